@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.20)
+project(Seawall VERSION 0.1.0 LANGUAGES C)
+
+option(SEAWALL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(SEAWALL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Contraction is off because float results must be the same on every host.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Werror
+    -ffp-contract=off -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+if(SEAWALL_SANITIZE)
+    add_compile_options(-fsanitize=${SEAWALL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${SEAWALL_SANITIZE})
+endif()
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/device/*.c src/amd/emu/*.c src/ir/interpreter/*.c)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM core_sources ${run_sources} ${command_sources})
+
+# The compiler: it needs only the C library.
+add_library(seawall-core ${core_sources})
+target_include_directories(seawall-core PUBLIC include PRIVATE src)
+target_compile_definitions(seawall-core PRIVATE SW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(seawall-core PUBLIC m)
+
+if(SEAWALL_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,46 @@
+/* arena.h - memory that is taken by moving a pointer and given back all at once.
+ *
+ * Allocation never returns NULL: when memory runs out it fails the whole call (see context.h). */
+#ifndef SW_BASE_ARENA_H
+#define SW_BASE_ARENA_H
+
+#include "base/common.h"
+#include "seawall/seawall.h"
+
+typedef struct sw_chunk sw_chunk;
+
+/* `(sw_arena){.context = context}` is an empty arena. */
+typedef struct sw_arena {
+    sw_context *context;
+    sw_chunk *chunk; /* the newest; it links to the older ones */
+    char *next, *end;
+} sw_arena;
+
+typedef struct sw_arena_mark {
+    sw_chunk *chunk;
+    char *next;
+} sw_arena_mark;
+
+/* Room for `count` items, aligned to 8 bytes and not cleared. */
+void *sw_allocate(sw_arena *arena, size_t count, size_t size);
+void *sw_allocate_zeroed(sw_arena *arena, size_t count, size_t size);
+#define SW_NEW(arena, type, count) ((type *)sw_allocate_zeroed(arena, count, sizeof(type)))
+#define SW_NEW_UNSET(arena, type, count) ((type *)sw_allocate(arena, count, sizeof(type)))
+
+void *sw_copy(sw_arena *arena, const void *items, size_t count, size_t size);
+char *sw_copy_string(sw_arena *arena, sw_string string); /* adds the terminating zero */
+
+/* Rewinding frees all that was allocated since the mark, including the new room of a vector that grew. */
+static inline sw_arena_mark sw_arena_here(const sw_arena *arena)
+{
+    return (sw_arena_mark){arena->chunk, arena->next};
+}
+void sw_arena_rewind(sw_arena *arena, sw_arena_mark mark);
+
+/* Hands every chunk back to the context, for reuse. */
+void sw_arena_clear(sw_arena *arena);
+
+/* Hands the context's spare chunks back to its allocator. */
+void sw_release_spare_chunks(sw_context *context);
+
+#endif
