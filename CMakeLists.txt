@@ -32,6 +32,19 @@ target_include_directories(seawall-core PUBLIC include PRIVATE src)
 target_compile_definitions(seawall-core PRIVATE SW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(seawall-core PUBLIC m)
 
+# Running kernels: the device layer, the emulators and the interpreter.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_search_module(msgpack REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+add_library(seawall-run ${run_sources})
+target_include_directories(seawall-run PRIVATE src)
+target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads PkgConfig::msgpack)
+
+# The command. It cannot include the library's own headers, only the public ones.
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+add_executable(seawall ${command_sources})
+target_link_libraries(seawall PRIVATE seawall-run PkgConfig::jansson)
+
 if(SEAWALL_TESTS)
     enable_testing()
     add_subdirectory(tests)

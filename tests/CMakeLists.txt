@@ -1,13 +1,31 @@
-# Each NAME_test.c is a cmocka program.
-find_package(PkgConfig REQUIRED)
+# Each NAME_test.c is a cmocka program, and each NAME_test.py a script that drives the command.
+# Each NAME_tool.c is a plain program for those scripts. All are named after their path: tests/amd/x_tool.c
+# becomes tests/amd_x_tool in the build folder.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
-file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c)
-foreach(source ${unit_tests})
-    string(REGEX REPLACE "\\.c$" "" name ${source})
+function(name_after_path source result)
+    string(REGEX REPLACE "\\.(c|py)$" "" name ${source})
     string(REPLACE "/" "_" name ${name})
+    set(${result} ${name} PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c *_tool.c)
+foreach(source ${programs})
+    name_after_path(${source} name)
     add_executable(${name} ${source})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
-    target_link_libraries(${name} PRIVATE seawall-core PkgConfig::cmocka)
-    add_test(NAME ${name} COMMAND ${name})
+    target_link_libraries(${name} PRIVATE seawall-run)
+    if(name MATCHES "_test$")
+        target_link_libraries(${name} PRIVATE PkgConfig::cmocka)
+        add_test(NAME ${name} COMMAND ${name})
+    endif()
+endforeach()
+
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+foreach(source ${scripts})
+    name_after_path(${source} name)
+    add_test(NAME ${name}_py COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${source})
+    set_tests_properties(${name}_py PROPERTIES ENVIRONMENT
+        "SEAWALL=$<TARGET_FILE:seawall>;SEAWALL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()

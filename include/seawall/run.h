@@ -1,0 +1,103 @@
+/* run.h - running kernels with no GPU.
+ *
+ * Load a program once, then launch its kernels as often as you like. A launch returns when the kernel has
+ * ended, and works directly on the caller's buffers. The rules of seawall.h hold here too. A program does not
+ * depend on the context that loaded it, and may be launched from several contexts at once. */
+#ifndef SEAWALL_RUN_H
+#define SEAWALL_RUN_H
+
+#include "seawall/seawall.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Code, and the global variables that its kernels share from one launch to the next. */
+typedef struct sw_program sw_program;
+
+/* The targets that sw_program_load accepts: those of sw_compile, and "ref", the interpreter.
+ * NULL past the last one. */
+const char *sw_run_target_name(size_t index);
+
+/* Takes a code object, or anything that sw_compile takes. `options` or its target may be NULL: a code object
+ * then runs on the target it was made for, and a source on the first target. If `compiled` is not NULL it
+ * receives what sw_compile gave, or NULL when nothing was compiled. The source may be freed afterwards. */
+sw_status sw_program_load(sw_context *context, const sw_source *source, const sw_compile_options *options,
+                          sw_program **program, const sw_compiled **compiled);
+void sw_program_destroy(sw_program *program);
+
+const char *sw_program_target(const sw_program *program);
+
+typedef enum sw_argument_kind {
+    SW_ARGUMENT_VALUE,  /* `size` bytes at `data`, copied */
+    SW_ARGUMENT_BUFFER, /* `size` bytes at `data`, which the kernel may read and write */
+    SW_ARGUMENT_LOCAL,  /* `size` bytes of workgroup memory */
+    SW_ARGUMENT_NULL    /* a null pointer */
+} sw_argument_kind;
+
+/* The descriptions belong to the program. Later releases may add fields at their ends. */
+typedef struct sw_parameter_info {
+    const char *name, *type_name; /* NULL when unknown */
+    sw_argument_kind kind;        /* what it takes; a pointer also takes SW_ARGUMENT_NULL */
+    uint32_t size;                /* of a value */
+} sw_parameter_info;
+
+typedef struct sw_kernel_info {
+    const char *name;
+    const sw_parameter_info *const *parameters;
+    size_t parameter_count;
+    uint32_t required_workgroup_size[3]; /* zeros when any will do */
+    uint32_t max_workgroup_size;
+    uint32_t workgroup_bytes; /* not counting what the launch adds */
+    uint32_t private_bytes;   /* for each work-item; 0 on the interpreter */
+} sw_kernel_info;
+
+/* NULL past the last one. */
+const sw_kernel_info *sw_program_kernel(const sw_program *program, size_t index);
+
+/* Buffers may overlap or be the same, and then the kernel sees them so. */
+typedef struct sw_argument {
+    sw_argument_kind kind;
+    void *data;
+    size_t size;
+} sw_argument;
+
+#define SW_DEFAULT_MAX_INSTRUCTIONS UINT64_C(200000000)
+
+typedef struct sw_launch_options {
+    size_t size;
+    const char *kernel; /* may be NULL when the program has only one */
+    const sw_argument *arguments;
+    size_t argument_count;
+    uint32_t dimensions;     /* 1 to 3: how many entries of the next three arrays count */
+    uint64_t global_size[3]; /* in work-items */
+    uint64_t global_offset[3];
+    uint32_t workgroup_size[3];       /* zeros for the kernel's required size, or one that divides the grid */
+    uint32_t dynamic_workgroup_bytes; /* for a workgroup array declared without a size */
+    uint32_t threads;                 /* 0 for one on each processor */
+    uint64_t max_instructions;        /* for each workgroup; 0 for the default */
+
+    /* Called now and then, on the launching thread. Returning false stops the kernel, as a fault does. */
+    bool (*progress)(void *user, uint64_t workgroups_done, uint64_t workgroups);
+    void *user;
+} sw_launch_options;
+
+/* An instruction counts once for a whole wave. Belongs to the context, and is valid until its next call. */
+typedef struct sw_run_statistics {
+    const char *kernel;
+    uint32_t workgroup_size[3];
+    uint32_t threads;
+    uint64_t workgroups;
+    uint64_t instructions; /* the sum of the kinds below */
+    uint64_t scalar, vector, scalar_memory, vector_memory, workgroup_memory, branch, wait;
+} sw_run_statistics;
+
+/* SW_INVALID_USAGE means that the grid or the arguments do not suit the kernel, and nothing has run. After
+ * SW_KERNEL_FAULT the buffers hold whatever had been written. `statistics` may be NULL. */
+sw_status sw_launch(sw_context *context, sw_program *program, const sw_launch_options *options,
+                    const sw_run_statistics **statistics);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,184 @@
+/* workers.c - run all of a grid's workgroups on threads.
+ *
+ * Threads take workgroups in order from one counter. After a fault, later workgroups are dropped but earlier
+ * ones run to their end, so the fault that is reported is the one that a single thread would have met. */
+#define _GNU_SOURCE /* for the processors that this process may use */
+#include "device/workers.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+
+enum { MAX_THREADS = 256 };
+
+typedef struct crew {
+    sw_executor executor;
+    const sw_launch_options *options;
+    uint64_t workgroups;
+    _Atomic uint64_t next, done;
+    _Atomic uint64_t wanted; /* workgroups from this one on need not run */
+    bool cancelled;          /* by the progress callback */
+} crew;
+
+typedef struct member {
+    sw_worker worker; /* first, so that it leads back here */
+    crew *crew;
+    void *state;
+    pthread_t thread;
+    bool is_launcher, faulted;
+    uint64_t current;
+    uint64_t totals[SW_EXECUTED_KIND_COUNT];
+    char own_cache_line[64];
+} member;
+
+static uint32_t processor_count(void)
+{
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return (uint32_t)CPU_COUNT(&allowed);
+#endif
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (uint32_t)count : 1;
+}
+
+static void drop_workgroups_from(crew *crew, uint64_t first)
+{
+    uint64_t wanted = atomic_load(&crew->wanted);
+    while (first < wanted && !atomic_compare_exchange_weak(&crew->wanted, &wanted, first)) {
+    }
+}
+
+static bool is_wanted(sw_worker *worker)
+{
+    member *self = (member *)worker;
+    crew *crew = self->crew;
+    const sw_launch_options *options = crew->options;
+    if (self->is_launcher && options->progress && !crew->cancelled &&
+        !options->progress(options->user, atomic_load(&crew->done), crew->workgroups)) {
+        crew->cancelled = true;
+        drop_workgroups_from(crew, 0);
+    }
+    return self->current < atomic_load(&crew->wanted);
+}
+
+static void aim_at_workgroup(sw_worker *worker, uint64_t number)
+{
+    const sw_grid *grid = &worker->dispatch->grid;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        uint32_t id = (uint32_t)(number % grid->workgroups[axis]);
+        number /= grid->workgroups[axis];
+        worker->workgroup[axis] = id;
+        worker->workgroup_size[axis] =
+            SW_MIN(grid->workgroup_size[axis], grid->size[axis] - id * grid->workgroup_size[axis]);
+    }
+    memset(worker->executed, 0, sizeof worker->executed);
+    worker->fault = (sw_fault){.status = SW_KERNEL_FAULT};
+}
+
+static void *work(void *argument)
+{
+    member *self = argument;
+    crew *crew = self->crew;
+    for (;;) {
+        self->current = atomic_fetch_add(&crew->next, 1);
+        if (!is_wanted(&self->worker))
+            return NULL;
+        aim_at_workgroup(&self->worker, self->current);
+        if (!crew->executor.run_workgroup(self->state, &self->worker)) {
+            self->faulted = true;
+            drop_workgroups_from(crew, self->current);
+            return NULL;
+        }
+        for (unsigned kind = 0; kind < SW_EXECUTED_KIND_COUNT; kind++)
+            self->totals[kind] += self->worker.executed[kind];
+        atomic_fetch_add(&crew->done, 1);
+    }
+}
+
+/* Returns how many threads took part: one that cannot be started leaves its share to the others. */
+static uint32_t run_crew(member *members, uint32_t count)
+{
+    uint32_t started = 1;
+    while (started < count && pthread_create(&members[started].thread, NULL, work, &members[started]) == 0)
+        started++;
+    work(&members[0]);
+    for (uint32_t i = 1; i < started; i++)
+        pthread_join(members[i].thread, NULL);
+    return started;
+}
+
+static void print_position(sw_buffer *text, const uint64_t position[3], uint32_t dimensions)
+{
+    for (uint32_t axis = 0; axis < dimensions; axis++)
+        sw_print(text, "%s%" PRIu64, axis ? "," : "(", position[axis]);
+    sw_append_text(text, ")");
+}
+
+static _Noreturn void fail_with_fault(sw_context *context, const sw_worker *worker)
+{
+    const sw_grid *grid = &worker->dispatch->grid;
+    const sw_fault *fault = &worker->fault;
+    uint64_t global[3], workgroup[3];
+    uint32_t rest = fault->work_item;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        workgroup[axis] = worker->workgroup[axis];
+        global[axis] = grid->offset[axis] + workgroup[axis] * grid->workgroup_size[axis] +
+                       rest % worker->workgroup_size[axis];
+        rest /= worker->workgroup_size[axis];
+    }
+    sw_buffer text = {.arena = &context->work};
+    sw_print(&text, "kernel %s, work-item ", worker->dispatch->kernel_name);
+    print_position(&text, global, grid->dimensions);
+    sw_append_text(&text, " in workgroup ");
+    print_position(&text, workgroup, grid->dimensions);
+    sw_print(&text, ": %s", fault->message);
+    if (fault->instruction[0])
+        sw_print(&text, "\n  in: %s", fault->instruction);
+    sw_fail(context, fault->status, fault->place, "%s", sw_buffer_text(&text));
+}
+
+static void add_totals(sw_run_statistics *statistics, const uint64_t totals[SW_EXECUTED_KIND_COUNT])
+{
+    statistics->scalar += totals[SW_EXECUTED_SCALAR];
+    statistics->vector += totals[SW_EXECUTED_VECTOR];
+    statistics->scalar_memory += totals[SW_EXECUTED_SCALAR_MEMORY];
+    statistics->vector_memory += totals[SW_EXECUTED_VECTOR_MEMORY];
+    statistics->workgroup_memory += totals[SW_EXECUTED_WORKGROUP_MEMORY];
+    statistics->branch += totals[SW_EXECUTED_BRANCH];
+    statistics->wait += totals[SW_EXECUTED_WAIT];
+    for (unsigned kind = 0; kind < SW_EXECUTED_KIND_COUNT; kind++)
+        statistics->instructions += totals[kind];
+}
+
+void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_executor executor,
+                       const sw_launch_options *options, sw_run_statistics *statistics)
+{
+    const uint32_t *counts = dispatch->grid.workgroups;
+    uint64_t workgroups = (uint64_t)counts[0] * counts[1] * counts[2];
+    crew crew = {.executor = executor, .options = options, .workgroups = workgroups, .wanted = workgroups};
+
+    uint32_t count = options->threads ? options->threads : processor_count();
+    count = (uint32_t)SW_MIN(SW_MIN(count, MAX_THREADS), workgroups);
+    member *members = SW_NEW(&context->work, member, count);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = (member){.worker = {.dispatch = dispatch, .is_wanted = is_wanted},
+                              .crew = &crew,
+                              .state = executor.make_state(executor.prepared, &context->work),
+                              .is_launcher = i == 0};
+
+    statistics->threads = run_crew(members, count);
+    statistics->workgroups = workgroups;
+    if (crew.cancelled)
+        sw_fail(context, SW_KERNEL_FAULT, SW_NOWHERE, "kernel %s was stopped by the progress callback",
+                dispatch->kernel_name);
+    for (uint32_t i = 0; i < count; i++) {
+        if (members[i].faulted && members[i].current == atomic_load(&crew.wanted))
+            fail_with_fault(context, &members[i].worker);
+        add_totals(statistics, members[i].totals);
+    }
+}
