@@ -15,18 +15,18 @@
 
 enum { MAX_THREADS = 256 };
 
-typedef struct crew {
+typedef struct work_crew {
     sw_executor executor;
     const sw_launch_options *options;
     uint64_t workgroups;
     _Atomic uint64_t next, done;
     _Atomic uint64_t wanted; /* workgroups from this one on need not run */
     bool cancelled;          /* by the progress callback */
-} crew;
+} work_crew;
 
 typedef struct member {
     sw_worker worker; /* first, so that it leads back here */
-    crew *crew;
+    work_crew *crew;
     void *state;
     pthread_t thread;
     bool is_launcher, faulted;
@@ -46,7 +46,7 @@ static uint32_t processor_count(void)
     return count > 0 ? (uint32_t)count : 1;
 }
 
-static void drop_workgroups_from(crew *crew, uint64_t first)
+static void drop_workgroups_from(work_crew *crew, uint64_t first)
 {
     uint64_t wanted = atomic_load(&crew->wanted);
     while (first < wanted && !atomic_compare_exchange_weak(&crew->wanted, &wanted, first)) {
@@ -56,7 +56,7 @@ static void drop_workgroups_from(crew *crew, uint64_t first)
 static bool is_wanted(sw_worker *worker)
 {
     member *self = (member *)worker;
-    crew *crew = self->crew;
+    work_crew *crew = self->crew;
     const sw_launch_options *options = crew->options;
     if (self->is_launcher && options->progress && !crew->cancelled &&
         !options->progress(options->user, atomic_load(&crew->done), crew->workgroups)) {
@@ -83,7 +83,7 @@ static void aim_at_workgroup(sw_worker *worker, uint64_t number)
 static void *work(void *argument)
 {
     member *self = argument;
-    crew *crew = self->crew;
+    work_crew *crew = self->crew;
     for (;;) {
         self->current = atomic_fetch_add(&crew->next, 1);
         if (!is_wanted(&self->worker))
@@ -160,7 +160,8 @@ void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_exec
 {
     const uint32_t *counts = dispatch->grid.workgroups;
     uint64_t workgroups = (uint64_t)counts[0] * counts[1] * counts[2];
-    crew crew = {.executor = executor, .options = options, .workgroups = workgroups, .wanted = workgroups};
+    work_crew crew = {
+        .executor = executor, .options = options, .workgroups = workgroups, .wanted = workgroups};
 
     uint32_t count = options->threads ? options->threads : processor_count();
     count = (uint32_t)SW_MIN(SW_MIN(count, MAX_THREADS), workgroups);
