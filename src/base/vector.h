@@ -34,8 +34,8 @@ void *sw_grow(sw_arena *arena, const void *items, uint32_t count, uint32_t *capa
 #define SW_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 /* `item` points at each item in turn. The vector must not grow meanwhile. */
-#define SW_EACH(item, vector)                                \
-    for (__typeof__((vector)->items) item = (vector)->items; \
+#define SW_EACH(item, vector)                                  \
+    for (__typeof__(*(vector)->items) *item = (vector)->items; \
          item && item != (vector)->items + (vector)->count; item++)
 
 #endif

@@ -1,0 +1,222 @@
+/* ir.h - modules, functions, blocks and instructions in scalar SSA form.
+ *
+ * Front ends take vectors, aggregates and odd integer widths apart, so a value is one scalar for each lane.
+ * There are no use lists. Replacing a value leaves a forwarding record, which sw_arg and sw_args follow:
+ * always read arguments through them. */
+#ifndef SW_IR_IR_H
+#define SW_IR_IR_H
+
+#include "base/context.h"
+#include "base/map.h"
+#include "ir/ops.h"
+
+typedef uint32_t sw_value; /* an instruction and its result; 0 means "none" */
+typedef uint32_t sw_block; /* likewise */
+
+enum { SW_ENTRY_BLOCK = 1, SW_FEW_ARGS = 3, SW_INSTS_PER_PAGE = 64 };
+
+typedef struct sw_inst {
+    union {
+        struct {
+            sw_value few_args[SW_FEW_ARGS];
+            union {
+                uint32_t immediate;
+                sw_access access;
+            };
+        };
+        sw_value *many_args; /* when there are more than a few; it leaves the immediate alone */
+        uint64_t bits;       /* of a constant */
+    };
+    uint8_t op;     /* sw_op */
+    uint8_t type;   /* sw_type */
+    uint16_t flags; /* sw_flag */
+    uint32_t arg_count;
+    uint32_t line;  /* in the file that was read */
+    sw_block block; /* 0 when it is floating or removed */
+    sw_value previous, next;
+} sw_inst;
+_Static_assert(sizeof(sw_inst) == 40, "every pass pays for a larger instruction");
+
+/* Phis come first and one instruction ends the block. Its successors differ, and nothing leads to the entry.
+ */
+typedef struct sw_block_data {
+    sw_value first, last;
+    sw_block successors[2];    /* 0 where there is none */
+    uint32_t phi_positions[2]; /* where this block stands among each successor's predecessors */
+    sw_ids predecessors;
+} sw_block_data;
+
+typedef SW_VECTOR(uint8_t) sw_types;
+
+typedef enum sw_inlining { SW_INLINE_IF_WORTHWHILE, SW_INLINE_ALWAYS, SW_INLINE_NEVER } sw_inlining;
+
+typedef struct sw_function {
+    struct sw_module *module;
+    sw_arena *arena;
+    const char *name;
+    sw_place place;
+    bool is_kernel, is_exported;
+    sw_inlining inlining;
+    bool flushes_f32_denormals, flushes_other_denormals;
+    const char *refusal; /* what it needs that Seawall lacks: an error only if the function is needed */
+    sw_place refusal_place;
+    sw_signature signature;                 /* of a kernel */
+    sw_types parameter_types, result_types; /* of any other function */
+
+    SW_VECTOR(sw_block_data) blocks; /* empty when it is only declared; a removed block has no instructions */
+    SW_VECTOR(sw_inst *) pages;      /* so that instructions never move */
+    uint32_t value_limit;            /* above every value */
+    struct sw_value_table {
+        sw_value *slots;
+        uint32_t count, capacity;
+    } floating;
+} sw_function;
+
+/* An address in a global's initial contents. It is as wide as the pointer. */
+typedef struct sw_reference {
+    uint32_t offset;
+    uint32_t target; /* the index of a global or function */
+    bool to_function;
+    int64_t addend;
+} sw_reference;
+
+typedef struct sw_global {
+    const char *name;
+    sw_place place;
+    sw_space space; /* global, constant or workgroup */
+    uint32_t size, alignment;
+    const uint8_t *contents; /* NULL for zeros, or in workgroup memory for garbage */
+    SW_VECTOR(sw_reference) references;
+    bool is_read_only, is_exported;
+    bool is_external; /* defined elsewhere; in workgroup memory and of size 0, it is what the launch adds */
+} sw_global;
+
+typedef struct sw_module {
+    sw_context *context;
+    sw_arena *arena;
+    SW_VECTOR(sw_function *) functions;
+    SW_VECTOR(sw_global) globals;
+} sw_module;
+
+sw_module *sw_new_module(sw_arena *arena);
+
+/* Declares a function; adding a block defines it. The name must last as long as the module. */
+sw_function *sw_add_function(sw_module *module, const char *name);
+
+static inline sw_context *sw_context_of(const sw_function *function)
+{
+    return function->module->context;
+}
+
+static inline sw_arena *sw_scratch(const sw_function *function)
+{
+    return &function->module->context->scratch;
+}
+
+/* The pointer stays good for the function's life. Value 0 is there too, with op `none`. */
+static inline sw_inst *sw_inst_of(const sw_function *function, sw_value value)
+{
+    return &function->pages.items[value / SW_INSTS_PER_PAGE][value % SW_INSTS_PER_PAGE];
+}
+
+/* The pointer is good until a block is added. */
+static inline sw_block_data *sw_block_of(const sw_function *function, sw_block block)
+{
+    return &function->blocks.items[block];
+}
+
+sw_value sw_follow_replacements(const sw_function *function, sw_value value);
+
+/* What a value that was noted earlier has become. */
+static inline sw_value sw_current(const sw_function *function, sw_value value)
+{
+    return sw_inst_of(function, value)->op == SW_OP_REPLACED ? sw_follow_replacements(function, value)
+                                                             : value;
+}
+
+/* Where the arguments are kept, for writing. They may be out of date. */
+static inline sw_value *sw_arg_slots(sw_inst *inst)
+{
+    return inst->arg_count > SW_FEW_ARGS ? inst->many_args : inst->few_args;
+}
+
+static inline sw_value sw_arg(const sw_function *function, sw_value value, uint32_t index)
+{
+    sw_value *slot = &sw_arg_slots(sw_inst_of(function, value))[index];
+    return *slot = sw_current(function, *slot);
+}
+
+/* All the arguments, up to date. They may be written through the pointer. */
+static inline sw_value *sw_args(const sw_function *function, sw_inst *inst)
+{
+    sw_value *args = sw_arg_slots(inst);
+    for (uint32_t i = 0; i < inst->arg_count; i++)
+        args[i] = sw_current(function, args[i]);
+    return args;
+}
+
+static inline sw_op sw_op_of(const sw_function *function, sw_value value)
+{
+    return (sw_op)sw_inst_of(function, value)->op;
+}
+
+static inline sw_type sw_type_of(const sw_function *function, sw_value value)
+{
+    return (sw_type)sw_inst_of(function, value)->type;
+}
+
+static inline sw_place sw_place_of(const sw_function *function, sw_value value)
+{
+    uint32_t line = sw_inst_of(function, value)->line;
+    return line ? (sw_place){line, 1} : function->place;
+}
+
+static inline bool sw_is_constant(const sw_function *function, sw_value value, uint64_t *bits)
+{
+    const sw_inst *inst = sw_inst_of(function, value);
+    if (inst->op == SW_OP_CONSTANT)
+        *bits = inst->bits;
+    return inst->op == SW_OP_CONSTANT;
+}
+
+/* Must it stay even when nothing uses its result? */
+static inline bool sw_has_effect(const sw_inst *inst)
+{
+    return sw_op_has(inst->op, SW_WRITES | SW_ENDS_BLOCK) ||
+           (inst->op == SW_OP_LOAD && (inst->flags & SW_VOLATILE || inst->access.ordering != SW_NOT_ATOMIC));
+}
+
+static inline unsigned sw_successor_count(const sw_block_data *block)
+{
+    return (block->successors[0] != 0) + (block->successors[1] != 0);
+}
+
+/* The body may remove or replace the current instruction and insert before it. */
+#define sw_each_inst(value, function, block)                                 \
+    for (sw_value value = sw_block_of(function, block)->first, value##_next; \
+         value##_next = sw_inst_of(function, value)->next, value != 0; (value) = value##_next)
+
+#define sw_each_phi(value, function, block)                                                        \
+    for (sw_value value = sw_block_of(function, block)->first, value##_next;                       \
+         value##_next = sw_inst_of(function, value)->next, sw_op_of(function, value) == SW_OP_PHI; \
+         (value) = value##_next)
+
+/* Every block that has not been removed, reachable or not, by number. */
+#define sw_each_block(block, function) \
+    for (sw_block block = sw_next_block(function, 0); (block) != 0; (block) = sw_next_block(function, block))
+
+static inline sw_block sw_next_block(const sw_function *function, sw_block block)
+{
+    while (++block < function->blocks.count)
+        if (function->blocks.items[block].first)
+            return block;
+    return 0;
+}
+
+/* `arg` points at each argument in turn. */
+#define sw_each_arg(arg, function, value)                                      \
+    for (sw_value *arg = sw_args(function, sw_inst_of(function, value)),       \
+                  *arg##_end = (arg) + sw_inst_of(function, value)->arg_count; \
+         (arg) != arg##_end; (arg)++)
+
+#endif

@@ -1,0 +1,12 @@
+/* structure.h - giving any control flow the shape that lanes in lock step need. */
+#ifndef SW_PASSES_STRUCTURE_H
+#define SW_PASSES_STRUCTURE_H
+
+#include "ir/ir.h"
+
+/* Afterwards every block is reachable, every cycle is a loop, and at most one block returns. A loop's header
+ * has two predecessors: one latch, and a preheader that leads nowhere else. No instruction is copied. Running
+ * it again changes nothing. */
+void sw_structure(sw_function *function);
+
+#endif
