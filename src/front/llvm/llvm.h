@@ -1,0 +1,12 @@
+/* llvm.h - reading LLVM IR text. docs/llvm-ir.md says what is accepted. */
+#ifndef SW_FRONT_LLVM_LLVM_H
+#define SW_FRONT_LLVM_LLVM_H
+
+#include "ir/ir.h"
+
+/* The text needs no terminating zero, and may be freed afterwards. The module lives in the context's work
+ * arena. It is valid and has no unreachable blocks; a function that needs what Seawall lacks has a `refusal`
+ * and no body. Bad input fails the call. */
+sw_module *sw_read_llvm(sw_context *context, sw_string text);
+
+#endif
