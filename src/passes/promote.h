@@ -1,0 +1,12 @@
+/* promote.h - keeping private memory in values. */
+#ifndef SW_PASSES_PROMOTE_H
+#define SW_PASSES_PROMOTE_H
+
+#include "ir/ir.h"
+
+/* Splits the allocations that are only accessed at constant offsets, and puts their parts into SSA form.
+ * Folds loads from read-only globals. Afterwards there is no copy_memory or fill_memory. May leave dead code.
+ */
+void sw_promote(sw_function *function);
+
+#endif
