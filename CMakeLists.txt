@@ -22,7 +22,7 @@ if(SEAWALL_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/device/*.c src/amd/emu/*.c src/ir/interpreter/*.c)
+file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amd/emu/*.c src/device/*.c src/ir/interpreter/*.c)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM core_sources ${run_sources} ${command_sources})
 
@@ -35,15 +35,19 @@ target_link_libraries(seawall-core PUBLIC m)
 # Running kernels: the device layer, the emulators and the interpreter.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_search_module(msgpack REQUIRED IMPORTED_TARGET msgpack-c msgpack)
+pkg_search_module(msgpack REQUIRED msgpack-c msgpack) # only its headers are used
 add_library(seawall-run ${run_sources})
 target_include_directories(seawall-run PRIVATE src)
-target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads PkgConfig::msgpack)
+target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS})
+target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads)
 
 # The command. It cannot include the library's own headers, only the public ones.
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+# Jansson's archive is preferred, because loading a shared library takes as long as compiling a small kernel.
+pkg_check_modules(jansson REQUIRED jansson)
+find_library(SEAWALL_JANSSON NAMES libjansson.a jansson HINTS ${jansson_LIBRARY_DIRS} REQUIRED)
 add_executable(seawall ${command_sources})
-target_link_libraries(seawall PRIVATE seawall-run PkgConfig::jansson)
+target_include_directories(seawall SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
+target_link_libraries(seawall PRIVATE seawall-run ${SEAWALL_JANSSON})
 
 if(SEAWALL_TESTS)
     enable_testing()

@@ -1,0 +1,8 @@
+/* commands.h - the subcommands. Each takes the words after its name, and returns only on success. */
+#ifndef SW_CLI_COMMANDS_H
+#define SW_CLI_COMMANDS_H
+
+void compile_command(int count, char **words);
+void run_command(int count, char **words);
+
+#endif

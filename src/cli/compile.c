@@ -1,0 +1,39 @@
+/* compile.c - `seawall compile`. */
+#define _POSIX_C_SOURCE 200809L
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "options.h"
+#include "report.h"
+#include "statistics.h"
+
+void compile_command(int count, char **words)
+{
+    settings chosen = read_settings(COMPILE, count, words);
+    if (chosen.compile.output == SW_OUTPUT_OBJECT && strcmp(chosen.output, "-") == 0 && isatty(STDOUT_FILENO))
+        fail(EXIT_USAGE, NULL, "a code object is not text: name a file with -o, or ask for assembly with -S");
+    sw_source source = read_source(chosen.input);
+    check_writable(chosen.output);
+    if (chosen.statistics)
+        check_writable(chosen.statistics);
+
+    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    const sw_compiled *compiled = NULL;
+    sw_status status = sw_compile(context, &source, &chosen.compile, &compiled);
+    print_compiler_log(compiled);
+    check_call(status, context, &source);
+
+    bytes statistics = {0};
+    if (chosen.statistics)
+        statistics = finish_statistics(start_statistics(chosen.compile.target, compiled));
+    const output outputs[] = {{chosen.output, compiled->data, compiled->size},
+                              {chosen.statistics, statistics.data, statistics.size}};
+    write_outputs(outputs, chosen.statistics ? 2 : 1);
+
+    free(statistics.data);
+    sw_context_destroy(context);
+    free((void *)source.data);
+    free_settings(&chosen);
+}

@@ -1,0 +1,31 @@
+/* files.h - reading whole files, and replacing them whole or not at all. "-" is a standard stream. */
+#ifndef SW_CLI_FILES_H
+#define SW_CLI_FILES_H
+
+#include "seawall/seawall.h"
+
+typedef struct bytes {
+    uint8_t *data; /* from malloc */
+    size_t size;
+} bytes;
+
+bytes read_file(const char *path);
+
+/* The program to compile or run. Free its data. */
+sw_source read_source(const char *path);
+
+bool has_suffix(const char *path, const char *suffix);
+
+/* Fails now, rather than after a long run, if the file plainly cannot be written. */
+void check_writable(const char *path);
+
+typedef struct output {
+    const char *path;
+    const void *data;
+    size_t size;
+} output;
+
+/* No file changes until all of them have been written. Call it last: it leaves signals blocked. */
+void write_outputs(const output *outputs, size_t count);
+
+#endif

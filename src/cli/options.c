@@ -1,0 +1,287 @@
+/* options.c - one table of options gives the parser and --help. */
+#include "options.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report.h"
+
+/* clang-format off */
+/*    id                commands       name                  value       help (NULL: refused as unsupported) */
+#define OPTIONS(X)                                                                                            \
+    X(TARGET,           COMPILE | RUN, "-t",                 "TARGET",   "the GPU (see below)")               \
+    X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes")             \
+    X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
+    X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
+    X(KERNEL,           RUN,           "--kernel",           "NAME",     "the kernel, if there are several")  \
+    X(GLOBAL,           RUN,           "--global",           "X[,Y,Z]",  "the grid's size in work-items")     \
+    X(LOCAL,            RUN,           "--local",            "X[,Y,Z]",  "a workgroup's size")                \
+    X(OFFSET,           RUN,           "--offset",           "X[,Y,Z]",  "the first work-item's id")          \
+    X(ARGUMENT,         RUN,           "--arg",              "SPEC",     "the next argument (see below)")     \
+    X(PRINT,            RUN,           "--print",            "N",        "print buffer argument N, counted from 0") \
+    X(SAVE,             RUN,           "--save",             "N=FILE",   "save it, for NumPy if FILE ends in .npy") \
+    X(DYNAMIC_LOCAL,    RUN,           "--dynamic-local",    "BYTES",    "the size of an unsized workgroup array") \
+    X(THREADS,          RUN,           "--threads",          "N",        "default: one for each processor")   \
+    X(MAX_INSTRUCTIONS, RUN,           "--max-instructions", "N",        "stop a workgroup that runs more (see below)") \
+    X(STATISTICS,       COMPILE | RUN, "--stats",            "FILE",     "write statistics as JSON")          \
+    X(O0,               COMPILE | RUN, "-O0",                NULL,       "do not optimise")                   \
+    X(O2,               COMPILE | RUN, "-O2",                NULL,       "optimise (the default)")            \
+    X(MAX_VGPRS,        COMPILE | RUN, "--max-vgprs",        "N",        "spill rather than use more vector registers") \
+    X(MAX_SGPRS,        COMPILE | RUN, "--max-sgprs",        "N",        "likewise for scalar registers")     \
+    X(DUMP_AFTER,       COMPILE | RUN, "--dump-after",       "PASSES",   "print the program after PASS,... or all") \
+    X(SKIP_PASS,        COMPILE | RUN, "--skip-pass",        "PASSES",   "leave out the optional PASS,...")   \
+    X(VERIFY,           COMPILE | RUN, "--verify",           NULL,       "check the program after every pass") \
+    X(TIME_PASSES,      COMPILE | RUN, "--time-passes",      NULL,       "print how long each pass took")     \
+    X(HELP,             COMPILE | RUN, "--help",             NULL,       "print this")                        \
+    X(ROBUST,           COMPILE | RUN, "--robust",           NULL,       NULL)                                \
+    X(SANITIZE,         RUN,           "--sanitize",         NULL,       NULL)
+
+#define AS_ID(id, commands, name, value, help) OPTION_##id,
+#define AS_ROW(id, commands, name, value, help) {OPTION_##id, commands, name, value, help},
+/* clang-format on */
+
+typedef enum option_id { OPTIONS(AS_ID) } option_id;
+
+typedef struct option {
+    option_id id;
+    unsigned commands;
+    const char *name, *value, *help;
+} option;
+
+static const option options[] = {OPTIONS(AS_ROW)};
+
+/* Real GPUs that get "not supported" rather than "unknown". */
+static const char *const absent_targets[] = {"gfx906", "gfx1030", "gfx1100", "ivb", "hsw", "tgllp"};
+
+typedef struct parser {
+    command which;
+    settings chosen;
+    uint32_t local_dimensions, offset_dimensions;
+} parser;
+
+static const char *command_name(command which)
+{
+    return which == RUN ? "run" : "compile";
+}
+
+static const char *target_name(command which, size_t index)
+{
+    return which == RUN ? sw_run_target_name(index) : sw_target_name(index);
+}
+
+/* Returns static memory. */
+static const char *target_list(command which)
+{
+    static char list[256];
+    size_t length = 0;
+    for (size_t i = 0; target_name(which, i) && length < sizeof list; i++)
+        length += (size_t)snprintf(list + length, sizeof list - length, "%s%s", i ? ", " : "",
+                                   target_name(which, i));
+    return list;
+}
+
+static _Noreturn void print_help(command which)
+{
+    puts(which == RUN ? "usage: seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n\n"
+                        "Runs a kernel from a code object or a source, with no GPU.\n"
+                      : "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n\n"
+                        "Compiles LLVM IR text into a code object.\n");
+    for (const option *row = options; row < options + COUNT_OF(options); row++)
+        if (row->commands & which && row->help)
+            printf("  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->value ? row->value : "",
+                   row->help);
+    printf("\nTargets: %s. A file named - is standard input or output.\n", target_list(which));
+    if (which == RUN)
+        printf("A source runs on %s unless -t says otherwise; ref is the IR interpreter.\n"
+               "A workgroup may run %" PRIu64 " instructions by default.\n\n"
+               "SPEC is one of (with the types i8 to i64, u8 to u64, f16, f32 and f64):\n"
+               "  i32:7   f32:1,2,3,4     a value or a vector\n"
+               "  bytes:0a000000          a value as bytes in memory order\n"
+               "  f32[64] f32[2]:1,2      a buffer, zeroed or filled\n"
+               "  @FILE                   a buffer from a .npy file, or any other file's bytes\n"
+               "  local:256   null        bytes of workgroup memory; a null pointer\n",
+               sw_run_target_name(0), SW_DEFAULT_MAX_INSTRUCTIONS);
+    _Exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_INVALID);
+}
+
+static const char *known_target(command which, const char *name)
+{
+    for (size_t i = 0; target_name(which, i); i++)
+        if (strcmp(name, target_name(which, i)) == 0)
+            return name;
+    for (size_t i = 0; i < COUNT_OF(absent_targets); i++)
+        if (strcmp(name, absent_targets[i]) == 0)
+            fail(EXIT_UNSUPPORTED, NULL, "the target %s is not supported; the targets are %s", name,
+                 target_list(which));
+    fail(EXIT_USAGE, NULL, "unknown target `%s`; the targets of `%s` are %s", name, command_name(which),
+         target_list(which));
+}
+
+bool read_count(const char **text, uint64_t *count)
+{
+    const char *start = *text;
+    for (*count = 0; **text >= '0' && **text <= '9'; ++*text)
+        if (__builtin_mul_overflow(*count, 10, count) || __builtin_add_overflow(*count, **text - '0', count))
+            return false;
+    return *text != start;
+}
+
+static uint64_t number(const option *row, const char *text, uint64_t least, uint64_t most)
+{
+    uint64_t value;
+    const char *rest = text;
+    if (!read_count(&rest, &value) || *rest || value < least || value > most)
+        fail(EXIT_USAGE, NULL, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not `%s`", row->name,
+             least, most, text);
+    return value;
+}
+
+/* Returns how many were given. The others become `least`. */
+static uint32_t read_triple(const option *row, const char *text, uint64_t least, uint64_t most,
+                            uint64_t values[3])
+{
+    const char *rest = text;
+    values[1] = values[2] = least;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (!read_count(&rest, &values[axis]) || values[axis] < least || values[axis] > most)
+            break;
+        if (*rest == '\0')
+            return axis + 1;
+        if (*rest++ != ',')
+            break;
+    }
+    fail(EXIT_USAGE, NULL,
+         "%s takes one to three numbers from %" PRIu64 " to %" PRIu64 " with commas between, not `%s`",
+         row->name, least, most, text);
+}
+
+static void read_local_size(parser *self, const option *row, const char *text)
+{
+    uint64_t size[3];
+    self->local_dimensions = read_triple(row, text, 1, UINT32_MAX, size);
+    for (unsigned axis = 0; axis < 3; axis++)
+        self->chosen.launch.workgroup_size[axis] = (uint32_t)size[axis];
+}
+
+static void add_word(word_list *list, const char *word)
+{
+    list->words[list->count++] = word;
+}
+
+static void apply(parser *self, const option *row, const char *value)
+{
+    settings *chosen = &self->chosen;
+    sw_compile_options *compile = &chosen->compile;
+    sw_launch_options *launch = &chosen->launch;
+    switch (row->id) {
+    case OPTION_TARGET: compile->target = known_target(self->which, value); break;
+    case OPTION_OUTPUT: chosen->output = value; break;
+    case OPTION_ASSEMBLY: compile->output = SW_OUTPUT_ASSEMBLY; break;
+    case OPTION_EMIT_IR: compile->output = SW_OUTPUT_IR; break;
+    case OPTION_KERNEL: launch->kernel = value; break;
+    case OPTION_GLOBAL:
+        launch->dimensions = read_triple(row, value, 1, UINT32_MAX, launch->global_size);
+        break;
+    case OPTION_LOCAL: read_local_size(self, row, value); break;
+    case OPTION_OFFSET:
+        self->offset_dimensions = read_triple(row, value, 0, UINT64_MAX, launch->global_offset);
+        break;
+    case OPTION_ARGUMENT: add_word(&chosen->arguments, value); break;
+    case OPTION_PRINT: add_word(&chosen->prints, value); break;
+    case OPTION_SAVE: add_word(&chosen->saves, value); break;
+    case OPTION_DYNAMIC_LOCAL:
+        launch->dynamic_workgroup_bytes = (uint32_t)number(row, value, 0, UINT32_MAX);
+        break;
+    case OPTION_THREADS: launch->threads = (uint32_t)number(row, value, 1, UINT32_MAX); break;
+    case OPTION_MAX_INSTRUCTIONS: launch->max_instructions = number(row, value, 1, UINT64_MAX); break;
+    case OPTION_STATISTICS: chosen->statistics = value; break;
+    case OPTION_O0: compile->optimisation = SW_OPTIMISE_NOTHING; break;
+    case OPTION_O2: compile->optimisation = SW_OPTIMISE_FULLY; break;
+    case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
+    case OPTION_MAX_SGPRS: compile->max_scalar_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
+    case OPTION_DUMP_AFTER: compile->dump_after = value; break;
+    case OPTION_SKIP_PASS: compile->skip = value; break;
+    case OPTION_VERIFY: compile->verify = true; break;
+    case OPTION_TIME_PASSES: compile->time_passes = true; break;
+    case OPTION_HELP: print_help(self->which);
+    case OPTION_ROBUST:
+    case OPTION_SANITIZE: fail(EXIT_UNSUPPORTED, NULL, "%s is not supported", row->name);
+    }
+}
+
+static const option *find_option(command which, const char *word)
+{
+    if (strcmp(word, "-h") == 0)
+        return &options[OPTION_HELP];
+    size_t length = strcspn(word, "=");
+    for (const option *row = options; row < options + COUNT_OF(options); row++)
+        if (row->commands & which && strncmp(row->name, word, length) == 0 && row->name[length] == '\0')
+            return row;
+    fail(EXIT_USAGE, NULL, "unknown option `%s`; see `seawall %s --help`", word, command_name(which));
+}
+
+/* Returns how many words the option took: its value follows an equals sign, or is the next word. */
+static int read_option(parser *self, const char *word, const char *next)
+{
+    const option *row = find_option(self->which, word);
+    const char *equals = strchr(word, '='), *value = equals ? equals + 1 : next;
+    if (row->value && (!value || !value[0]))
+        fail(EXIT_USAGE, NULL, "%s needs a value: %s %s", row->name, row->name, row->value);
+    if (!row->value && equals && row->help)
+        fail(EXIT_USAGE, NULL, "%s takes no value", row->name);
+    apply(self, row, row->value ? value : "");
+    return row->value && !equals ? 2 : 1;
+}
+
+static void check_complete(const parser *self)
+{
+    const settings *chosen = &self->chosen;
+    uint32_t dimensions = chosen->launch.dimensions;
+    if (!chosen->input)
+        fail(EXIT_USAGE, NULL, "there is no input file; see `seawall %s --help`", command_name(self->which));
+    if (self->which == COMPILE && !chosen->compile.target)
+        fail(EXIT_USAGE, NULL, "name a target with -t: %s", target_list(COMPILE));
+    if (self->which == COMPILE && !chosen->output)
+        fail(EXIT_USAGE, NULL, "name the output file with -o, or standard output with -o -");
+    if (self->which == RUN && dimensions == 0)
+        fail(EXIT_USAGE, NULL, "give the number of work-items with --global X[,Y,Z]");
+    if (self->local_dimensions > dimensions || self->offset_dimensions > dimensions)
+        fail(EXIT_USAGE, NULL, "%s has more dimensions than --global",
+             self->local_dimensions > dimensions ? "--local" : "--offset");
+}
+
+static word_list list_with_room(int count)
+{
+    return (word_list){allocate_zeroed((size_t)count, sizeof(const char *)), 0};
+}
+
+settings read_settings(command which, int count, char **words)
+{
+    parser self = {.which = which,
+                   .chosen = {.compile = {.size = sizeof(sw_compile_options)},
+                              .launch = {.size = sizeof(sw_launch_options)},
+                              .arguments = list_with_room(count),
+                              .prints = list_with_room(count),
+                              .saves = list_with_room(count)}};
+    for (int i = 0; i < count;) {
+        if (words[i][0] == '-' && words[i][1] != '\0') {
+            i += read_option(&self, words[i], i + 1 < count ? words[i + 1] : NULL);
+            continue;
+        }
+        if (self.chosen.input)
+            fail(EXIT_USAGE, NULL, "there are two inputs, `%s` and `%s`; give one", self.chosen.input,
+                 words[i]);
+        self.chosen.input = words[i++];
+    }
+    check_complete(&self);
+    return self.chosen;
+}
+
+void free_settings(settings *chosen)
+{
+    free(chosen->arguments.words);
+    free(chosen->prints.words);
+    free(chosen->saves.words);
+}

@@ -1,0 +1,28 @@
+/* options.h - the command line of `compile` and `run`. */
+#ifndef SW_CLI_OPTIONS_H
+#define SW_CLI_OPTIONS_H
+
+#include "seawall/run.h"
+
+typedef enum command { COMPILE = 1, RUN = 2 } command;
+
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
+typedef struct settings {
+    const char *input, *output, *statistics;
+    sw_compile_options compile;
+    sw_launch_options launch; /* without its arguments */
+    word_list arguments, prints, saves;
+} settings;
+
+/* Exits after --help, and on wrong usage. */
+settings read_settings(command which, int count, char **words);
+void free_settings(settings *chosen);
+
+/* Reads a decimal number and moves past it. False if there is none, or it takes more than 64 bits. */
+bool read_count(const char **text, uint64_t *count);
+
+#endif

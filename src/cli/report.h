@@ -1,0 +1,24 @@
+/* report.h - messages, exit statuses, and memory for a program that gives up when it runs out. */
+#ifndef SW_CLI_REPORT_H
+#define SW_CLI_REPORT_H
+
+#include "seawall/seawall.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { EXIT_INVALID = 1, EXIT_USAGE = 2, EXIT_INTERNAL = 70, EXIT_UNSUPPORTED = 77 };
+
+/* Prints "PLACE: error: ..." and exits. Without a place, the command's name stands there. */
+_Noreturn void fail(int status, const char *place, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+/* Unless the call succeeded, prints its diagnostics with their lines of `source`, and exits. */
+void check_call(sw_status status, const sw_context *context, const sw_source *source);
+
+/* Prints the dumps and pass times that were asked for. `compiled` may be NULL. */
+void print_compiler_log(const sw_compiled *compiled);
+
+void *or_out_of_memory(void *memory);
+void *allocate_zeroed(size_t count, size_t size);
+
+#endif

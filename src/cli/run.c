@@ -1,0 +1,186 @@
+/* run.c - `seawall run`. Everything that can be wrong with the command is found before the kernel starts. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "argument.h"
+#include "commands.h"
+#include "options.h"
+#include "progress.h"
+#include "report.h"
+#include "statistics.h"
+
+typedef struct job {
+    settings chosen;
+    sw_source source;
+    argument *arguments;
+    sw_context *context;
+    sw_program *program;
+    json_t *statistics; /* if they are wanted */
+} job;
+
+/* Reads the N of --print or --save, and moves past it. */
+static const array *chosen_buffer(const job *self, const char *option, const char **text)
+{
+    const char *whole = *text;
+    uint64_t index;
+    if (!read_count(text, &index) || index >= self->chosen.arguments.count)
+        fail(EXIT_USAGE, NULL, "`%s %s` names no argument: they are counted from 0, and --arg gave %zu",
+             option, whole, self->chosen.arguments.count);
+    if (self->arguments[index].kind != SW_ARGUMENT_BUFFER)
+        fail(EXIT_USAGE, NULL, "`%s %s` names an argument that is not a buffer", option, whole);
+    return &self->arguments[index].values;
+}
+
+static const array *buffer_to_print(const job *self, size_t index)
+{
+    const char *word = self->chosen.prints.words[index], *rest = word;
+    const array *buffer = chosen_buffer(self, "--print", &rest);
+    if (*rest != '\0')
+        fail(EXIT_USAGE, NULL, "--print takes an argument's number, not `%s`", word);
+    return buffer;
+}
+
+static const array *buffer_to_save(const job *self, size_t index, const char **path)
+{
+    const char *word = self->chosen.saves.words[index], *rest = word;
+    const array *buffer = chosen_buffer(self, "--save", &rest);
+    if (rest[0] != '=' || rest[1] == '\0')
+        fail(EXIT_USAGE, NULL, "--save takes N=FILE, not `%s`", word);
+    *path = rest + 1;
+    return buffer;
+}
+
+static void read_arguments(job *self)
+{
+    const word_list *specs = &self->chosen.arguments;
+    bool input_taken = strcmp(self->chosen.input, "-") == 0;
+    self->arguments = allocate_zeroed(specs->count, sizeof(argument));
+    for (size_t i = 0; i < specs->count; i++) {
+        bool takes_input = strcmp(specs->words[i], "@-") == 0;
+        if (takes_input && input_taken)
+            fail(EXIT_USAGE, NULL, "standard input can be read only once");
+        input_taken |= takes_input;
+        self->arguments[i] = read_argument(specs->words[i]);
+    }
+}
+
+static void check_outputs(const job *self)
+{
+    for (size_t i = 0; i < self->chosen.prints.count; i++)
+        buffer_to_print(self, i);
+    for (size_t i = 0; i < self->chosen.saves.count; i++) {
+        const char *path;
+        buffer_to_save(self, i, &path);
+        check_writable(path);
+    }
+    if (self->chosen.statistics)
+        check_writable(self->chosen.statistics);
+}
+
+static void load(job *self)
+{
+    const sw_compiled *compiled = NULL;
+    self->source = read_source(self->chosen.input);
+    self->context = or_out_of_memory(sw_context_create(NULL));
+    sw_status status =
+        sw_program_load(self->context, &self->source, &self->chosen.compile, &self->program, &compiled);
+    print_compiler_log(compiled);
+    check_call(status, self->context, &self->source);
+    if (self->chosen.statistics)
+        self->statistics = start_statistics(sw_program_target(self->program), compiled);
+}
+
+/* 0 when there is no such parameter, which the launch will complain of. */
+static size_t parameter_size(const job *self, size_t index)
+{
+    const char *name = self->chosen.launch.kernel;
+    const sw_kernel_info *kernel;
+    for (size_t i = 0; (kernel = sw_program_kernel(self->program, i)); i++)
+        if (!name || strcmp(kernel->name, name) == 0)
+            return index < kernel->parameter_count ? kernel->parameters[index]->size : 0;
+    return 0;
+}
+
+static void launch(job *self)
+{
+    sw_launch_options options = self->chosen.launch;
+    options.argument_count = self->chosen.arguments.count;
+    sw_argument *arguments = allocate_zeroed(options.argument_count, sizeof *arguments);
+    for (size_t i = 0; i < options.argument_count; i++) {
+        const argument *given = &self->arguments[i];
+        arguments[i] = (sw_argument){given->kind, given->values.contents.data, given->values.contents.size};
+        if (given->is_triple && parameter_size(self, i) == arguments[i].size + given->values.type.size)
+            arguments[i].size += given->values.type.size;
+    }
+    options.arguments = arguments;
+
+    progress line;
+    const sw_run_statistics *statistics;
+    start_progress(&line, &options);
+    sw_status status = sw_launch(self->context, self->program, &options, &statistics);
+    erase_progress(&line);
+    check_call(status, self->context, &self->source);
+    if (self->statistics)
+        add_run_statistics(self->statistics, statistics);
+    free(arguments);
+}
+
+static void print_buffers(const job *self)
+{
+    for (size_t i = 0; i < self->chosen.prints.count; i++) {
+        const array *buffer = buffer_to_print(self, i);
+        for (size_t at = 0; at < buffer->contents.size; at += buffer->type.size) {
+            if (at > 0)
+                putchar(' ');
+            print_element(stdout, buffer->type, buffer->contents.data + at);
+        }
+        putchar('\n');
+    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail(EXIT_INVALID, "<stdout>", "cannot write the file: %s", strerror(errno));
+}
+
+static void save_results(const job *self)
+{
+    size_t count = self->chosen.saves.count;
+    output *outputs = allocate_zeroed(count + 1, sizeof *outputs);
+    bytes *made = allocate_zeroed(count + 1, sizeof *made);
+    for (size_t i = 0; i < count; i++) {
+        const char *path;
+        const array *buffer = buffer_to_save(self, i, &path);
+        bytes contents = buffer->contents;
+        if (has_suffix(path, ".npy"))
+            contents = made[i] = write_npy(buffer);
+        outputs[i] = (output){path, contents.data, contents.size};
+    }
+    if (self->statistics) {
+        made[count] = finish_statistics(self->statistics);
+        outputs[count] = (output){self->chosen.statistics, made[count].data, made[count].size};
+        count++;
+    }
+    write_outputs(outputs, count);
+    for (size_t i = 0; i < count; i++)
+        free(made[i].data);
+    free(made);
+    free(outputs);
+}
+
+void run_command(int count, char **words)
+{
+    job self = {.chosen = read_settings(RUN, count, words)};
+    read_arguments(&self);
+    check_outputs(&self);
+    load(&self);
+    launch(&self);
+    print_buffers(&self);
+    save_results(&self);
+
+    for (size_t i = 0; i < self.chosen.arguments.count; i++)
+        free(self.arguments[i].values.contents.data);
+    free(self.arguments);
+    sw_program_destroy(self.program);
+    sw_context_destroy(self.context);
+    free((void *)self.source.data);
+    free_settings(&self.chosen);
+}

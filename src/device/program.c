@@ -1,0 +1,150 @@
+/* program.c - making a program from whatever the caller has, and describing its kernels. */
+#include "device/program.h"
+
+#include "device/elf.h"
+
+static const char reference_target[] = "ref";
+
+typedef struct load_call {
+    const sw_source *source;
+    const sw_compile_options *given;
+    sw_compile_options options;
+    const sw_compiled *compiled;
+    sw_arena compiler_results;
+    sw_program *program;
+} load_call;
+
+const char *sw_run_target_name(size_t index)
+{
+    const char *name = sw_target_name(index);
+    return name || (index > 0 && !sw_target_name(index - 1)) ? name : reference_target;
+}
+
+uint8_t *sw_allocate_device_bytes(sw_arena *arena, uint64_t address, size_t size)
+{
+    uint8_t *room = SW_NEW(arena, uint8_t, size + 15);
+    return room + (address - (uintptr_t)room) % 16;
+}
+
+static void describe(sw_arena *arena, sw_device_kernel *kernel)
+{
+    static const sw_argument_kind takes[] = {[SW_PARAMETER_VALUE] = SW_ARGUMENT_VALUE,
+                                             [SW_PARAMETER_BUFFER] = SW_ARGUMENT_BUFFER,
+                                             [SW_PARAMETER_WORKGROUP] = SW_ARGUMENT_LOCAL};
+    sw_signature *signature = &kernel->signature;
+    uint32_t count = signature->parameters.count;
+    sw_parameter_info *infos = SW_NEW(arena, sw_parameter_info, count);
+    const sw_parameter_info **list = SW_NEW(arena, const sw_parameter_info *, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const sw_parameter *parameter = &signature->parameters.items[i];
+        infos[i] = (sw_parameter_info){parameter->name, parameter->type_name, takes[parameter->kind],
+                                       parameter->size};
+        list[i] = &infos[i];
+    }
+    if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_MAX_WORKGROUP_SIZE)
+        signature->max_workgroup_size = SW_MAX_WORKGROUP_SIZE;
+    kernel->info.parameters = list;
+    kernel->info.parameter_count = count;
+    kernel->info.max_workgroup_size = signature->max_workgroup_size;
+    memcpy(kernel->info.required_workgroup_size, signature->required_size, sizeof signature->required_size);
+}
+
+static void check_object_target(sw_context *context, const char *found, const char *wanted)
+{
+    if (wanted && strcmp(wanted, found) != 0)
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "this is a code object for %s, which cannot run on %s",
+                found, wanted);
+    for (size_t i = 0; sw_target_name(i); i++)
+        if (strcmp(sw_target_name(i), found) == 0)
+            return;
+    sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "running %s code is not supported", found);
+}
+
+static void read_options(sw_context *context, void *argument)
+{
+    load_call *call = argument;
+    if (!call->source || (!call->source->data && call->source->size > 0))
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source to load");
+    if (call->given)
+        sw_read_sized_struct(context, &call->options, sizeof call->options, call->given);
+    call->options.size = sizeof call->options;
+    call->options.output = SW_OUTPUT_OBJECT;
+}
+
+static void load(sw_context *context, void *argument)
+{
+    load_call *call = argument;
+    const sw_source *source = call->source;
+    context->results = call->compiler_results;
+    sw_set_source_name(context, source->name);
+
+    sw_program *program = SW_NEW(&context->work, sw_program, 1);
+    program->source_name = source->name ? sw_copy_string(&context->work, sw_string_of(source->name)) : NULL;
+    if (call->compiled) {
+        sw_load_amd_object(context, program, call->compiled->data, call->compiled->size);
+    } else if (sw_is_elf(source->data, source->size)) {
+        sw_load_amd_object(context, program, source->data, source->size);
+        check_object_target(context, program->target, call->options.target);
+    } else {
+        program->target = reference_target;
+        sw_load_for_interpreter(context, program, source);
+    }
+    SW_EACH (kernel, &program->kernels)
+        describe(&context->work, kernel);
+
+    /* Nothing can fail any more, so the program may take the arena that would be freed on failure. */
+    program->allocator = context->allocator;
+    program->storage = context->work;
+    context->work = (sw_arena){.context = context};
+    call->program = program;
+}
+
+static sw_status compile_if_needed(sw_context *context, load_call *call)
+{
+    sw_compile_options *options = &call->options;
+    if (sw_is_elf(call->source->data, call->source->size) ||
+        (options->target && strcmp(options->target, reference_target) == 0))
+        return SW_OK;
+    if (!options->target)
+        options->target = sw_target_name(0);
+    sw_status status = sw_compile(context, call->source, options, &call->compiled);
+    if (status == SW_OK) /* Loading is another call, which would begin by dropping this one's results. */
+        SW_SWAP(sw_arena, context->results, call->compiler_results);
+    return status;
+}
+
+sw_status sw_program_load(sw_context *context, const sw_source *source, const sw_compile_options *options,
+                          sw_program **program, const sw_compiled **compiled)
+{
+    load_call call = {.source = source, .given = options, .compiler_results = {.context = context}};
+    sw_status status = sw_guarded_call(context, read_options, &call);
+    if (status == SW_OK)
+        status = compile_if_needed(context, &call);
+    if (status == SW_OK)
+        status = sw_guarded_call(context, load, &call);
+    *program = call.program;
+    if (compiled)
+        *compiled = call.compiled;
+    return status;
+}
+
+void sw_program_destroy(sw_program *program)
+{
+    if (!program)
+        return;
+    sw_context heir = {.allocator = program->allocator};
+    sw_arena storage = program->storage;
+    storage.context = &heir;
+    sw_arena_clear(&storage);
+    sw_release_spare_chunks(&heir);
+}
+
+const char *sw_program_target(const sw_program *program)
+{
+    return program->target;
+}
+
+const sw_kernel_info *sw_program_kernel(const sw_program *program, size_t index)
+{
+    return index < program->kernels.count ? &program->kernels.items[index].info : NULL;
+}
