@@ -1,0 +1,56 @@
+# A thin front for CMake. Each goal first installs what it lacks (see tools/install).
+#
+#   make            build/seawall, optimised
+#   make demo       compile an example kernel and run it
+#   make test       the tests; ONLY=REGEX picks some
+#   make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make lint       check layout and run the linters; FILES="..." picks some
+#   make format     fix the layout
+#   make bench      compare with LLVM
+#   make clean
+
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900 $(if $(ONLY),-R '$(ONLY)')
+
+# A folder that is already configured keeps its generator.
+configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
+
+.PHONY: all demo test sanitize lint format bench clean
+.NOTPARALLEL:
+
+all:
+	@tools/install build
+	@test -f build/CMakeCache.txt || $(call configure,build) -DSEAWALL_TESTS=OFF
+	@cmake --build build --parallel $(JOBS) --target seawall
+
+demo: all
+	@examples/demo
+
+test:
+	@tools/install build test
+	@$(call configure,build) -DSEAWALL_TESTS=ON
+	@cmake --build build --parallel $(JOBS)
+	@$(CTEST) --test-dir build
+
+sanitize:
+	@tools/install build test
+	@$(call configure,build-sanitize) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
+		-DSEAWALL_SANITIZE=address,undefined
+	@cmake --build build-sanitize --parallel $(JOBS)
+	@$(CTEST) --test-dir build-sanitize
+
+lint:
+	@tools/install build test lint
+	@$(call configure,build) -DSEAWALL_TESTS=ON
+	@tools/lint $(FILES)
+
+format:
+	@tools/install lint
+	@tools/lint --format $(FILES)
+
+bench: all
+	@tools/install bench
+	@python3 -B bench/run.py
+
+clean:
+	rm -rf build build-sanitize
