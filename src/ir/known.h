@@ -1,0 +1,42 @@
+/* known.h - what is certain about an integer or a pointer: some of its bits, and its range. */
+#ifndef SW_IR_KNOWN_H
+#define SW_IR_KNOWN_H
+
+#include "ir/ir.h"
+
+/* The ranges include their ends. All are in the value's own width; `zeros` has the bits above it set too. */
+typedef struct sw_known {
+    uint64_t zeros, ones;
+    uint64_t umin, umax;
+    int64_t smin, smax;
+} sw_known;
+
+/* Looks at a bounded number of instructions, and needs no preparation. The answer holds wherever the value is
+ * used, provided that the no-wrap flags on the way tell the truth. A float's bits count as an integer's. */
+sw_known sw_known_of(const sw_function *function, sw_value value);
+
+static inline bool sw_known_non_negative(const sw_function *function, sw_value value)
+{
+    return sw_known_of(function, value).smin >= 0;
+}
+
+/* How many bits hold the value, read as unsigned or as signed. */
+static inline unsigned sw_known_unsigned_bits(const sw_function *function, sw_value value)
+{
+    return sw_bit_length(sw_known_of(function, value).umax);
+}
+
+static inline unsigned sw_known_signed_bits(const sw_function *function, sw_value value)
+{
+    sw_known known = sw_known_of(function, value);
+    uint64_t below = known.smin < 0 ? ~(uint64_t)known.smin : 0;
+    return 1 + sw_bit_length(below | (known.smax > 0 ? (uint64_t)known.smax : 0));
+}
+
+/* For a pointer, the log2 of its alignment. 64 for zero. */
+static inline unsigned sw_known_trailing_zeros(const sw_function *function, sw_value value)
+{
+    return sw_trailing_zeros(~sw_known_of(function, value).zeros);
+}
+
+#endif

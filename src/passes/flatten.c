@@ -1,0 +1,7 @@
+/* flatten.c - this optional pass does nothing yet. */
+#include "passes/flatten.h"
+
+void sw_flatten(sw_function *function)
+{
+    (void)function;
+}
