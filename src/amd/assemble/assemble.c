@@ -1,0 +1,176 @@
+/* assemble.c - the assembler's order of steps, and its last one: placing and encoding the instructions. */
+#include "amd/assemble/stream.h"
+#include "base/bits.h"
+
+enum { SYMBOL_ADDRESS_WORDS = 5, LONG_JUMP_WORDS = 8, SHRINKING_ROUNDS = 3 };
+
+typedef struct emitter {
+    const sw_amd_stream *stream;
+    sw_arena *arena;
+    uint32_t *places; /* in dwords, for each item and the end */
+    sw_bits is_long;
+    uint16_t spare_pair;
+    uint8_t *bytes;
+    sw_amd_code code;
+} emitter;
+
+static uint32_t words_in_front(const sw_amd_item *item)
+{
+    return sw_amd_item_waits(item) + (item->nops > 0u);
+}
+
+static uint32_t words_of(const emitter *e, uint32_t index)
+{
+    const sw_amd_inst *inst = &e->stream->items[index].inst;
+    if (sw_bits_has(e->is_long, index))
+        return LONG_JUMP_WORDS + (inst->opcode != SW_S_BRANCH);
+    return inst->opcode == SW_S_WAITCNT          ? 0
+           : inst->opcode == SW_P_SYMBOL_ADDRESS ? SYMBOL_ADDRESS_WORDS
+                                                 : sw_amd_size(inst);
+}
+
+static void place_items(emitter *e)
+{
+    e->places[0] = 0;
+    for (uint32_t i = 0; i < e->stream->count; i++) {
+        e->places[i + 1] = e->places[i] + words_in_front(&e->stream->items[i]) + words_of(e, i);
+        if (e->places[i + 1] > INT32_MAX / 4)
+            sw_fail(e->arena->context, SW_UNSUPPORTED, SW_NOWHERE, "a function with more than 2 GiB of code");
+    }
+}
+
+/* From the end of a short branch. */
+static int32_t distance_of(const emitter *e, uint32_t branch)
+{
+    const sw_amd_item *item = &e->stream->items[branch];
+    return (int32_t)e->places[item->inst.immediate] - (int32_t)(e->places[branch] + words_in_front(item) + 1);
+}
+
+/* Growing branches one by one can take as many rounds as there are branches. Starting with all of them long
+ * is right after any number of rounds, because making one short brings every other nearer to its target. */
+static void choose_branch_lengths(emitter *e)
+{
+    place_items(e);
+    if (e->places[e->stream->count] <= INT16_MAX)
+        return;
+    for (uint32_t i = 0; i < e->stream->count; i++)
+        if (sw_amd_has_trait(&e->stream->items[i].inst, SW_AMD_BRANCH))
+            sw_bits_add(e->is_long, i);
+    for (unsigned round = 0; round < SHRINKING_ROUNDS; round++) {
+        place_items(e);
+        for (uint32_t i = 0; i < e->stream->count; i++)
+            if (sw_bits_has(e->is_long, i) && distance_of(e, i) >= INT16_MIN &&
+                distance_of(e, i) <= INT16_MAX)
+                sw_bits_remove(e->is_long, i);
+    }
+    place_items(e);
+}
+
+static void count_registers(sw_amd_code *code, const sw_amd_inst *inst)
+{
+    sw_amd_span spans[SW_AMD_MAX_SPANS];
+    for (unsigned i = sw_amd_registers_of(inst, spans); i-- > 0;) {
+        uint32_t first = spans[i].first, end = first + spans[i].count;
+        if (sw_amd_is_vgpr(first))
+            code->vgprs = SW_MAX(code->vgprs, end - SW_AMD_VGPR);
+        else if (first < SW_AMD_FLAT_SCRATCH)
+            code->sgprs = SW_MAX(code->sgprs, end);
+        else if (first < SW_AMD_VCC)
+            code->uses_flat_scratch = true;
+        else if (first < SW_AMD_TTMP)
+            code->uses_vcc = true;
+    }
+}
+
+static void emit(emitter *e, const sw_amd_inst *inst)
+{
+    uint32_t words[SW_AMD_MAX_WORDS];
+    unsigned count = sw_amd_encode(e->stream->target, inst, words);
+    for (unsigned i = 0; i < count; i++, e->code.size += 4)
+        sw_store_little(e->bytes + e->code.size, words[i], 4);
+    e->code.instruction_count++;
+    count_registers(&e->code, inst);
+}
+
+static void emit_control(emitter *e, sw_amd_opcode opcode, int32_t immediate)
+{
+    emit(e, &(sw_amd_inst){.opcode = (uint16_t)opcode, .immediate = immediate});
+}
+
+static void emit_scalar(emitter *e, sw_amd_opcode opcode, unsigned result, unsigned a, unsigned b,
+                        uint32_t literal)
+{
+    emit(e, &(sw_amd_inst){.opcode = (uint16_t)opcode,
+                           .destinations = {(uint16_t)result},
+                           .sources = {(uint16_t)a, (uint16_t)b},
+                           .literal = literal});
+}
+
+static void emit_symbol_address(emitter *e, const sw_amd_inst *inst)
+{
+    unsigned low = inst->destinations[0], high = low + 1;
+    emit_scalar(e, SW_S_GETPC_B64, low, SW_AMD_NONE, SW_AMD_NONE, 0);
+    SW_PUSH(e->arena, &e->code.references, (sw_amd_reference){e->code.size, inst->literal, inst->immediate});
+    emit_scalar(e, SW_S_ADD_U32, low, low, SW_AMD_LITERAL, 0);
+    emit_scalar(e, SW_S_ADDC_U32, high, high, SW_AMD_LITERAL, 0);
+}
+
+/* Addresses are multiples of four, so SCC can ride through the additions in bit 0. */
+static void emit_long_branch(emitter *e, const sw_amd_inst *branch)
+{
+    unsigned low = e->spare_pair, high = low + 1;
+    SW_ASSERT(e->arena->context, low % 2 == 0 && low <= SW_AMD_VCC);
+    e->code.uses_spare_pair = true;
+    if (branch->opcode != SW_S_BRANCH)
+        emit_control(e, sw_amd_inverse_branch(branch->opcode), LONG_JUMP_WORDS);
+    sw_amd_wait for_dead_loads = SW_AMD_NO_WAIT; /* into the pair, whose results nothing waited for */
+    for_dead_loads.lgkm = 0;
+    emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(for_dead_loads));
+    emit_scalar(e, SW_S_GETPC_B64, low, SW_AMD_NONE, SW_AMD_NONE, 0);
+    int32_t distance = (int32_t)(4 * e->places[branch->immediate]) - (int32_t)e->code.size;
+    emit_scalar(e, SW_S_ADDC_U32, low, low, SW_AMD_LITERAL, (uint32_t)distance);
+    emit_scalar(e, SW_S_ADDC_U32, high, high, distance < 0 ? SW_AMD_MINUS_ONE : SW_AMD_ZERO, 0);
+    emit_scalar(e, SW_S_BITCMP1_B32, SW_AMD_NONE, low, SW_AMD_ZERO, 0);
+    emit_scalar(e, SW_S_BITSET0_B32, low, SW_AMD_ZERO, SW_AMD_NONE, 0);
+    emit_scalar(e, SW_S_SETPC_B64, SW_AMD_NONE, low, SW_AMD_NONE, 0);
+}
+
+static void emit_item(emitter *e, uint32_t index)
+{
+    const sw_amd_item *item = &e->stream->items[index];
+    if (sw_amd_item_waits(item))
+        emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(item->wait));
+    if (item->nops)
+        emit_control(e, SW_S_NOP, item->nops - 1);
+    if (sw_bits_has(e->is_long, index))
+        emit_long_branch(e, &item->inst);
+    else if (sw_amd_has_trait(&item->inst, SW_AMD_BRANCH))
+        emit_control(e, item->inst.opcode, distance_of(e, index));
+    else if (item->inst.opcode == SW_P_SYMBOL_ADDRESS)
+        emit_symbol_address(e, &item->inst);
+    else if (item->inst.opcode != SW_S_WAITCNT)
+        emit(e, &item->inst);
+}
+
+sw_amd_code sw_amd_assemble(sw_arena *arena, const sw_amd_target *target, const sw_amd_function *function)
+{
+    sw_arena *scratch = &arena->context->scratch;
+    SW_ASSERT(arena->context, arena != scratch);
+    sw_arena_mark mark = sw_arena_here(scratch);
+    sw_amd_stream stream = {.scratch = scratch, .target = target};
+    sw_amd_flatten(&stream, function);
+    sw_amd_insert_waits(&stream);
+    sw_amd_insert_wait_states(&stream);
+
+    emitter e = {.stream = &stream,
+                 .arena = arena,
+                 .places = SW_NEW_UNSET(scratch, uint32_t, stream.count + 1),
+                 .is_long = sw_bits_new(scratch, stream.count),
+                 .spare_pair = function->spare_pair};
+    choose_branch_lengths(&e);
+    e.code.bytes = e.bytes = sw_allocate(arena, e.places[stream.count], 4);
+    for (uint32_t i = 0; i < stream.count; i++)
+        emit_item(&e, i);
+    sw_arena_rewind(scratch, mark);
+    return e.code;
+}
