@@ -41,6 +41,15 @@ target_include_directories(seawall-run PRIVATE src)
 target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS})
 target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads)
 
+# The emulator's loops over lanes vectorise only without errno and traps. On x86-64 they are built a second time
+# for AVX2, and the choice is made at run time.
+set(lane_options -fno-math-errno -fno-trapping-math)
+set_source_files_properties(src/amd/emu/vector_portable.c PROPERTIES COMPILE_OPTIONS "${lane_options}")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+    set_source_files_properties(src/amd/emu/vector_avx2.c PROPERTIES COMPILE_OPTIONS "${lane_options};-mavx2;-mfma;-mbmi2")
+    target_compile_definitions(seawall-run PRIVATE SW_EMU_HAS_AVX2_BUILD)
+endif()
+
 # The command. It cannot include the library's own headers, only the public ones.
 # Jansson's archive is preferred, because loading a shared library takes as long as compiling a small kernel.
 pkg_check_modules(jansson REQUIRED jansson)

@@ -1,0 +1,268 @@
+/* memory.c - finds where the host keeps each lane's bytes, faulting if nowhere, and then moves them. */
+#include "amd/emu/memory.h"
+
+/* Private memory is interleaved: a row holds the same dword of every lane. */
+enum { ROW_BYTES = 4 * SW_EMU_LANES, WIDEST_ACCESS = 16 };
+
+typedef struct places {
+    uint8_t *of_lane[SW_EMU_LANES];
+    uint8_t spare[SW_EMU_LANES][WIDEST_ACCESS];
+} places;
+
+static const char *verb(bool writing)
+{
+    return writing ? "write" : "read";
+}
+
+/* Finding the bytes */
+
+static uint8_t *locate_scratch(sw_emu_wave *wave, uint64_t address, unsigned size, bool writing)
+{
+    const sw_emu_program *program = wave->core->program;
+    sw_region *scratch = &wave->scratch;
+    uint64_t offset = address - scratch->address;
+    if (offset >= program->scratch_bytes || size > program->scratch_bytes - offset) {
+        sw_fault_report(sw_emu_fault(wave),
+                        "a %s of %u bytes at offset %lld is outside the %llu bytes of private memory",
+                        verb(writing), size, (long long)((int64_t)offset >> 8) * 4 + (long long)(offset % 4),
+                        (unsigned long long)program->scratch_bytes / SW_EMU_LANES);
+        return NULL;
+    }
+    for (; scratch->size < offset + size; scratch->size += ROW_BYTES)
+        memcpy(scratch->host + scratch->size, program->garbage + scratch->size % SW_EMU_GARBAGE_BYTES,
+               ROW_BYTES);
+    return scratch->host + offset;
+}
+
+static uint8_t *locate_lds(sw_emu_wave *wave, uint64_t address, unsigned size, bool writing)
+{
+    const sw_region *lds = &wave->core->lds;
+    if (address + size <= (writing ? lds->size : sw_align_up(lds->size, SW_READ_SLACK)))
+        return lds->host + address;
+    sw_fault_report(sw_emu_fault(wave),
+                    "a %s of %u bytes at offset %llu is outside the %llu bytes of workgroup memory",
+                    verb(writing), size, (unsigned long long)address, (unsigned long long)lds->size);
+    return NULL;
+}
+
+/* It is wide enough for any 32-bit offset, swizzled. */
+static bool is_in_scratch_window(uint64_t address)
+{
+    return address >> 40 == SW_SCRATCH_WINDOW >> 40;
+}
+
+uint8_t *sw_emu_locate(sw_emu_wave *wave, uint64_t address, unsigned size, uint8_t *spare)
+{
+    const sw_memory *memory = wave->core->program->dispatch->memory;
+    if (is_in_scratch_window(address))
+        return locate_scratch(wave, address, size, !spare);
+    const sw_region *region = wave->core->latest_region;
+    if (!sw_region_bytes(region, address, size))
+        region = sw_memory_find(memory, address);
+    uint8_t *bytes = region ? sw_region_bytes(region, address, size) : NULL;
+    if (bytes && (spare || region->writable)) {
+        wave->core->latest_region = region;
+        return bytes;
+    }
+    if (spare && sw_memory_read(memory, address, spare, size))
+        return spare;
+    sw_fault_stray(sw_emu_fault(wave), memory, address, size, !spare);
+    return NULL;
+}
+
+/* The addresses at which an access of some size is known to be good. */
+typedef struct window {
+    uint64_t address, count;
+    uint8_t *host;
+} window;
+
+static window window_near(const sw_emu_wave *wave, const sw_emu_request *request, uint64_t address,
+                          bool writing)
+{
+    const sw_region *region = is_in_scratch_window(address) ? &wave->scratch : wave->core->latest_region;
+    if (request->space == SW_SPACE_WORKGROUP)
+        region = &wave->core->lds;
+    else if (writing && !region->writable)
+        return (window){0};
+    return (window){region->address, region->size < request->size ? 0 : region->size - request->size + 1,
+                    region->host};
+}
+
+static bool find_places(sw_emu_wave *wave, const sw_emu_request *request, bool writing, places *found)
+{
+    window known = {0};
+    SW_EMU_EACH_LANE (lane, request->lanes) {
+        uint64_t address = request->addresses[lane];
+        if (address - known.address < known.count) {
+            found->of_lane[lane] = known.host + (address - known.address);
+            continue;
+        }
+        found->of_lane[lane] =
+            request->space == SW_SPACE_WORKGROUP
+                ? locate_lds(wave, address, request->size, writing)
+                : sw_emu_locate(wave, address, request->size, writing ? NULL : found->spare[lane]);
+        if (!found->of_lane[lane]) {
+            sw_emu_fault(wave)->work_item = (uint32_t)lane;
+            return false;
+        }
+        known = window_near(wave, request, address, writing);
+    }
+    return true;
+}
+
+/* A lane's private bytes are not side by side, so they pass through its spare room. */
+static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool writing, places *found)
+{
+    uint64_t base = sw_emu_pair(wave, SW_AMD_FLAT_SCRATCH);
+    if (base != wave->scratch.address)
+        return sw_fault_report(sw_emu_fault(wave), "flat_scratch holds 0x%llx, not the wave's private memory",
+                               (unsigned long long)base);
+    SW_EMU_EACH_LANE (lane, request->lanes) {
+        unsigned piece = (request->addresses[lane] | request->size) % 4 == 0 ? 4 : 1;
+        for (unsigned done = 0; done < request->size; done += piece) {
+            uint32_t offset = (uint32_t)request->addresses[lane] + done;
+            uint64_t address = base + (uint64_t)(offset / 4) * ROW_BYTES + 4 * lane + offset % 4;
+            uint8_t *place = locate_scratch(wave, address, piece, writing),
+                    *spare = found->spare[lane] + done;
+            if (!place) {
+                sw_emu_fault(wave)->work_item = (uint32_t)lane;
+                return false;
+            }
+            if (piece == 4)
+                memcpy(writing ? place : spare, writing ? spare : place, 4);
+            else
+                *(writing ? place : spare) = *(writing ? spare : place);
+        }
+    }
+    return true;
+}
+
+/* Moving them */
+
+static void load_narrow(uint32_t *result, uint32_t traits, const sw_emu_request *request, const places *found)
+{
+    unsigned shift = traits & SW_AMD_HIGH ? 16 : 0;
+    uint32_t sign = traits & SW_AMD_SIGNED ? UINT32_C(1) << (8 * request->size - 1) : 0;
+    uint32_t changed = traits & SW_AMD_TIED ? UINT32_C(0xffff) << shift : UINT32_MAX;
+    SW_EMU_EACH_LANE (lane, request->lanes) {
+        const uint8_t *place = found->of_lane[lane];
+        uint32_t value = request->size == 1 ? place[0] : place[0] | (uint32_t)place[1] << 8;
+        result[lane] = (result[lane] & ~changed) | (((value ^ sign) - sign) << shift & changed);
+    }
+}
+
+static void load(sw_emu_wave *wave, uint32_t traits, const sw_emu_request *request, const places *found)
+{
+    if (request->size < 4)
+        load_narrow(sw_emu_vector(wave, request->result), traits, request, found);
+    for (size_t i = 0; i < request->size / 4; i++) {
+        uint32_t *result = sw_emu_vector(wave, request->result + (unsigned)i);
+        SW_EMU_EACH_LANE (lane, request->lanes)
+            memcpy(&result[lane], found->of_lane[lane] + 4 * i, 4);
+    }
+}
+
+/* Lane by lane, so that of two lanes with the same address one wins wholly. */
+static void store(const sw_emu_wave *wave, uint32_t traits, const sw_emu_request *request,
+                  const places *found)
+{
+    const uint32_t *data = sw_emu_vector(wave, request->data);
+    size_t dwords = request->size / 4;
+    SW_EMU_EACH_LANE (lane, request->lanes) {
+        uint8_t *place = found->of_lane[lane];
+        if (dwords == 0)
+            sw_store_little(place, data[lane] >> (traits & SW_AMD_HIGH ? 16 : 0), request->size);
+        for (size_t i = 0; i < dwords; i++)
+            memcpy(place + 4 * i, &data[i * SW_EMU_LANES + lane], 4);
+    }
+}
+
+static uint64_t operand(const sw_emu_wave *wave, unsigned code, unsigned size, size_t lane)
+{
+    if (code == SW_AMD_NONE)
+        return 0;
+    const uint32_t *words = sw_emu_vector(wave, code);
+    return words[lane] | (size == 8 ? (uint64_t)words[SW_EMU_LANES + lane] << 32 : 0);
+}
+
+bool sw_emu_check_atomic_alignment(sw_emu_wave *wave, uint64_t address, unsigned size)
+{
+    return address % size == 0 ||
+           sw_fault_report(sw_emu_fault(wave), "an atomic of %u bytes at 0x%llx is misaligned", size,
+                           (unsigned long long)address);
+}
+
+static bool update(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
+                   const places *found)
+{
+    sw_emu_update change = {.atomic = step->atomic,
+                            .size = request->size,
+                            .mode = wave->mode,
+                            .is_shared = request->space == SW_SPACE_GLOBAL};
+    SW_EMU_EACH_LANE (lane, request->lanes) {
+        if (!sw_emu_check_atomic_alignment(wave, request->addresses[lane], request->size)) {
+            sw_emu_fault(wave)->work_item = (uint32_t)lane;
+            return false;
+        }
+        change.first = operand(wave, request->data, request->size, lane);
+        change.second = operand(wave, request->second_data, request->size, lane);
+        uint64_t old = sw_emu_apply_atomic(found->of_lane[lane], &change);
+        for (unsigned i = 0; i < request->size / 4 && request->result != SW_AMD_NONE; i++)
+            sw_emu_vector(wave, request->result + i)[lane] = (uint32_t)(old >> 32 * i);
+    }
+    return true;
+}
+
+static void use_spare_room(places *found)
+{
+    for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+        found->of_lane[lane] = found->spare[lane];
+}
+
+static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
+                             places *found)
+{
+    uint32_t traits = sw_amd_info_of(&step->inst)->traits;
+    if (step->atomic) {
+        sw_emu_fault(wave)->work_item = sw_trailing_zeros(request->lanes);
+        return sw_fault_report(sw_emu_fault(wave), "an atomic cannot reach private memory");
+    }
+    use_spare_room(found);
+    if (traits & SW_AMD_STORES)
+        store(wave, traits, request, found);
+    if (!copy_private(wave, request, traits & SW_AMD_STORES, found))
+        return false;
+    if (traits & SW_AMD_LOADS)
+        load(wave, traits, request, found);
+    return true;
+}
+
+bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request)
+{
+    uint32_t traits = sw_amd_info_of(&step->inst)->traits;
+    places found;
+    if (request->lanes == 0)
+        return true;
+    if (request->space == SW_SPACE_PRIVATE)
+        return transfer_private(wave, step, request, &found);
+    if (!find_places(wave, request, traits & SW_AMD_STORES, &found))
+        return false;
+    if (step->atomic)
+        return update(wave, step, request, &found);
+    if (traits & SW_AMD_STORES)
+        store(wave, traits, request, &found);
+    else
+        load(wave, traits, request, &found);
+    return true;
+}
+
+void sw_emu_load_zeros(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
+                       uint64_t lanes)
+{
+    if (lanes == 0 || request->result == SW_AMD_NONE)
+        return;
+    places zeros = {0};
+    use_spare_room(&zeros);
+    load(wave, sw_amd_info_of(&step->inst)->traits,
+         &(sw_emu_request){.lanes = lanes, .size = request->size, .result = request->result}, &zeros);
+}

@@ -1,0 +1,111 @@
+/* waits.c - objects to a register that is used before s_waitcnt guarantees that its load has finished.
+ *
+ * From sections 4.4, 7.3 and 9.2 of the Vega manual. Vector memory finishes in order, and so does LDS. Scalar
+ * loads and flat operations do not: only a wait for zero finishes them, and they say nothing about the
+ * operations before them.
+ *
+ * A wait only moves a counter. Each load leaves a ticket with its registers, which is compared with the
+ * counter when one of them is next touched. */
+#include "amd/emu/wave.h"
+
+typedef enum ordering { NOT_COUNTED, IN_ORDER, ANY_ORDER } ordering;
+
+static const uint8_t counter_limits[SW_EMU_COUNTERS] = {SW_AMD_MAX_VMCNT, SW_AMD_MAX_LGKMCNT};
+
+static ordering ordering_of(const sw_emu_step *step, unsigned counter)
+{
+    switch (sw_amd_info_of(&step->inst)->format) {
+    case SW_AMD_FLAT: return ANY_ORDER;
+    case SW_AMD_SMEM: return counter == SW_EMU_LGKMCNT ? ANY_ORDER : NOT_COUNTED;
+    case SW_AMD_DS: return counter == SW_EMU_LGKMCNT ? IN_ORDER : NOT_COUNTED;
+    case SW_AMD_GLOBAL:
+    case SW_AMD_SCRATCH:
+    case SW_AMD_MUBUF: return counter == SW_EMU_VMCNT ? IN_ORDER : NOT_COUNTED;
+    default: return NOT_COUNTED;
+    }
+}
+
+static void make_pending(sw_emu_wave *wave, unsigned code, sw_emu_load load)
+{
+    wave->loads[code] = load;
+    wave->maybe_pending.words[code / 64] |= UINT64_C(1) << code % 64;
+}
+
+void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step)
+{
+    sw_emu_load load = {.step = step};
+    for (unsigned i = 0; i < SW_EMU_COUNTERS; i++)
+        load.tickets[i] =
+            ordering_of(step, i) == IN_ORDER ? ++wave->counters[i].issued : wave->counters[i].drains;
+    if (step->writes.count > 0)
+        for (unsigned i = 0; i < step->writes.items[0].count; i++)
+            make_pending(wave, step->writes.items[0].first + i, load);
+
+    /* The waves of a workgroup reach LDS through separate queues, so a barrier alone does not order them. */
+    const sw_amd_info *info = sw_amd_info_of(&step->inst);
+    if (info->format == SW_AMD_DS && info->traits & SW_AMD_STORES && wave->core->wave_count > 1)
+        make_pending(wave, SW_EMU_LDS_CONTENTS, load);
+}
+
+bool sw_emu_wait(sw_emu_wave *wave, const sw_emu_step *step)
+{
+    sw_amd_wait wait = sw_amd_unpack_wait(step->inst.immediate);
+    const uint8_t allowed[SW_EMU_COUNTERS] = {wait.vm, wait.lgkm};
+    for (unsigned i = 0; i < SW_EMU_COUNTERS; i++) {
+        sw_emu_counter *counter = &wave->counters[i];
+        if (counter->issued - counter->finished > allowed[i])
+            counter->finished = counter->issued - allowed[i];
+        counter->drains += allowed[i] == 0;
+    }
+    return true;
+}
+
+/* The count that a wait would have to ask for, or -1 if none is needed. A full counter stalls the wave. */
+static int wait_needed(const sw_emu_wave *wave, const sw_emu_load *load, unsigned which)
+{
+    const sw_emu_counter *counter = &wave->counters[which];
+    uint64_t ticket = load->tickets[which], younger = counter->issued - ticket;
+    switch (ordering_of(load->step, which)) {
+    case IN_ORDER: return ticket > counter->finished && younger < counter_limits[which] ? (int)younger : -1;
+    case ANY_ORDER: return ticket == counter->drains ? 0 : -1;
+    default: return -1;
+    }
+}
+
+static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned code)
+{
+    const sw_emu_load *load = &wave->loads[code];
+    for (unsigned i = 0; i < SW_EMU_COUNTERS; i++) {
+        int count = wait_needed(wave, load, i);
+        if (count < 0)
+            continue;
+        bool is_read = sw_emu_ranges_overlap(&step->reads, (sw_emu_range){(uint16_t)code, 1});
+        if (!is_read && ordering_of(load->step, i) == IN_ORDER && ordering_of(step, i) == IN_ORDER)
+            continue; /* the later load also lands later */
+
+        sw_amd_name loader = sw_amd_name_of(load->step->inst.opcode);
+        unsigned long long address = sw_emu_listed_address(wave, load->step);
+        const char *counter = i == SW_EMU_VMCNT ? "vmcnt" : "lgkmcnt";
+        if (code == SW_EMU_LDS_CONTENTS)
+            return sw_fault_report(sw_emu_fault(wave),
+                                   "missing s_waitcnt %s(%d): other waves may not see the %s at 0x%llx",
+                                   counter, count, loader.text, address);
+        return sw_fault_report(sw_emu_fault(wave),
+                               "missing s_waitcnt %s(%d): %s is %s before the %s at 0x%llx has finished",
+                               counter, count, sw_emu_register_name(code).text,
+                               is_read ? "read" : "overwritten", loader.text, address);
+    }
+    return true;
+}
+
+bool sw_emu_check_waits(sw_emu_wave *wave, const sw_emu_step *step)
+{
+    for (unsigned word = 0; word < SW_COUNT_OF(step->touched.words); word++) {
+        uint64_t suspects = step->touched.words[word] & wave->maybe_pending.words[word];
+        wave->maybe_pending.words[word] &= ~suspects;
+        for (; suspects; suspects &= suspects - 1)
+            if (!check_register(wave, step, 64 * word + sw_trailing_zeros(suspects)))
+                return false;
+    }
+    return true;
+}
