@@ -1,0 +1,281 @@
+/* promote.c - keeping private memory in values.
+ *
+ * An allocation whose address goes nowhere but into accesses at constant offsets is cut wherever one of them
+ * begins or ends. Each piece becomes a variable, and an access that spans several joins or splits its value.
+ * The allocations lie end to end on one line of positions, so a single sort finds all the pieces. */
+#include "passes/promote.h"
+
+#include "base/sort.h"
+#include "ir/flow.h"
+#include "passes/bytes.h"
+#include "passes/constant_loads.h"
+#include "passes/copies.h"
+#include "passes/pointers.h"
+#include "passes/simplify.h"
+#include "passes/spaces.h"
+#include "passes/variables.h"
+
+/* A round frees the allocations whose addresses were kept in those of the round before. */
+enum { MOST_ROUNDS = 16, LARGEST_ALLOCATION = 1 << 24, WIDEST_SCALAR = 8 };
+
+typedef struct allocation {
+    uint32_t size;
+    bool stays;
+} allocation;
+
+/* Where a pointer leads. Allocation 0 stands for all other memory. */
+typedef struct target {
+    uint32_t allocation;
+    int32_t offset;
+} target;
+
+typedef struct use {
+    sw_value access;
+    target place;
+    uint32_t size;
+    uint32_t first_piece;
+} use;
+
+typedef struct piece {
+    uint64_t position;
+    sw_type type;
+} piece;
+
+typedef struct promoter {
+    sw_function *function;
+    sw_arena *arena;
+    sw_dominators tree;
+    SW_VECTOR(allocation) allocations;
+    target *targets;     /* by value */
+    sw_ids pointers;     /* the values that have a target */
+    SW_VECTOR(use) uses; /* in dominator order */
+    SW_VECTOR(piece) pieces;
+    sw_variables *variables;
+} promoter;
+
+static target find_target(promoter *p, sw_value value)
+{
+    const sw_function *function = p->function;
+    const sw_inst *inst = sw_inst_of(function, value);
+    uint64_t bits;
+    if (inst->op == SW_OP_ALLOCATE && sw_is_constant(function, sw_arg(function, value, 0), &bits) &&
+        bits <= LARGEST_ALLOCATION) {
+        SW_PUSH(p->arena, &p->allocations, (allocation){.size = (uint32_t)bits});
+        return (target){p->allocations.count - 1, 0};
+    }
+    if (inst->op == SW_OP_SPACE_CAST)
+        return p->targets[sw_arg(function, value, 0)];
+    if (inst->op == SW_OP_POINTER_ADD && sw_is_constant(function, sw_arg(function, value, 1), &bits)) {
+        target from = p->targets[sw_arg(function, value, 0)];
+        uint64_t offset = (uint64_t)sw_sign_extend(bits, sw_type_bits(inst->type)) + (uint64_t)from.offset;
+        if (from.allocation && offset + LARGEST_ALLOCATION <= 2 * (uint64_t)LARGEST_ALLOCATION)
+            return (target){from.allocation, (int32_t)offset};
+    }
+    return (target){0, 0};
+}
+
+/* True if the instruction is an access that a variable could take over. */
+static bool note_use(promoter *p, sw_value value)
+{
+    const sw_function *function = p->function;
+    if (!sw_is_plain_access(sw_inst_of(function, value)))
+        return false;
+    target place = p->targets[sw_arg(function, value, 0)];
+    uint32_t size = sw_access_size(function, value);
+    if (place.offset < 0 || (uint32_t)place.offset + size > p->allocations.items[place.allocation].size)
+        return false;
+    SW_PUSH(p->arena, &p->uses, (use){value, place, size, 0});
+    return true;
+}
+
+static void survey(promoter *p)
+{
+    const sw_function *function = p->function;
+    SW_PUSH(p->arena, &p->allocations, (allocation){.stays = true});
+    SW_EACH (block, &p->tree.order)
+        sw_each_inst (value, function, *block)
+            if (sw_is_pointer(sw_type_of(function, value)) &&
+                (p->targets[value] = find_target(p, value)).allocation)
+                SW_PUSH(p->arena, &p->pointers, value);
+    SW_EACH (block, &p->tree.order)
+        sw_each_inst (value, function, *block) {
+            uint32_t harmless = p->targets[value].allocation || note_use(p, value);
+            for (uint32_t i = harmless; i < sw_inst_of(function, value)->arg_count; i++)
+                p->allocations.items[p->targets[sw_arg(function, value, i)].allocation].stays = true;
+        }
+    uint32_t kept = 0;
+    SW_EACH (each, &p->uses)
+        if (!p->allocations.items[each->place.allocation].stays)
+            p->uses.items[kept++] = *each;
+    p->uses.count = kept;
+}
+
+static uint64_t start_of(const use *access)
+{
+    return sw_pair_key(access->place.allocation, (uint32_t)access->place.offset);
+}
+
+/* A stretch that is longer than any scalar lies between accesses, and needs no piece. */
+static void cut_into_pieces(promoter *p)
+{
+    sw_keys cuts = {0};
+    SW_EACH (each, &p->uses) {
+        SW_PUSH(p->arena, &cuts, start_of(each));
+        SW_PUSH(p->arena, &cuts, start_of(each) + each->size);
+    }
+    sw_sort_keys(&cuts);
+    sw_map piece_at = {.arena = p->arena};
+    for (uint32_t i = 1; i < cuts.count; i++) {
+        uint64_t at = cuts.items[i - 1], end = cuts.items[i];
+        while (at < end && end - at <= WIDEST_SCALAR) {
+            unsigned size = 1U << (sw_bit_length(end - at) - 1);
+            *sw_map_slot(&piece_at, at) = p->pieces.count;
+            SW_PUSH(p->arena, &p->pieces, (piece){at, sw_integer_type(8 * size)});
+            at += size;
+        }
+    }
+    SW_EACH (each, &p->uses)
+        each->first_piece = sw_map_get(&piece_at, start_of(each));
+}
+
+static bool covers(const promoter *p, const use *access, uint32_t index)
+{
+    return index < p->pieces.count && p->pieces.items[index].position < start_of(access) + access->size;
+}
+
+/* Copies move integers, so any other type says more about what a piece holds. */
+static void declare_variables(promoter *p)
+{
+    const sw_function *function = p->function;
+    p->variables = sw_new_variables(p->function, &p->tree, p->pieces.count);
+    SW_EACH (each, &p->uses) {
+        const sw_inst *inst = sw_inst_of(function, each->access);
+        piece *first = &p->pieces.items[each->first_piece];
+        if (sw_type_size(first->type) == each->size && sw_is_integer(first->type))
+            first->type = sw_accessed_type(function, each->access);
+        for (uint32_t i = each->first_piece; covers(p, each, i); i++)
+            sw_mention_variable(p->variables, i, inst->block, inst->op == SW_OP_STORE);
+    }
+    sw_place_phis(p->variables);
+}
+
+static void replace_load(promoter *p, const use *load)
+{
+    sw_builder builder = sw_builder_before(p->function, load->access);
+    sw_part parts[WIDEST_SCALAR];
+    uint32_t count = 0;
+    for (uint32_t i = load->first_piece; covers(p, load, i); i++)
+        parts[count++] = (sw_part){sw_read_variable(p->variables, i, p->pieces.items[i].type),
+                                   (int32_t)(p->pieces.items[i].position - start_of(load))};
+    sw_type type = sw_type_of(p->function, load->access);
+    sw_replace(p->function, load->access, sw_gather_bytes(&builder, parts, count, 0, type));
+}
+
+static void replace_store(promoter *p, const use *store)
+{
+    sw_builder builder = sw_builder_before(p->function, store->access);
+    sw_value value = sw_arg(p->function, store->access, 1);
+    for (uint32_t i = store->first_piece; covers(p, store, i); i++) {
+        unsigned offset = (unsigned)(p->pieces.items[i].position - start_of(store));
+        sw_write_variable(p->variables, i, sw_take_bytes(&builder, value, offset, p->pieces.items[i].type));
+    }
+    sw_remove(p->function, store->access);
+}
+
+static void replace_uses(promoter *p)
+{
+    uint32_t next = 0;
+    SW_EACH (block, &p->tree.order) {
+        sw_enter_block(p->variables, *block);
+        for (; next < p->uses.count; next++) {
+            const use *each = &p->uses.items[next];
+            const sw_inst *inst = sw_inst_of(p->function, each->access);
+            if (inst->block != *block)
+                break;
+            (inst->op == SW_OP_LOAD ? replace_load : replace_store)(p, each);
+        }
+    }
+    sw_finish_variables(p->variables);
+}
+
+/* Says how many allocations went. */
+static uint32_t promote_allocations(sw_function *function)
+{
+    promoter p = {
+        .function = function, .arena = sw_scratch(function), .tree = sw_find_flow(function).dominators};
+    sw_remove_unreachable_blocks(function, &p.tree);
+    p.targets = SW_NEW(p.arena, target, function->value_limit);
+    survey(&p);
+    if (p.uses.count > 0) {
+        cut_into_pieces(&p);
+        declare_variables(&p);
+        replace_uses(&p);
+    }
+    uint32_t promoted = 0;
+    SW_EACH (pointer, &p.pointers)
+        if (!p.allocations.items[p.targets[*pointer].allocation].stays) {
+            promoted += sw_op_of(function, *pointer) == SW_OP_ALLOCATE;
+            sw_remove(function, *pointer);
+        }
+    return promoted;
+}
+
+typedef struct census {
+    uint32_t allocations, copies;
+    bool folded;
+} census;
+
+static bool is_copy(sw_op op)
+{
+    return op == SW_OP_COPY_MEMORY || op == SW_OP_FILL_MEMORY;
+}
+
+/* Going by number also reaches the loads that an expansion makes. */
+static census expand_and_fold(sw_function *function)
+{
+    census found = {0};
+    for (sw_value value = 1; value < function->value_limit; value++) {
+        const sw_inst *inst = sw_inst_of(function, value);
+        if (!inst->block)
+            continue;
+        if (inst->op == SW_OP_ALLOCATE)
+            found.allocations++;
+        else if (inst->op == SW_OP_LOAD)
+            found.folded |= sw_fold_constant_load(function, value);
+        else if (is_copy(inst->op))
+            found.copies += !sw_expand_short_copy(function, value);
+    }
+    return found;
+}
+
+static void expand_long_copies(sw_function *function)
+{
+    sw_ids copies = {0};
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            if (is_copy(sw_op_of(function, value)))
+                SW_PUSH(sw_scratch(function), &copies, value);
+    while (copies.count > 0)
+        sw_expand_copy_as_loops(function, SW_POP(&copies));
+}
+
+void sw_promote(sw_function *function)
+{
+    sw_arena_mark mark = sw_arena_here(sw_scratch(function));
+    census found = {0};
+    for (unsigned round = 0; round < MOST_ROUNDS; round++) {
+        found = expand_and_fold(function);
+        uint32_t promoted = found.allocations ? promote_allocations(function) : 0;
+        if (!promoted && !found.folded)
+            break;
+        /* Pointers, offsets and sizes that were in memory are now in view. */
+        bool may_gain = promoted < found.allocations || found.copies || function->module->globals.count;
+        sw_infer_spaces(function);
+        if (!may_gain)
+            break;
+        sw_simplify(function);
+        sw_arena_rewind(sw_scratch(function), mark);
+    }
+    if (found.copies)
+        expand_long_copies(function);
+}
