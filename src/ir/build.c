@@ -129,6 +129,9 @@ sw_value sw_build(sw_builder *builder, sw_inst inst)
         if (simpler)
             return simpler;
     }
+    sw_value expanded = builder->expand ? builder->expand(builder, &inst) : 0;
+    if (expanded)
+        return expanded;
     sw_value *slot = number_slot(builder, &inst);
     if (take_shared(builder, slot, &inst))
         return *slot;

@@ -23,6 +23,10 @@ typedef struct sw_builder {
     struct sw_value_table numbers;
     const sw_dominators *dominators;
     unsigned fold_depth;
+
+    /* When set, it sees each instruction that did not fold, and may build something else in its place. */
+    sw_value (*expand)(struct sw_builder *builder, const sw_inst *inst);
+    const void *expand_state;
 } sw_builder;
 
 /* A builder that inserts before an instruction, with its line, and does no numbering. */
