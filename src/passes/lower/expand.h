@@ -1,0 +1,83 @@
+/* expand.h - the expansions that sw_lower chooses from.
+ *
+ * Each gives the value that takes an instruction's place. The builder lowers whatever they make in turn, so
+ * they may use any operation that is simpler than their own. It gives them no float permissions, since their
+ * steps must stay as written; those of the original are in its flags. */
+#ifndef SW_PASSES_LOWER_EXPAND_H
+#define SW_PASSES_LOWER_EXPAND_H
+
+#include "ir/build.h"
+#include "passes/lower/lower.h"
+
+static inline const sw_lowering *sw_target_of(const sw_builder *builder)
+{
+    return builder->expand_state;
+}
+
+static inline bool sw_target_has(const sw_builder *builder, sw_op op, sw_type type)
+{
+    return !(sw_target_of(builder)->lacks[op] >> type & 1);
+}
+
+static inline bool sw_flushes_denormals(const sw_function *function, sw_type type)
+{
+    return type == SW_TYPE_F32 ? function->flushes_f32_denormals : function->flushes_other_denormals;
+}
+
+/* The bits of 2^exponent, which must be a normal number of the float type. */
+static inline uint64_t sw_power_of_two_bits(sw_type type, int exponent)
+{
+    switch (type) {
+    case SW_TYPE_F16: return (uint64_t)(15 + exponent) << 10;
+    case SW_TYPE_F32: return (uint64_t)(127 + exponent) << 23;
+    default: return (uint64_t)(1023 + exponent) << 52;
+    }
+}
+
+static inline sw_value sw_power_of_two(const sw_builder *builder, sw_type type, int exponent)
+{
+    return sw_constant(builder->function, type, sw_power_of_two_bits(type, exponent));
+}
+
+/* The constant `bits` if the condition holds, and otherwise zero. */
+static inline sw_value sw_constant_if(sw_builder *builder, sw_value condition, sw_type type, uint64_t bits)
+{
+    sw_value zero = sw_constant(builder->function, type, 0);
+    return sw_select(builder, condition, sw_constant(builder->function, type, bits), zero);
+}
+
+/* a * 2^exponent if the condition holds, and otherwise a. */
+static inline sw_value sw_scale_if(sw_builder *builder, sw_value condition, sw_value a, int exponent)
+{
+    return sw_binary(builder, SW_OP_FLDEXP, a,
+                     sw_constant_if(builder, condition, SW_TYPE_I32, (uint64_t)exponent));
+}
+
+/* from - a * b, with one rounding. */
+static inline sw_value sw_subtract_product(sw_builder *builder, sw_value from, sw_value a, sw_value b)
+{
+    return sw_ternary(builder, SW_OP_FMA, sw_unary(builder, SW_OP_FNEG, a), b, from);
+}
+
+/* These give 0 when they have no way. */
+sw_value sw_expand_integer(sw_builder *builder, const sw_inst *inst);
+sw_value sw_expand_float(sw_builder *builder, const sw_inst *inst);
+sw_value sw_expand_exponential(sw_builder *builder, const sw_inst *inst);
+
+sw_value sw_expand_division(sw_builder *builder, const sw_inst *inst);
+sw_value sw_expand_fdiv(sw_builder *builder, const sw_inst *inst);
+
+bool sw_is_basic_conversion(sw_op op, sw_type to, sw_type from);
+sw_value sw_expand_conversion(sw_builder *builder, const sw_inst *inst);
+sw_value sw_expand_space_cast(sw_builder *builder, const sw_inst *inst);
+
+/* These two are given a block that has no end yet. They add control flow that leads from there to `tail`. */
+sw_value sw_expand_frem(sw_builder *builder, const sw_inst *inst, sw_block tail);
+sw_value sw_expand_atomic(sw_builder *builder, const sw_inst *inst, sw_block tail, bool may_be_private);
+
+bool sw_is_native_atomic(const sw_function *function, const sw_lowering *target, const sw_inst *inst);
+
+/* An atomic on memory that only this work-item can see: a load and a store. */
+sw_value sw_expand_private_atomic(sw_builder *builder, const sw_inst *inst, sw_value pointer);
+
+#endif
