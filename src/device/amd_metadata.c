@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/buffer.h"
 #include "device/elf.h"
 #include "device/messagepack.h"
 
@@ -50,6 +51,14 @@ static const char *text(record from, const sw_packed *value)
     return value ? sw_copy_string(&from.context->work, value->string) : NULL;
 }
 
+static void refuse_argument(record from, sw_device_kernel *kernel, const char *kind)
+{
+    sw_buffer message = {.arena = &from.context->work};
+    sw_print(&message, "kernel %s takes an argument of kind `%s`, which is not supported", kernel->info.name,
+             kind);
+    kernel->refusal = sw_buffer_text(&message);
+}
+
 static void add_hidden_argument(record from, sw_device_kernel *kernel, const char *kind, sw_parameter place)
 {
     const sw_hidden_argument *standard;
@@ -57,7 +66,7 @@ static void add_hidden_argument(record from, sw_device_kernel *kernel, const cha
         if (strcmp(standard->name, kind) == 0)
             break;
     if (!standard || strcmp(kind, "hidden_printf_buffer") == 0) {
-        kernel->lacking = kind;
+        refuse_argument(from, kernel, kind);
         return;
     }
     if (place.size > 8)
@@ -83,7 +92,7 @@ static void read_argument(record from, sw_device_kernel *kernel)
         parameter.kind = SW_PARAMETER_WORKGROUP;
         parameter.pointee_alignment = number_or(from, ".pointee_align", SW_MAX_WORKGROUP_BYTES, 1);
     } else if (strcmp(kind, "by_value") != 0) {
-        kernel->lacking = kind;
+        refuse_argument(from, kernel, kind);
     }
     if (parameter.kind != SW_PARAMETER_VALUE && parameter.size != 4 && parameter.size != 8)
         SW_FAIL_DAMAGED(from.context, "a pointer argument takes %" PRIu32 " bytes", parameter.size);

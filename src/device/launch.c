@@ -76,10 +76,8 @@ static void launch(sw_context *context, void *argument)
     sw_set_source_name(context, program->source_name);
     sw_read_sized_struct(context, &launcher.options, sizeof launcher.options, call->options);
     const sw_device_kernel *kernel = launcher.kernel = choose_kernel(&launcher, program);
-    if (kernel->lacking)
-        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE,
-                "kernel %s takes an argument of kind `%s`, which is not supported", kernel->info.name,
-                kernel->lacking);
+    if (kernel->refusal)
+        sw_fail(context, SW_UNSUPPORTED, kernel->refusal_place, "%s", kernel->refusal);
 
     SW_EACH (region, &program->memory.regions)
         sw_memory_add(&context->work, &launcher.memory, *region);

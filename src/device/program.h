@@ -21,8 +21,9 @@ typedef struct sw_device_kernel {
     SW_VECTOR(sw_hidden_argument) hidden;
     uint32_t argument_bytes; /* hidden ones included */
     bool needs_stack;        /* its private memory has no bound that the compiler knew */
-    const char *lacking;     /* a feature that keeps it from running, or NULL */
-    uint64_t entry;          /* its descriptor's address, or its function's number in the IR */
+    const char *refusal;     /* what it needs that Seawall lacks, or NULL */
+    sw_place refusal_place;
+    uint64_t entry; /* its descriptor's address, or its function's number in the IR */
 } sw_device_kernel;
 
 struct sw_program {

@@ -1,8 +1,49 @@
-/* reference.c - load a source for the interpreter. */
+/* reference.c - load a module for the interpreter, with the argument block that a code object would have. */
 #include "device/program.h"
+#include "ir/interpreter/interpreter.h"
+
+sw_module *sw_read_source(sw_context *context, const sw_source *source);
+
+static sw_executor prepare(sw_context *context, const sw_program *program, const sw_device_kernel *kernel,
+                           const sw_dispatch *dispatch)
+{
+    return sw_interpreter_prepare(&context->work, dispatch, program->code, (uint32_t)kernel->entry);
+}
+
+static sw_device_kernel describe_kernel(sw_context *context, const sw_function *function, uint32_t index,
+                                        uint64_t workgroup_bytes)
+{
+    if (workgroup_bytes > SW_MAX_WORKGROUP_BYTES)
+        sw_fail(context, SW_INVALID_INPUT, function->place,
+                "kernel %s needs %llu bytes of workgroup memory, but there are only %d", function->name,
+                (unsigned long long)workgroup_bytes, SW_MAX_WORKGROUP_BYTES);
+    if (function->signature.size > SW_MAX_ARGUMENT_BYTES)
+        sw_fail(context, SW_UNSUPPORTED, function->place, "arguments of more than 16 MiB are not supported");
+    uint32_t hidden_start = (uint32_t)sw_align_up(function->signature.size, 8);
+    sw_device_kernel kernel = {.info = {.name = function->name, .workgroup_bytes = (uint32_t)workgroup_bytes},
+                               .signature = function->signature,
+                               .argument_bytes = hidden_start + SW_HIDDEN_BYTES,
+                               .refusal = function->refusal,
+                               .refusal_place = function->refusal_place,
+                               .entry = index};
+    const sw_hidden_argument *standard;
+    for (size_t i = 0; (standard = sw_standard_hidden_argument(i)); i++) {
+        SW_PUSH(&context->work, &kernel.hidden, *standard);
+        SW_LAST(&kernel.hidden).offset += hidden_start;
+    }
+    return kernel;
+}
 
 void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source)
 {
-    (void)program, (void)source;
-    sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "this build has no interpreter");
+    sw_module *module = sw_read_source(context, source);
+    const sw_interpreted *code = sw_interpreter_load(&context->work, module, &program->memory);
+    program->code = code;
+    program->prepare = prepare;
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const sw_function *function = module->functions.items[i];
+        if (function->is_kernel && (function->blocks.count > 0 || function->refusal))
+            SW_PUSH(&context->work, &program->kernels,
+                    describe_kernel(context, function, i, sw_interpreter_workgroup_bytes(code, i)));
+    }
 }
