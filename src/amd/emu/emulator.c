@@ -63,9 +63,9 @@ static void set_work_items(sw_emu_wave *wave)
     uint32_t first = wave->index * SW_EMU_LANES;
     uint32_t count = SW_MIN(size[0] * size[1] * size[2] - first, SW_EMU_LANES);
     uint32_t id[3] = {first % size[0], first / size[0] % size[1], first / size[0] / size[1]};
-    unsigned axes = field_of(wave->core->program, SW_AMD_KD_WORK_ITEM_IDS) + 1;
+    unsigned last_axis = field_of(wave->core->program, SW_AMD_KD_WORK_ITEM_IDS);
     for (unsigned lane = 0; lane < count; lane++) {
-        for (unsigned axis = 0; axis < axes; axis++)
+        for (unsigned axis = 0; axis < 3 && axis <= last_axis; axis++)
             sw_emu_vector(wave, SW_AMD_VGPR + axis)[lane] = id[axis];
         for (unsigned axis = 0; axis < 3 && ++id[axis] == size[axis]; axis++)
             id[axis] = 0;

@@ -242,8 +242,8 @@ SW_LANE_INLINE float legacy_product(float a, float b)
         __typeof__(quiet) result = a == b ? x merge_zeros y : a order b ? x : y;                \
         result = b != b ? x : result;                                                           \
         result = a != a ? y : result;                                                           \
-        result = (b != b) & ((~y & watched) != 0) ? y | (quiet) : result;                       \
-        result = (a != a) & ((~x & watched) != 0) ? x | (quiet) : result;                       \
+        result = ((b != b) & ((~y & watched) != 0)) ? y | (quiet) : result;                     \
+        result = ((a != a) & ((~x & watched) != 0)) ? x | (quiet) : result;                     \
         return format##_of(result);                                                             \
     }
 SW_EMU_DEFINE_EXTREME(min_f32, float, f32, SW_F32_QUIET, <, |)
@@ -254,8 +254,8 @@ SW_EMU_DEFINE_EXTREME(max_f64, double, f64, SW_F64_QUIET, >, &)
 SW_LANE_INLINE float median_f32(float a, float b, float c, uint32_t ieee)
 {
     float least = min_f32(min_f32(a, b, ieee), c, ieee), most = max_f32(max_f32(a, b, 0), c, 0);
-    float middle = max_f32(most == a ? b : a, (most == a) | (most == b) ? c : b, 0);
-    return (a != a) | (b != b) | (c != c) ? least : middle;
+    float middle = max_f32(most == a ? b : a, ((most == a) | (most == b)) ? c : b, 0);
+    return ((a != a) | (b != b) | (c != c)) ? least : middle;
 }
 
 /* The bit of v_cmp_class's mask that describes a float. `top` holds its sign, its exponent and the start of
