@@ -1,0 +1,179 @@
+#!/usr/bin/env python3
+"""Compiles the kernels in bench/kernels with Seawall and with llc, checks both results, and compares the two.
+
+Both get the same LLVM IR, which clang has optimised and linked with ROCm's device libraries.
+"""
+
+import argparse
+import os
+import random
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import geometric_mean
+
+import toolchain
+from toolchain import ROOT, TARGET, Command, Failure, execute
+from workloads import WORKLOADS, Workload
+
+EMPTY_KERNEL = 'target triple = "amdgcn-amd-amdhsa"\ndefine amdgpu_kernel void @k() {\n  ret void\n}\n'
+CLOCK_STEP = 0.01  # milliseconds: a smaller difference between two processes means nothing
+
+
+@dataclass
+class Compiler:
+    name: str
+    command: Callable[[Path, Path], Command]
+    build: Callable[[Path, Path], Path]
+    repeats: int
+
+
+COMPILERS = [
+    Compiler("Seawall", toolchain.seawall_command, toolchain.build_with_seawall, 40),
+    Compiler("llc", toolchain.llc_command, toolchain.build_with_llvm, 5),
+]
+
+# Each heading, and the format of its figures.
+COLUMNS = {
+    "compile ms": ".2f",
+    "peak MB": ".1f",
+    "executed": ".0f",
+    "VGPRs": ".0f",
+    "waves": ".0f",
+    "scratch": ".0f",
+}
+Figures = dict[str, float]
+
+
+def device_libraries() -> Path:
+    cache = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"))
+    tools = Path(os.environ.get("SEAWALL_TOOLS", cache / "seawall"))
+    folder = Path(os.environ.get("ROCM_DEVICE_LIBS", tools / "rocm-device-libs/lib/amdgcn/bitcode"))
+    if not (folder / "ocml.bc").exists():
+        sys.exit(
+            f"error: ROCm's device libraries are not in {folder}: run `make bench`, or set ROCM_DEVICE_LIBS"
+        )
+    return folder
+
+
+def make_ir(name: str, folder: Path) -> Path:
+    language = ["-x", "cl", "-cl-std=CL1.2", f"--rocm-device-lib-path={device_libraries()}"]
+    machine = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={TARGET}", "-O2"]
+    source, out = ROOT / f"bench/kernels/{name}.cl", folder / f"{name}.ll"
+    execute(["clang-19", *language, *machine, "-S", "-emit-llvm", source, "-o", out])
+    return out
+
+
+def cpu_milliseconds(command: Command) -> float:
+    words = [str(word) for word in command]
+    _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ), 0)
+    if status:
+        raise Failure(f"{words[0]} failed while it was timed")
+    return 1e3 * float(usage.ru_utime + usage.ru_stime)
+
+
+def compile_milliseconds(compiler: Compiler, source: Path, folder: Path) -> float:
+    """The best time less the best for an empty kernel. The two alternate so that they see the same machine."""
+    empty = folder / "empty.ll"
+    empty.write_text(EMPTY_KERNEL)
+    busy, idle = (compiler.command(path, folder / "timed") for path in (source, empty))
+    pairs = [(cpu_milliseconds(busy), cpu_milliseconds(idle)) for _ in range(compiler.repeats)]
+    return max(min(pair[0] for pair in pairs) - min(pair[1] for pair in pairs), CLOCK_STEP)
+
+
+def peak_megabytes(command: Command, folder: Path) -> float:
+    # A child's peak starts at its parent's size, so the parent must be smaller than Python.
+    execute(["/usr/bin/time", "-f", "%M", "-o", folder / "peak", *command])
+    return int((folder / "peak").read_text()) / 1024
+
+
+def check(workload: Workload, found: list[float]) -> None:
+    allowed = workload.tolerance * max(abs(value) for value in workload.expected)
+    for index, (value, wanted) in enumerate(zip(found, workload.expected, strict=True)):
+        if not abs(value - wanted) <= allowed:
+            raise Failure(f"result {index} is {value}, not {wanted}")
+
+
+def measure(compiler: Compiler, source: Path, workload: Workload, timed: bool) -> Figures:
+    folder = source.parent
+    try:
+        code_object = compiler.build(source, folder)
+        results = toolchain.run(code_object, workload.launch())
+        check(workload, results.buffers[0].values())
+    except Failure as failure:
+        raise Failure(f"{compiler.name}: {failure}") from None
+    used = toolchain.resources(code_object)
+    figures: Figures = {"executed": results.instructions, "VGPRs": used.vgprs}
+    figures |= {"waves": used.occupancy, "scratch": used.scratch}
+    if timed:
+        figures["compile ms"] = compile_milliseconds(compiler, source, folder)
+        figures["peak MB"] = peak_megabytes(compiler.command(source, folder / "timed"), folder)
+    return figures
+
+
+def print_row(name: str, cells: list[str]) -> None:
+    print(f"| {name:<18} | " + " | ".join(f"{cell:>15}" for cell in cells) + " |", flush=True)
+
+
+def summarise(column: str, table: list[list[Figures]]) -> tuple[str, str]:
+    """Both means, and Seawall's over llc's. Scratch is often zero, so it is added up instead."""
+    ours, theirs = ([row[side][column] for row in table] for side in (0, 1))
+    if column == "scratch":
+        return f"{sum(ours):.0f} / {sum(theirs):.0f} in all", ""
+    mean, other = geometric_mean(ours), geometric_mean(theirs)
+    form = ".1f" if column in ("VGPRs", "waves") else COLUMNS[column]
+    return f"{mean:{form}} / {other:{form}}", f"{mean / other:.3f}" + (
+        f" (1/{other / mean:.0f})" * (other > 5 * mean)
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="", metavar="REGEX", help="just the kernels whose name matches")
+    parser.add_argument("--untimed", action="store_true", help="leave out compile time and memory")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the IR and code objects here")
+    options = parser.parse_args()
+    names = [name for name in WORKLOADS if re.search(options.only, name)]
+    if not names:
+        parser.error(f"no kernel matches; they are {', '.join(WORKLOADS)}")
+    columns = list(COLUMNS)[2 * options.untimed :]
+
+    print(
+        f"Seawall / llc 19 for {TARGET}. Compile time is CPU time less start-up; scratch is bytes a work-item.\n"
+    )
+    print_row("kernel", columns)
+    print_row("-" * 18, ["-" * 14 + ":"] * len(columns))
+    table, failures = [], []
+    with tempfile.TemporaryDirectory() as temporary:
+        for name in names:
+            folder = (options.keep or Path(temporary)) / name
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                source, workload = make_ir(name, folder), WORKLOADS[name](random.Random(name))
+                # llc goes first: if its code fails too, the fault is not the compiler's.
+                theirs, ours = (
+                    measure(one, source, workload, not options.untimed) for one in COMPILERS[::-1]
+                )
+            except Failure as failure:
+                failures.append(f"{name}: {failure}")
+                continue
+            table.append([ours, theirs])
+            print_row(name, [f"{ours[key]:{COLUMNS[key]}} / {theirs[key]:{COLUMNS[key]}}" for key in columns])
+    if table:
+        summaries = [summarise(column, table) for column in columns]
+        print_row("geometric mean", [means for means, _ in summaries])
+        print_row("Seawall over llc", [ratio for _, ratio in summaries])
+    print(
+        "",
+        *failures,
+        f"{len(table)} of {len(names)} kernels give the right results with both compilers",
+        sep="\n",
+    )
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
