@@ -1,4 +1,4 @@
-"""The instruction table against llvm-mc: our text must assemble to our bytes, and its opcodes must be ours."""
+"""The instruction table against llvm-mc: our text assembles to our bytes, and its opcodes are ours."""
 
 import os
 import re
