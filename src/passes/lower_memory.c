@@ -1,0 +1,107 @@
+/* lower_memory.c - the order of the steps, and the two small ones: parameters, and badly aligned accesses. */
+#include "passes/lower_memory.h"
+
+#include "base/bits.h"
+#include "passes/addresses.h"
+#include "passes/bytes.h"
+#include "passes/merge.h"
+#include "passes/pointers.h"
+#include "passes/structure.h"
+
+static sw_value load_parameter(sw_builder *builder, sw_value parameter)
+{
+    sw_function *function = builder->function;
+    const sw_inst *inst = sw_inst_of(function, parameter);
+    sw_value block = sw_floating(function, SW_OP_ARGUMENT_BLOCK, SW_TYPE_CONSTANT_POINTER, 0);
+    sw_access access = {.alignment_log2 =
+                            sw_alignment_at(sw_own_alignment(function, block), inst->immediate)};
+    sw_type type = inst->type == SW_TYPE_I1 ? SW_TYPE_I8 : inst->type;
+    sw_value value =
+        sw_load(builder, type, sw_offset_pointer(builder, block, inst->immediate), access, SW_INVARIANT);
+    return sw_convert(builder, SW_OP_TRUNCATE, inst->type, value);
+}
+
+/* Gives an edge from each parameter in use to its load. */
+static sw_edges load_parameters(sw_function *function)
+{
+    sw_arena *arena = sw_scratch(function);
+    sw_bits seen = sw_bits_new(arena, function->value_limit);
+    sw_edges loads = {0};
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            sw_each_arg (arg, function, value)
+                if (sw_op_of(function, *arg) == SW_OP_KERNEL_PARAMETER && sw_bits_add(seen, *arg))
+                    SW_PUSH(arena, &loads, (sw_edge){*arg, 0});
+    sw_builder builder = sw_builder_before(function, sw_block_of(function, SW_ENTRY_BLOCK)->first);
+    SW_EACH (load, &loads)
+        load->to = load_parameter(&builder, load->from);
+    return loads;
+}
+
+static unsigned widest_piece(const sw_access_rules *rules, unsigned size, unsigned alignment_log2)
+{
+    while (size > 1 &&
+           (!rules->alignments[size] || sw_trailing_zeros(rules->alignments[size]) > alignment_log2))
+        size /= 2;
+    return size;
+}
+
+static void split_access(sw_function *function, sw_value access, unsigned piece_size)
+{
+    const sw_inst *inst = sw_inst_of(function, access);
+    sw_builder builder = sw_builder_before(function, access);
+    sw_type type = sw_accessed_type(function, access), piece_type = sw_integer_type(8 * piece_size);
+    sw_part parts[sizeof(uint64_t)];
+    uint32_t count = 0;
+    for (unsigned at = 0; at < sw_type_size(type); at += piece_size) {
+        sw_value pointer = sw_offset_pointer(&builder, sw_arg(function, access, 0), at);
+        sw_access how = {.alignment_log2 = sw_alignment_at(inst->access.alignment_log2, at)};
+        if (inst->op == SW_OP_LOAD)
+            parts[count++] = (sw_part){sw_load(&builder, piece_type, pointer, how, inst->flags), (int32_t)at};
+        else
+            sw_store(&builder, pointer, sw_take_bytes(&builder, sw_arg(function, access, 1), at, piece_type),
+                     how, inst->flags);
+    }
+    if (inst->op == SW_OP_LOAD)
+        sw_replace(function, access, sw_gather_bytes(&builder, parts, count, 0, type));
+    else
+        sw_remove(function, access);
+}
+
+static void prepare_access(sw_function *function, const sw_memory_rules *rules, sw_value access)
+{
+    sw_inst *inst = sw_inst_of(function, access);
+    sw_value pointer = sw_arg(function, access, 0);
+    sw_space space = sw_pointer_space(sw_type_of(function, pointer));
+    if (space == SW_SPACE_CONSTANT && inst->op == SW_OP_LOAD && !sw_has_effect(inst))
+        inst->flags |= SW_INVARIANT;
+    if (inst->type == SW_TYPE_TUPLE || inst->arg_count > 2 || inst->access.ordering != SW_NOT_ATOMIC)
+        return;
+    sw_based based = sw_peel_offset(function, pointer);
+    uint8_t known = sw_alignment_at(sw_own_alignment(function, based.base), based.offset);
+    inst->access.alignment_log2 = SW_MAX(inst->access.alignment_log2, known);
+    unsigned size = sw_access_size(function, access);
+    unsigned piece_size = widest_piece(&rules->spaces[space], size, inst->access.alignment_log2);
+    if (piece_size < size)
+        split_access(function, access, piece_size);
+}
+
+void sw_lower_memory(sw_function *function, const sw_memory_rules *rules)
+{
+    sw_structure(function);
+    sw_edges parameters = load_parameters(function);
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            if (sw_op_of(function, value) == SW_OP_LOAD || sw_op_of(function, value) == SW_OP_STORE)
+                prepare_access(function, rules, value);
+    sw_addressing addressing = {.function = function,
+                                .rules = rules,
+                                .flow = sw_find_flow_and_loops(function),
+                                .bases.arena = sw_scratch(function)};
+    sw_share_bases(&addressing);
+    sw_merge_accesses(&addressing);
+    sw_fit_offsets(&addressing);
+    /* Only now, because a parameter says what it may alias and a load does not. */
+    SW_EACH (parameter, &parameters)
+        sw_replace(function, parameter->from, parameter->to);
+}
