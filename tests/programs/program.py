@@ -87,6 +87,7 @@ REFERENCE = Way("ref", ["-t", "ref"])
 UNOPTIMISED = Way("O0", ["-t", TARGET, "-O0", "--verify"])
 OPTIMISED = Way("O2", ["-t", TARGET, "-O2", "--verify"])
 LLVM = Way("llvm", by_llvm=True)
+LLVM_AFTER_OPT = Way("llvm-opt", by_llvm=True)
 
 
 class Program:
@@ -124,15 +125,19 @@ class Program:
         self.names[name] = values if count else values[0]
         return Argument(kind, name, values, bool(count))
 
-    def compile_with_llvm(self, folder):
-        machine = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={TARGET}"]
-        execute("llc-19", *machine, "-O2", "-filetype=obj", self.path, "-o", folder / "llvm.o")
-        execute("ld.lld-19", "-shared", folder / "llvm.o", "-o", folder / "llvm.hsaco")
-        return folder / "llvm.hsaco"
+    def compile_with_llvm(self, way, folder):
+        machine = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={TARGET}", "-O2"]
+        source = self.path
+        if way is LLVM_AFTER_OPT:
+            source = folder / "llvm.bc"
+            execute("opt-19", *machine, self.path, "-o", source)
+        execute("llc-19", *machine, "-filetype=obj", source, "-o", folder / "llvm.o")
+        execute("ld.lld-19", "-shared", folder / "llvm.o", "-o", folder / f"{way.name}.hsaco")
+        return folder / f"{way.name}.hsaco"
 
     def run(self, way, folder, options=()):
         """The bytes of each buffer afterwards, by name. The command's files stay in the folder."""
-        command = [SEAWALL, "run", self.compile_with_llvm(folder) if way.by_llvm else self.path]
+        command = [SEAWALL, "run", self.compile_with_llvm(way, folder) if way.by_llvm else self.path]
         command += [*way.options, *options, *self.words("launch")]
         saved = {}
         for index, argument in enumerate(self.arguments):

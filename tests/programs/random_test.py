@@ -15,7 +15,18 @@ from functools import partial
 from pathlib import Path
 
 from generator import FEATURES, Kernel
-from program import BUILD, LLVM, OPTIMISED, REFERENCE, UNOPTIMISED, CommandFailure, Program, Way, unpack
+from program import (
+    BUILD,
+    LLVM,
+    LLVM_AFTER_OPT,
+    OPTIMISED,
+    REFERENCE,
+    UNOPTIMISED,
+    CommandFailure,
+    Program,
+    Way,
+    unpack,
+)
 from shapes import reduce
 
 CRAMPED = Way("cramped", [*OPTIMISED.options, "--max-vgprs", "24", "--max-sgprs", "32"])
@@ -30,6 +41,14 @@ def first_difference(kernel, found, wanted):
                 place = f" ({kernel.describe_word(index)})" if name == "output" else ""
                 return f"{name}[{index}] is {one:#x}, not {other:#x}{place}"
     return None
+
+
+def second_opinion(program, folder):
+    """llc 19 miscompiles a few irreducible loops, but seldom both as they are and as opt leaves them."""
+    try:
+        return program.run(LLVM_AFTER_OPT, folder)
+    except CommandFailure:
+        return None
 
 
 def faults_of(kernel, ways, folder):
@@ -52,6 +71,8 @@ def faults_of(kernel, ways, folder):
             judge, wanted = way, found
         elif found != wanted:
             faults[way] = ("differs", f"differs from {judge}: {first_difference(kernel, found, wanted)}")
+    if LLVM.name in faults and wanted and second_opinion(program, folder) == wanted:
+        del faults[LLVM.name]
     return faults
 
 
