@@ -89,6 +89,26 @@ static void waits_follow_the_block_graph(void **state)
            CONTROL(S_CBRANCH_SCC0, 1), BLOCK, USE(V(1)), END);
 }
 
+/* Each back edge brings news of one more load, and the one that matters comes after the dataflow has given
+ * up. */
+static void a_label_that_keeps_changing_still_waits(void **state)
+{
+    enum { LATCHES = 40 };
+    sw_amd_inst list[4 * LATCHES + 2] = {USE(V(100 + LATCHES - 1))}, *at = list + 1;
+    for (unsigned i = 0; i < LATCHES; i++) {
+        *at++ = LOAD(100 + i);
+        *at++ = CONTROL(S_CBRANCH_SCC0, i);
+        *at++ = CONTROL(S_CBRANCH_EXECZ, 0);
+        *at++ = BLOCK;
+    }
+    *at = END;
+    program p = {.list = list, .length = SW_COUNT_OF(list)};
+    assert_int_equal(sw_guarded_call(*state, assemble_program, &p), SW_OK);
+    sw_amd_inst first;
+    sw_amd_decode(GFX900, p.code.bytes, p.code.size, &first);
+    assert_true(first.opcode == SW_S_WAITCNT && sw_amd_unpack_wait(first.immediate).vm == 0);
+}
+
 static void valu_writes_of_scalars_need_wait_states(void **state)
 {
     sw_amd_inst based = INST(GLOBAL_LOAD_DWORD, {V(0)}, FROM(V(1), OFF, S(4)));
@@ -191,6 +211,7 @@ int main(void)
         cmocka_unit_test(overwriting_a_pending_register_waits),
         cmocka_unit_test(fences_keep_only_what_may_be_outstanding),
         cmocka_unit_test(waits_follow_the_block_graph),
+        cmocka_unit_test(a_label_that_keeps_changing_still_waits),
         cmocka_unit_test(valu_writes_of_scalars_need_wait_states),
         cmocka_unit_test(dpp_needs_wait_states),
         cmocka_unit_test(wide_stores_hold_their_data),
