@@ -4,8 +4,8 @@
 
 #include "ir/ir.h"
 
-/* Afterwards every block is reachable, every cycle is a loop, and at most one block returns. A loop's header
- * has two predecessors: one latch, and a preheader that leads nowhere else. No instruction is copied. Running
+/* Afterwards every block is reachable and every cycle is a loop. A loop's header has two predecessors: a
+ * latch that is in no inner loop, and a preheader that leads nowhere else. No instruction is copied. Running
  * it again changes nothing. */
 void sw_structure(sw_function *function);
 

@@ -1,0 +1,117 @@
+/* place.c - two sweeps of code motion, after Click's "Global Code Motion, Global Value Numbering" (PLDI
+ * 1995).
+ *
+ * Pure instructions cannot fault, so they may run where they were not asked for. Loads never move. */
+#include "passes/place.h"
+
+#include "ir/edit.h"
+#include "ir/flow.h"
+
+/* How far to climb the dominator tree for a common block before leaving a value where it is. */
+enum { LONGEST_CLIMB = 32 };
+
+typedef struct placer {
+    sw_function *function;
+    sw_flow flow;
+    sw_block *wanted_in; /* by value: the lowest block above all its uses so far */
+} placer;
+
+static void move(sw_function *function, sw_value value, sw_block block, sw_value before)
+{
+    sw_unlink(function, value);
+    sw_insert(function, value, block, before);
+}
+
+static bool is_invariant(const placer *state, sw_value value, sw_block loop)
+{
+    sw_each_arg (arg, state->function, value)
+        if (sw_loop_contains(&state->flow.loops, loop, sw_inst_of(state->function, *arg)->block))
+            return false;
+    return true;
+}
+
+static void lift_invariants(placer *state, sw_block block)
+{
+    sw_function *function = state->function;
+    const sw_loops *loops = &state->flow.loops;
+    sw_each_inst (value, function, block) {
+        if (!sw_op_has(sw_op_of(function, value), SW_PURE))
+            continue;
+        sw_block home = block;
+        while (loops->innermost[home] && is_invariant(state, value, loops->innermost[home]))
+            home = state->flow.dominators.parent[loops->innermost[home]];
+        if (home != block)
+            move(function, value, home, sw_block_of(function, home)->last);
+    }
+}
+
+static void note_use(placer *state, sw_value value, sw_block use)
+{
+    const sw_dominators *tree = &state->flow.dominators;
+    sw_block home = sw_inst_of(state->function, value)->block;
+    sw_block common = state->wanted_in[value] ? state->wanted_in[value] : use;
+    for (unsigned climbed = 0; home && !sw_dominates(tree, common, use); climbed++)
+        common = climbed < LONGEST_CLIMB ? tree->parent[common] : home;
+    state->wanted_in[value] = common;
+}
+
+/* The lowest block that is above the uses and in the value's own loop. */
+static sw_block lowest_home(const placer *state, sw_value value, sw_block home)
+{
+    const sw_loops *loops = &state->flow.loops;
+    sw_block block = state->wanted_in[value];
+    while (block && loops->innermost[block] && !sw_loop_contains(loops, loops->innermost[block], home))
+        block = state->flow.dominators.parent[loops->innermost[block]];
+    return block && loops->innermost[block] == loops->innermost[home] ? block : home;
+}
+
+/* Lowering a value keeps its arguments alive instead, which must not take more registers. */
+static bool is_cheap_to_lower(const sw_function *function, sw_value value)
+{
+    unsigned kept_alive = 0;
+    sw_each_arg (arg, function, value) {
+        const sw_inst *inst = sw_inst_of(function, *arg);
+        kept_alive += inst->block && inst->type != SW_TYPE_GLOBAL_POINTER;
+    }
+    return kept_alive <= 1 || sw_type_of(function, value) == SW_TYPE_I1;
+}
+
+static void lower_towards_uses(placer *state, sw_block block)
+{
+    sw_function *function = state->function;
+    for (sw_value value = sw_block_of(function, block)->last, previous;
+         value && sw_op_of(function, value) != SW_OP_PHI; value = previous) {
+        previous = sw_inst_of(function, value)->previous;
+        sw_block home = block;
+        if (sw_op_has(sw_op_of(function, value), SW_PURE) && is_cheap_to_lower(function, value))
+            home = lowest_home(state, value, block);
+        if (home != block)
+            move(function, value, home, sw_first_after_phis(function, home));
+        sw_each_arg (arg, function, value)
+            note_use(state, *arg, home);
+    }
+}
+
+static void note_phi_uses(placer *state, sw_block block)
+{
+    const sw_ids *predecessors = &sw_block_of(state->function, block)->predecessors;
+    sw_each_phi (phi, state->function, block)
+        for (uint32_t i = 0; i < predecessors->count; i++)
+            note_use(state, sw_arg(state->function, phi, i), predecessors->items[i]);
+}
+
+void sw_place_code(sw_function *function)
+{
+    if (!sw_block_of(function, SW_ENTRY_BLOCK)->successors[0])
+        return;
+    placer state = {function, sw_find_flow_and_loops(function),
+                    SW_NEW(sw_scratch(function), sw_block, function->value_limit)};
+    const sw_ids *order = &state.flow.dominators.order;
+    SW_EACH (block, order)
+        if (state.flow.loops.innermost[*block])
+            lift_invariants(&state, *block);
+    SW_EACH (block, order)
+        note_phi_uses(&state, *block);
+    for (uint32_t i = order->count; i-- > 0;)
+        lower_towards_uses(&state, order->items[i]);
+}
