@@ -75,11 +75,6 @@ double sw_emu_sine(double turns, unsigned quarters)
     return quadrant < 2 ? value : 0 - value;
 }
 
-double sw_emu_coarse(double value)
-{
-    return isnormal(value) ? f64_of(f64_bits(value) & ~sw_low_mask(27)) : value;
-}
-
 /* The exponent as it is stored, for a value that the format can hold. */
 static int stored_exponent(double value, int bias)
 {

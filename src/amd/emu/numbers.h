@@ -317,8 +317,12 @@ double sw_emu_scale(double value, int32_t exponent);
 /* The sine of so many whole turns and quarter turns, exact at the quarters. */
 double sw_emu_sine(double turns, unsigned quarters);
 
-/* Drops the digits that hardware does not promise of a double's reciprocal or root. */
-double sw_emu_coarse(double value);
+/* Drops the digits that hardware does not promise of a double's reciprocal or root. The very last stays:
+ * without it, Newton's method cannot reach the reciprocal of a significand that is all ones. */
+SW_LANE_INLINE double coarse(double value)
+{
+    return f64_of(f64_bits(value) & (f64_bits(value) & SW_F64_INFINITY ? ~UINT64_C(0x7fffffe) : UINT64_MAX));
+}
 
 double sw_emu_trig_preop(double value, uint32_t segment);
 

@@ -72,6 +72,14 @@ static int wait_needed(const sw_emu_wave *wave, const sw_emu_load *load, unsigne
     }
 }
 
+/* What a flat load fetches from memory takes the same path as later loads, though its count may fall early.
+ */
+static bool lands_later(const sw_emu_step *later, const sw_emu_step *earlier, unsigned counter)
+{
+    return ordering_of(later, counter) == IN_ORDER &&
+           (ordering_of(earlier, counter) == IN_ORDER || counter == SW_EMU_VMCNT);
+}
+
 static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned code)
 {
     const sw_emu_load *load = &wave->loads[code];
@@ -80,8 +88,8 @@ static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned 
         if (count < 0)
             continue;
         bool is_read = sw_emu_ranges_overlap(&step->reads, (sw_emu_range){(uint16_t)code, 1});
-        if (!is_read && ordering_of(load->step, i) == IN_ORDER && ordering_of(step, i) == IN_ORDER)
-            continue; /* the later load also lands later */
+        if (!is_read && lands_later(step, load->step, i))
+            continue;
 
         sw_amd_name loader = sw_amd_name_of(load->step->inst.opcode);
         unsigned long long address = sw_emu_listed_address(wave, load->step);
