@@ -9,4 +9,8 @@
  * are up to date. */
 sw_value sw_fold(sw_builder *builder, sw_inst *inst);
 
+/* What a pure instruction would give if its arguments had these bits. False when that is unspecified, or is
+ * for the target to say. */
+bool sw_evaluate(const sw_function *function, const sw_inst *inst, const uint64_t *args, uint64_t *result);
+
 #endif

@@ -12,8 +12,12 @@ typedef struct sw_known {
 } sw_known;
 
 /* Looks at a bounded number of instructions, and needs no preparation. The answer holds wherever the value is
- * used, provided that the no-wrap flags on the way tell the truth. A float's bits count as an integer's. */
+ * used, provided that the no-wrap flags on the way tell the truth. A float's bits count as an integer's.
+ * It looks through phis, so one that has two arguments or more must have all of them. */
 sw_known sw_known_of(const sw_function *function, sw_value value);
+
+/* Only what the value's type says, or its bits if it is a constant. */
+sw_known sw_known_at_a_glance(const sw_function *function, sw_value value);
 
 static inline bool sw_known_non_negative(const sw_function *function, sw_value value)
 {
