@@ -1,7 +1,165 @@
-/* rotate.c - this optional pass does nothing yet. */
+/* rotate.c - gives each loop that tests at its top a copy of that block to enter through.
+ *
+ * The copy is the guard, and the original is then reached only round the back edge, which makes it the loop's
+ * bottom. Each of its values now has two definitions, so they are put into SSA form again as variables. */
 #include "passes/rotate.h"
+
+#include "ir/edit.h"
+#include "ir/flow.h"
+#include "passes/simplify.h"
+#include "passes/variables.h"
+
+enum { LONGEST_HEADER = 16 };
+
+typedef struct rotation {
+    sw_function *function;
+    sw_map variable_of; /* by value, plus 1 */
+    uint32_t variable_count;
+    sw_variables *variables;
+    bool is_rewriting;
+} rotation;
+
+static bool leaves_loop(const sw_function *function, const sw_loops *loops, sw_block header, sw_block block)
+{
+    const sw_block *successors = sw_block_of(function, block)->successors;
+    return successors[1] && !(sw_loop_contains(loops, header, successors[0]) &&
+                              sw_loop_contains(loops, header, successors[1]));
+}
+
+static bool may_copy(const sw_function *function, sw_block block)
+{
+    unsigned length = 0;
+    sw_each_inst (value, function, block) {
+        const sw_inst *inst = sw_inst_of(function, value);
+        length += inst->op != SW_OP_PHI;
+        if (length > LONGEST_HEADER || sw_op_has(inst->op, SW_CONVERGENT) || inst->op == SW_OP_ALLOCATE ||
+            inst->type == SW_TYPE_TUPLE)
+            return false;
+    }
+    return true;
+}
+
+/* The block that a loop worth rotating is entered from, or 0. */
+static sw_block find_entrance(const sw_function *function, const sw_loops *loops, sw_block header)
+{
+    if (loops->innermost[header] != header || !leaves_loop(function, loops, header, header) ||
+        !may_copy(function, header))
+        return 0;
+    sw_block entrance = 0;
+    SW_EACH (source, &sw_block_of(function, header)->predecessors) {
+        bool is_latch = sw_loop_contains(loops, header, *source);
+        if (is_latch ? leaves_loop(function, loops, header, *source) : entrance != 0)
+            return 0;
+        entrance = is_latch ? entrance : *source;
+    }
+    return entrance;
+}
+
+/* The copy keeps the original's arguments: they are put right with all other uses. */
+static void copy_inst(rotation *state, sw_value value, sw_block guard)
+{
+    sw_function *function = state->function;
+    sw_inst inst = *sw_inst_of(function, value);
+    if (inst.op == SW_OP_PHI) {
+        inst.few_args[0] = sw_phi_input(function, value, guard);
+        inst.arg_count = 1;
+    }
+    sw_value copy = sw_new_value(function, &inst);
+    sw_insert(function, copy, guard, 0);
+    if (inst.type != SW_TYPE_VOID) {
+        *sw_map_slot(&state->variable_of, value) = ++state->variable_count;
+        *sw_map_slot(&state->variable_of, copy) = state->variable_count;
+    }
+}
+
+/* `position` is the entrance's among the header's predecessors, which splitting edges does not change. */
+static void add_guard(rotation *state, sw_block header, uint32_t position)
+{
+    sw_function *function = state->function;
+    sw_block entrance = sw_block_of(function, header)->predecessors.items[position];
+    sw_block guard = sw_split_edge(function, entrance, sw_successor_index(function, entrance, header));
+    sw_remove(function, sw_block_of(function, guard)->last);
+    sw_each_inst (value, function, header)
+        copy_inst(state, value, guard);
+    sw_remove_edge(function, guard, 0);
+    for (unsigned side = 0; side < 2; side++)
+        sw_add_edge(function, guard, side, sw_split_edge(function, header, side));
+}
+
+static void visit_use(rotation *state, sw_value *use, sw_block block)
+{
+    uint32_t variable = sw_map_get(&state->variable_of, *use);
+    if (variable && state->is_rewriting)
+        *use = sw_read_variable(state->variables, variable - 1, sw_type_of(state->function, *use));
+    else if (variable)
+        sw_mention_variable(state->variables, variable - 1, block, false);
+}
+
+static void visit_block(rotation *state, sw_block block)
+{
+    sw_function *function = state->function;
+    sw_each_inst (value, function, block) {
+        if (sw_op_of(function, value) != SW_OP_PHI)
+            sw_each_arg (arg, function, value)
+                visit_use(state, arg, block);
+        uint32_t variable = sw_map_get(&state->variable_of, value);
+        if (variable && state->is_rewriting)
+            sw_write_variable(state->variables, variable - 1, value);
+        else if (variable)
+            sw_mention_variable(state->variables, variable - 1, block, true);
+    }
+    /* A phi uses its argument at the end of the predecessor. New phis are placeholders among the old. */
+    const sw_block_data *data = sw_block_of(function, block);
+    for (unsigned side = 0; side < sw_successor_count(data); side++) {
+        sw_each_inst (value, function, data->successors[side]) {
+            sw_inst *phi = sw_inst_of(function, value);
+            if (phi->op == SW_OP_PLACEHOLDER)
+                continue;
+            if (phi->op != SW_OP_PHI)
+                break;
+            sw_value *use = &sw_arg_slots(phi)[data->phi_positions[side]];
+            *use = sw_current(function, *use);
+            visit_use(state, use, block);
+        }
+    }
+}
+
+static void restore_ssa(rotation *state)
+{
+    sw_dominators dominators = sw_find_flow(state->function).dominators;
+    state->variables = sw_new_variables(state->function, &dominators, state->variable_count);
+    SW_EACH (block, &dominators.order)
+        visit_block(state, *block);
+    sw_place_phis(state->variables);
+    state->is_rewriting = true;
+    SW_EACH (block, &dominators.order) {
+        sw_enter_block(state->variables, *block);
+        visit_block(state, *block);
+    }
+    sw_finish_variables(state->variables);
+}
 
 void sw_rotate_loops(sw_function *function)
 {
-    (void)function;
+    sw_arena *scratch = sw_scratch(function);
+    sw_arena_mark mark = sw_arena_here(scratch);
+    sw_flow flow = sw_find_flow_and_loops(function);
+    sw_remove_unreachable_blocks(function, &flow.dominators);
+    sw_edges entrances = {0}; /* from a position among the predecessors, to the header */
+    SW_EACH (header, &flow.dominators.order) {
+        sw_block entrance = find_entrance(function, &flow.loops, *header);
+        if (entrance)
+            SW_PUSH(scratch, &entrances,
+                    (sw_edge){sw_block_of(function, entrance)
+                                  ->phi_positions[sw_successor_index(function, entrance, *header)],
+                              *header});
+    }
+    if (entrances.count == 0)
+        return;
+    rotation state = {.function = function, .variable_of = {.arena = scratch}};
+    SW_EACH (entrance, &entrances)
+        add_guard(&state, entrance->to, entrance->from);
+    restore_ssa(&state);
+    sw_arena_rewind(scratch, mark);
+    sw_simplify(function);
 }

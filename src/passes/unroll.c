@@ -1,0 +1,210 @@
+/* unroll.c - unrolls loops of one block whose number of trips is a constant.
+ *
+ * A short loop goes altogether. A longer one gets several trips in each round, by a factor that leaves none
+ * over. The copies go before the original instructions, which become the last trip, so that uses after the
+ * loop need no change. */
+#include "passes/unroll.h"
+
+#include "ir/edit.h"
+#include "passes/promote.h"
+#include "passes/simplify.h"
+
+enum {
+    /* Instructions after unrolling. Keeping an array in registers is worth many. */
+    MOST_WHOLE = 256,
+    MOST_WHOLE_WITH_ARRAY = 1536,
+    MOST_IN_A_ROUND = 96,
+    LARGEST_FACTOR = 8,
+    /* Counters stay far from wrapping. */
+    LARGEST_COUNT = 1 << 29,
+    DEEPEST_NEST = 3
+};
+
+typedef struct loop {
+    sw_function *function;
+    sw_block block;
+    unsigned back_side;     /* the successor that is the block itself */
+    uint32_t back_position; /* likewise among its predecessors */
+    uint32_t size, trips;
+    bool indexes_array;
+} loop;
+
+/* Counting trips */
+
+static bool read_number(const sw_function *function, sw_value value, int64_t *number)
+{
+    const sw_inst *inst = sw_inst_of(function, value);
+    if (inst->op != SW_OP_CONSTANT || sw_type_bits(inst->type) < 32)
+        return false;
+    *number = sw_sign_extend(inst->bits, sw_type_bits(inst->type));
+    return *number >= -LARGEST_COUNT && *number <= LARGEST_COUNT;
+}
+
+/* Is the tested value `first` on the first trip, and `step` more on each after? */
+static bool read_counter(const loop *shape, sw_value tested, int64_t *first, int64_t *step)
+{
+    const sw_function *function = shape->function;
+    int64_t offset = 0;
+    if (sw_op_of(function, tested) == SW_OP_ADD &&
+        read_number(function, sw_arg(function, tested, 1), &offset))
+        tested = sw_arg(function, tested, 0);
+    if (sw_op_of(function, tested) != SW_OP_PHI || sw_inst_of(function, tested)->block != shape->block)
+        return false;
+    sw_value next = sw_arg(function, tested, shape->back_position);
+    if (sw_op_of(function, next) != SW_OP_ADD || sw_arg(function, next, 0) != tested ||
+        !read_number(function, sw_arg(function, next, 1), step) ||
+        !read_number(function, sw_arg(function, tested, !shape->back_position), first))
+        return false;
+    *first += offset;
+    return *step != 0;
+}
+
+/* 0 when it is not known. */
+static uint32_t count_trips(const loop *shape)
+{
+    const sw_function *function = shape->function;
+    sw_value condition = sw_arg(function, sw_block_of(function, shape->block)->last, 0);
+    const sw_inst *compare = sw_inst_of(function, condition);
+    int64_t first, step, limit;
+    if ((compare->op != SW_OP_UCOMPARE && compare->op != SW_OP_SCOMPARE) ||
+        !read_number(function, sw_arg(function, condition, 1), &limit) ||
+        !read_counter(shape, sw_arg(function, condition, 0), &first, &step))
+        return 0;
+    unsigned goes_on = shape->back_side ? compare->immediate ^ SW_ORDERED : compare->immediate;
+    goes_on = step < 0 ? sw_mirror_relation(goes_on) : goes_on;
+    int64_t stride = step < 0 ? -step : step, distance = step < 0 ? first - limit : limit - first;
+    if (distance < 0)
+        return 0;
+    if (goes_on == SW_NOT_EQUAL)
+        return distance % stride ? 0 : (uint32_t)(distance / stride + 1);
+    if (goes_on != SW_LESS && goes_on != SW_LESS_OR_EQUAL)
+        return 0;
+    int64_t steps = (distance + stride - (goes_on == SW_LESS)) / stride;
+    bool goes_negative = SW_MIN(first, first + steps * step) < 0;
+    return compare->op == SW_OP_UCOMPARE && goes_negative ? 0 : (uint32_t)steps + 1;
+}
+
+/* Choosing */
+
+static bool measure(loop *shape)
+{
+    const sw_function *function = shape->function;
+    sw_each_inst (value, function, shape->block) {
+        const sw_inst *inst = sw_inst_of(function, value);
+        if (sw_op_has(inst->op, SW_CONVERGENT) || inst->op == SW_OP_ALLOCATE)
+            return false;
+        shape->size++;
+        shape->indexes_array |= inst->op == SW_OP_POINTER_ADD && inst->type == SW_TYPE_PRIVATE_POINTER;
+    }
+    return true;
+}
+
+static bool examine(sw_function *function, sw_block block, loop *shape)
+{
+    const sw_block_data *data = sw_block_of(function, block);
+    unsigned side = sw_successor_index(function, block, block);
+    if (!data->successors[1] || data->successors[side] != block || data->predecessors.count != 2)
+        return false;
+    *shape = (loop){
+        .function = function, .block = block, .back_side = side, .back_position = data->phi_positions[side]};
+    shape->trips = count_trips(shape);
+    return shape->trips > 0 && measure(shape);
+}
+
+static uint32_t choose_factor(const loop *shape, bool allows_part)
+{
+    if (shape->trips == 1 ||
+        (uint64_t)shape->trips * shape->size <= (shape->indexes_array ? MOST_WHOLE_WITH_ARRAY : MOST_WHOLE))
+        return shape->trips;
+    for (uint32_t factor = SW_MIN(LARGEST_FACTOR, MOST_IN_A_ROUND / shape->size); allows_part && factor > 1;
+         factor--)
+        if (shape->trips % factor == 0)
+            return factor;
+    return 0;
+}
+
+/* Copying. `latest` leads from each of the loop's values to what stands for it in the trip being made. */
+
+static sw_value in_this_trip(const sw_map *latest, sw_value value)
+{
+    sw_value copy = sw_map_get(latest, value);
+    return copy ? copy : value;
+}
+
+static void copy_trip(const loop *shape, sw_value body, sw_map *latest)
+{
+    sw_function *function = shape->function;
+    for (sw_value value = body; value != sw_block_of(function, shape->block)->last;
+         value = sw_inst_of(function, value)->next) {
+        sw_value copy = sw_new_value(function, sw_inst_of(function, value));
+        sw_each_arg (arg, function, copy)
+            *arg = in_this_trip(latest, *arg);
+        sw_insert(function, copy, shape->block, body);
+        *sw_map_slot(latest, value) = copy;
+    }
+}
+
+/* All phis change at once, since one may feed another. */
+static void advance_phis(const loop *shape, const sw_ids *phis, sw_value *inputs, sw_map *latest)
+{
+    for (uint32_t i = 0; i < phis->count; i++)
+        inputs[i] = in_this_trip(latest, sw_arg(shape->function, phis->items[i], shape->back_position));
+    for (uint32_t i = 0; i < phis->count; i++)
+        *sw_map_slot(latest, phis->items[i]) = inputs[i];
+}
+
+static void unroll(const loop *shape, uint32_t factor)
+{
+    sw_function *function = shape->function;
+    sw_arena *scratch = sw_scratch(function);
+    sw_arena_mark mark = sw_arena_here(scratch);
+    sw_map latest = {.arena = scratch};
+    sw_ids phis = {0};
+    sw_value body = sw_first_after_phis(function, shape->block);
+    sw_each_phi (phi, function, shape->block) {
+        sw_value fresh = sw_new_value(function, sw_inst_of(function, phi));
+        sw_insert(function, fresh, shape->block, phi);
+        *sw_map_slot(&latest, phi) = fresh;
+        SW_PUSH(scratch, &phis, phi);
+    }
+    sw_value *inputs = SW_NEW_UNSET(scratch, sw_value, phis.count);
+    for (uint32_t trip = 1; trip < factor; trip++) {
+        copy_trip(shape, body, &latest);
+        advance_phis(shape, &phis, inputs, &latest);
+    }
+    SW_EACH (phi, &phis)
+        sw_replace(function, *phi, sw_map_get(&latest, *phi));
+    if (factor == shape->trips)
+        sw_keep_only_successor(function, shape->block, !shape->back_side);
+    sw_arena_rewind(scratch, mark);
+}
+
+/* True if a loop went altogether, so that the one around it may now be a single block. */
+static bool unroll_innermost(sw_function *function, bool allows_part)
+{
+    bool changed = false, removed = false, has_array = false;
+    sw_each_block (block, function) {
+        loop shape;
+        uint32_t factor = examine(function, block, &shape) ? choose_factor(&shape, allows_part) : 0;
+        if (!factor)
+            continue;
+        unroll(&shape, factor);
+        changed = true;
+        removed |= factor == shape.trips;
+        has_array |= factor == shape.trips && shape.indexes_array;
+    }
+    if (changed)
+        sw_simplify(function);
+    if (has_array) {
+        sw_promote(function);
+        sw_simplify(function);
+    }
+    return removed;
+}
+
+void sw_unroll_loops(sw_function *function)
+{
+    unsigned depth = 0;
+    while (depth < DEEPEST_NEST && unroll_innermost(function, depth == 0))
+        depth++;
+}
