@@ -54,7 +54,7 @@ static sw_value add_constant(sw_builder *builder, sw_value pointer, uint64_t con
 
 static uint32_t loop_depth(const sharer *s, sw_value value)
 {
-    const sw_loops *loops = &s->addressing->flow.loops;
+    const sw_loops *loops = &s->addressing->divergence.flow.loops;
     sw_block block = sw_inst_of(s->function, value)->block;
     return block ? loops->depth[loops->innermost[block]] : 0;
 }
@@ -152,7 +152,7 @@ static bool build_apart(sharer *s, sw_address *address, family *made)
     while (lanes != end && !lanes->is_divergent)
         lanes++;
     sw_extent extent = total_extent(lanes, end);
-    if (lanes == end || sw_bits_has(s->reader.divergence.values, address->base) || !fits_lane_offset(extent))
+    if (lanes == end || sw_differs_here(&s->reader, address->base) || !fits_lane_offset(extent))
         return false;
     sw_value uniform = add_terms(s, address->base, first, lanes);
     sw_value offset = sum_terms(&s->builder, lanes, end, SW_TYPE_I32);
@@ -208,7 +208,7 @@ static family found_family(sharer *s, sw_value pointer, sw_address *address, boo
     if (apart)
         sw_read_address(&s->reader, pointer, false, address);
     build_whole(s, pointer, address, &made);
-    if (!sw_bits_has(s->reader.divergence.values, pointer))
+    if (!sw_differs_here(&s->reader, pointer))
         *sw_map_slot(&s->addressing->bases, made.base) |= SW_BASE_IS_UNIFORM;
     return made;
 }
@@ -235,8 +235,10 @@ static bool is_of_family(const sw_address *address, const family *known)
 
 static bool is_available(const sharer *s, uint32_t number)
 {
-    return number && sw_dominates(&s->addressing->flow.dominators, s->families.items[number - 1].block,
-                                  s->builder.block);
+    const sw_divergence *divergence = &s->addressing->divergence;
+    sw_block home = number ? s->families.items[number - 1].block : 0;
+    return home && sw_dominates(&divergence->flow.dominators, home, s->builder.block) &&
+           !sw_outlives_loop(divergence, home, s->builder.block);
 }
 
 static member find_member(sharer *s, sw_value pointer)
@@ -245,8 +247,8 @@ static member find_member(sharer *s, sw_value pointer)
     if (seen && is_available(s, s->members.items[seen - 1].family))
         return s->members.items[seen - 1];
     sw_space space = sw_pointer_space(sw_type_of(s->function, pointer));
-    bool apart = s->addressing->rules->spaces[space].takes_lane_offset &&
-                 sw_bits_has(s->reader.divergence.values, pointer);
+    bool apart =
+        s->addressing->rules->spaces[space].takes_lane_offset && sw_differs_here(&s->reader, pointer);
     sw_address address;
     sw_read_address(&s->reader, pointer, apart, &address);
     uint32_t *number = sw_map_slot(&s->family_by_hash, hash_address(&address));
@@ -271,6 +273,7 @@ static void rebuild_address(sharer *s, sw_value access)
 {
     sw_inst *inst = sw_inst_of(s->function, access);
     stand_before(&s->builder, access);
+    s->reader.block = inst->block;
     sw_based based = sw_peel_offset(s->function, sw_arg(s->function, access, 0));
     member found = find_member(s, based.base);
     const family *shared = &s->families.items[found.family - 1];
@@ -284,7 +287,7 @@ static sw_builder numbering_builder(sw_addressing *addressing)
 {
     return (sw_builder){.function = addressing->function,
                         .numbers_arena = sw_scratch(addressing->function),
-                        .dominators = &addressing->flow.dominators};
+                        .dominators = &addressing->divergence.flow.dominators};
 }
 
 void sw_share_bases(sw_addressing *addressing)
@@ -295,10 +298,10 @@ void sw_share_bases(sw_addressing *addressing)
                 .function = function,
                 .arena = arena,
                 .builder = numbering_builder(addressing),
-                .reader = sw_new_address_reader(function),
+                .reader = sw_new_address_reader(function, &addressing->divergence),
                 .family_by_hash.arena = arena,
                 .member_by_pointer.arena = arena};
-    SW_EACH (block, &addressing->flow.dominators.order)
+    SW_EACH (block, &addressing->divergence.flow.dominators.order)
         sw_each_inst (value, function, *block)
             if (sw_address_count(sw_op_of(function, value)))
                 rebuild_address(&s, value);
@@ -309,7 +312,9 @@ bool sw_is_uniform_load(const sw_addressing *addressing, sw_value access, sw_val
     const sw_inst *inst = sw_inst_of(addressing->function, access);
     return inst->op == SW_OP_LOAD && inst->flags & SW_INVARIANT &&
            addressing->rules->uniform_loads.widest_merge &&
-           sw_map_get(&addressing->bases, base) & SW_BASE_IS_UNIFORM;
+           sw_map_get(&addressing->bases, base) & SW_BASE_IS_UNIFORM &&
+           !sw_outlives_loop(&addressing->divergence, sw_inst_of(addressing->function, base)->block,
+                             inst->block);
 }
 
 /* An earlier access through a base, whose address is therefore in range. */
@@ -396,7 +401,7 @@ void sw_fit_offsets(sw_addressing *addressing)
     fitter f = {.addressing = addressing,
                 .builder = numbering_builder(addressing),
                 .anchor_by_base.arena = sw_scratch(function)};
-    SW_EACH (block, &addressing->flow.dominators.order)
+    SW_EACH (block, &addressing->divergence.flow.dominators.order)
         sw_each_inst (value, function, *block)
             if (sw_address_count(sw_op_of(function, value)))
                 fit_offset(&f, value);

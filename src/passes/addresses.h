@@ -2,7 +2,7 @@
 #ifndef SW_PASSES_ADDRESSES_H
 #define SW_PASSES_ADDRESSES_H
 
-#include "ir/flow.h"
+#include "passes/divergence.h"
 #include "passes/lower_memory.h"
 
 enum sw_base_trait {
@@ -15,7 +15,7 @@ enum sw_base_trait {
 typedef struct sw_addressing {
     sw_function *function;
     const sw_memory_rules *rules;
-    sw_flow flow;
+    sw_divergence divergence;
     sw_map bases; /* a set of sw_base_trait */
 } sw_addressing;
 

@@ -96,7 +96,7 @@ void sw_lower_memory(sw_function *function, const sw_memory_rules *rules)
                 prepare_access(function, rules, value);
     sw_addressing addressing = {.function = function,
                                 .rules = rules,
-                                .flow = sw_find_flow_and_loops(function),
+                                .divergence = sw_find_divergence(function),
                                 .bases.arena = sw_scratch(function)};
     sw_share_bases(&addressing);
     sw_merge_accesses(&addressing);

@@ -18,11 +18,17 @@ typedef struct walk {
     unsigned nodes_left, terms_left, constants_seen;
 } walk;
 
-sw_address_reader sw_new_address_reader(const sw_function *function)
+sw_address_reader sw_new_address_reader(const sw_function *function, const sw_divergence *divergence)
 {
     return (sw_address_reader){.function = function,
-                               .divergence = sw_find_divergence(function),
+                               .divergence = divergence,
                                .known_index = SW_NEW(sw_scratch(function), uint32_t, function->value_limit)};
+}
+
+bool sw_differs_here(const sw_address_reader *reader, sw_value value)
+{
+    return sw_bits_has(reader->divergence->values, value) ||
+           sw_outlives_loop(reader->divergence, sw_inst_of(reader->function, value)->block, reader->block);
 }
 
 sw_known sw_recall_known(sw_address_reader *reader, sw_value value)
@@ -57,7 +63,7 @@ static sw_term make_term(walk *w, sw_value value, view seen, uint64_t scale)
 {
     return (sw_term){.value = value,
                      .is_signed = seen == SIGNED && sw_recall_known(w->reader, value).smin < 0,
-                     .is_divergent = sw_bits_has(w->reader->divergence.values, value),
+                     .is_divergent = sw_differs_here(w->reader, value),
                      .scale = scale,
                      .extent = extent_of(w, value, seen, sw_sign_extend(scale, w->width))};
 }
@@ -194,7 +200,7 @@ static void prefer_whole(walk *w, uint32_t first, sw_value value, view seen, uin
 {
     sw_terms *terms = &w->address->cheapest;
     sw_extent extent = {0, 0};
-    bool divergent = sw_bits_has(w->reader->divergence.values, value), mixed = false;
+    bool divergent = sw_differs_here(w->reader, value), mixed = false;
     for (uint32_t i = first; i < terms->count; i++) {
         extent = sw_add_extents(extent, terms->items[i].extent);
         mixed |= terms->items[i].is_divergent != divergent;

@@ -47,12 +47,16 @@ typedef struct sw_address {
 /* What is kept between addresses. It lives in the scratch arena, and knows nothing of values made since. */
 typedef struct sw_address_reader {
     const sw_function *function;
-    sw_divergence divergence;
+    const sw_divergence *divergence;
+    sw_block block;        /* where the address is used */
     uint32_t *known_index; /* by value, counted from 1 */
     SW_VECTOR(sw_known) known;
 } sw_address_reader;
 
-sw_address_reader sw_new_address_reader(const sw_function *function);
+sw_address_reader sw_new_address_reader(const sw_function *function, const sw_divergence *divergence);
+
+/* May the value differ between lanes, as seen from the reader's block? */
+bool sw_differs_here(const sw_address_reader *reader, sw_value value);
 
 /* With `apart`, no term of the cheapest list mixes what is uniform with what is not, if that can be helped.
  * Takes bounded time. */
