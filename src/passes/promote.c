@@ -7,6 +7,7 @@
 
 #include "base/sort.h"
 #include "ir/flow.h"
+#include "passes/allocations.h"
 #include "passes/bytes.h"
 #include "passes/constant_loads.h"
 #include "passes/copies.h"
@@ -16,23 +17,12 @@
 #include "passes/variables.h"
 
 /* A round frees the allocations whose addresses were kept in those of the round before. */
-enum { MOST_ROUNDS = 16, LARGEST_ALLOCATION = 1 << 24, WIDEST_SCALAR = 8 };
-
-typedef struct allocation {
-    uint32_t size;
-    bool stays;
-} allocation;
-
-/* Where a pointer leads. Allocation 0 stands for all other memory. */
-typedef struct target {
-    uint32_t allocation;
-    int32_t offset;
-} target;
+enum { MOST_ROUNDS = 16, MOST_INDEXED_BYTES = 192, WIDEST_SCALAR = 8 };
 
 typedef struct use {
     sw_value access;
-    target place;
     uint32_t size;
+    uint64_t position;
     uint32_t first_piece;
 } use;
 
@@ -45,83 +35,18 @@ typedef struct promoter {
     sw_function *function;
     sw_arena *arena;
     sw_dominators tree;
-    SW_VECTOR(allocation) allocations;
-    target *targets;     /* by value */
-    sw_ids pointers;     /* the values that have a target */
     SW_VECTOR(use) uses; /* in dominator order */
     SW_VECTOR(piece) pieces;
     sw_variables *variables;
 } promoter;
-
-static target find_target(promoter *p, sw_value value)
-{
-    const sw_function *function = p->function;
-    const sw_inst *inst = sw_inst_of(function, value);
-    uint64_t bits;
-    if (inst->op == SW_OP_ALLOCATE && sw_is_constant(function, sw_arg(function, value, 0), &bits) &&
-        bits <= LARGEST_ALLOCATION) {
-        SW_PUSH(p->arena, &p->allocations, (allocation){.size = (uint32_t)bits});
-        return (target){p->allocations.count - 1, 0};
-    }
-    if (inst->op == SW_OP_SPACE_CAST)
-        return p->targets[sw_arg(function, value, 0)];
-    if (inst->op == SW_OP_POINTER_ADD && sw_is_constant(function, sw_arg(function, value, 1), &bits)) {
-        target from = p->targets[sw_arg(function, value, 0)];
-        uint64_t offset = (uint64_t)sw_sign_extend(bits, sw_type_bits(inst->type)) + (uint64_t)from.offset;
-        if (from.allocation && offset + LARGEST_ALLOCATION <= 2 * (uint64_t)LARGEST_ALLOCATION)
-            return (target){from.allocation, (int32_t)offset};
-    }
-    return (target){0, 0};
-}
-
-/* True if the instruction is an access that a variable could take over. */
-static bool note_use(promoter *p, sw_value value)
-{
-    const sw_function *function = p->function;
-    if (!sw_is_plain_access(sw_inst_of(function, value)))
-        return false;
-    target place = p->targets[sw_arg(function, value, 0)];
-    uint32_t size = sw_access_size(function, value);
-    if (place.offset < 0 || (uint32_t)place.offset + size > p->allocations.items[place.allocation].size)
-        return false;
-    SW_PUSH(p->arena, &p->uses, (use){value, place, size, 0});
-    return true;
-}
-
-static void survey(promoter *p)
-{
-    const sw_function *function = p->function;
-    SW_PUSH(p->arena, &p->allocations, (allocation){.stays = true});
-    SW_EACH (block, &p->tree.order)
-        sw_each_inst (value, function, *block)
-            if (sw_is_pointer(sw_type_of(function, value)) &&
-                (p->targets[value] = find_target(p, value)).allocation)
-                SW_PUSH(p->arena, &p->pointers, value);
-    SW_EACH (block, &p->tree.order)
-        sw_each_inst (value, function, *block) {
-            uint32_t harmless = p->targets[value].allocation || note_use(p, value);
-            for (uint32_t i = harmless; i < sw_inst_of(function, value)->arg_count; i++)
-                p->allocations.items[p->targets[sw_arg(function, value, i)].allocation].stays = true;
-        }
-    uint32_t kept = 0;
-    SW_EACH (each, &p->uses)
-        if (!p->allocations.items[each->place.allocation].stays)
-            p->uses.items[kept++] = *each;
-    p->uses.count = kept;
-}
-
-static uint64_t start_of(const use *access)
-{
-    return sw_pair_key(access->place.allocation, (uint32_t)access->place.offset);
-}
 
 /* A stretch that is longer than any scalar lies between accesses, and needs no piece. */
 static void cut_into_pieces(promoter *p)
 {
     sw_keys cuts = {0};
     SW_EACH (each, &p->uses) {
-        SW_PUSH(p->arena, &cuts, start_of(each));
-        SW_PUSH(p->arena, &cuts, start_of(each) + each->size);
+        SW_PUSH(p->arena, &cuts, each->position);
+        SW_PUSH(p->arena, &cuts, each->position + each->size);
     }
     sw_sort_keys(&cuts);
     sw_map piece_at = {.arena = p->arena};
@@ -135,12 +60,12 @@ static void cut_into_pieces(promoter *p)
         }
     }
     SW_EACH (each, &p->uses)
-        each->first_piece = sw_map_get(&piece_at, start_of(each));
+        each->first_piece = sw_map_get(&piece_at, each->position);
 }
 
 static bool covers(const promoter *p, const use *access, uint32_t index)
 {
-    return index < p->pieces.count && p->pieces.items[index].position < start_of(access) + access->size;
+    return index < p->pieces.count && p->pieces.items[index].position < access->position + access->size;
 }
 
 /* Copies move integers, so any other type says more about what a piece holds. */
@@ -166,7 +91,7 @@ static void replace_load(promoter *p, const use *load)
     uint32_t count = 0;
     for (uint32_t i = load->first_piece; covers(p, load, i); i++)
         parts[count++] = (sw_part){sw_read_variable(p->variables, i, p->pieces.items[i].type),
-                                   (int32_t)(p->pieces.items[i].position - start_of(load))};
+                                   (int32_t)(p->pieces.items[i].position - load->position)};
     sw_type type = sw_type_of(p->function, load->access);
     sw_replace(p->function, load->access, sw_gather_bytes(&builder, parts, count, 0, type));
 }
@@ -176,7 +101,7 @@ static void replace_store(promoter *p, const use *store)
     sw_builder builder = sw_builder_before(p->function, store->access);
     sw_value value = sw_arg(p->function, store->access, 1);
     for (uint32_t i = store->first_piece; covers(p, store, i); i++) {
-        unsigned offset = (unsigned)(p->pieces.items[i].position - start_of(store));
+        unsigned offset = (unsigned)(p->pieces.items[i].position - store->position);
         sw_write_variable(p->variables, i, sw_take_bytes(&builder, value, offset, p->pieces.items[i].type));
     }
     sw_remove(p->function, store->access);
@@ -198,22 +123,37 @@ static void replace_uses(promoter *p)
     sw_finish_variables(p->variables);
 }
 
-/* Says how many allocations went. */
-static uint32_t promote_allocations(sw_function *function)
+static bool is_promotable(const sw_allocations *allocations, sw_spot spot)
+{
+    const sw_allocation *allocation = &allocations->all.items[spot.allocation];
+    return !allocation->escapes && !allocation->is_indexed;
+}
+
+/* Says how many allocations went. Indexing is expanded last, as promotion may yet make an index constant. */
+static uint32_t promote_allocations(sw_function *function, uint32_t *indexed_room)
 {
     promoter p = {
         .function = function, .arena = sw_scratch(function), .tree = sw_find_flow(function).dominators};
     sw_remove_unreachable_blocks(function, &p.tree);
-    p.targets = SW_NEW(p.arena, target, function->value_limit);
-    survey(&p);
+    sw_allocations found = sw_survey_allocations(function, &p.tree);
+    bool any = false;
+    SW_EACH (pointer, &found.pointers)
+        any |= is_promotable(&found, found.spots[*pointer]);
+    if (!any && sw_expand_indexing(function, &found, indexed_room))
+        found = sw_survey_allocations(function, &p.tree);
+    SW_EACH (each, &found.uses)
+        if (is_promotable(&found, each->spot))
+            SW_PUSH(p.arena, &p.uses,
+                    (use){each->access, each->size,
+                          sw_pair_key(each->spot.allocation, (uint32_t)each->spot.offset), 0});
     if (p.uses.count > 0) {
         cut_into_pieces(&p);
         declare_variables(&p);
         replace_uses(&p);
     }
     uint32_t promoted = 0;
-    SW_EACH (pointer, &p.pointers)
-        if (!p.allocations.items[p.targets[*pointer].allocation].stays) {
+    SW_EACH (pointer, &found.pointers)
+        if (is_promotable(&found, found.spots[*pointer])) {
             promoted += sw_op_of(function, *pointer) == SW_OP_ALLOCATE;
             sw_remove(function, *pointer);
         }
@@ -263,9 +203,10 @@ void sw_promote(sw_function *function)
 {
     sw_arena_mark mark = sw_arena_here(sw_scratch(function));
     census found = {0};
+    uint32_t indexed_room = MOST_INDEXED_BYTES;
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         found = expand_and_fold(function);
-        uint32_t promoted = found.allocations ? promote_allocations(function) : 0;
+        uint32_t promoted = found.allocations ? promote_allocations(function, &indexed_room) : 0;
         if (!promoted && !found.folded)
             break;
         /* Pointers, offsets and sizes that were in memory are now in view. */

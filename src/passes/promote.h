@@ -5,7 +5,8 @@
 #include "ir/ir.h"
 
 /* Splits the allocations that are only accessed at constant offsets, and puts their parts into SSA form.
- * Folds loads from read-only globals. Afterwards there is no copy_memory or fill_memory. May leave dead code.
+ * Small ones may be indexed too. Folds loads from read-only globals. Afterwards there is no copy_memory or
+ * fill_memory. May leave dead code.
  */
 void sw_promote(sw_function *function);
 
