@@ -43,11 +43,17 @@ static bool issue_if(bool succeeded, sw_emu_wave *wave, const sw_emu_step *step)
     return succeeded;
 }
 
-/* Each lane's offset, wrapping at 32 bits. `code` may be SW_AMD_NONE. */
-static void set_offsets(uint64_t *restrict addresses, const sw_emu_wave *wave, unsigned code, uint32_t added)
+/* `code` may be SW_AMD_NONE. */
+static const uint32_t *words_of(const sw_emu_wave *wave, unsigned code)
 {
     static const uint32_t zeros[SW_EMU_LANES];
-    const uint32_t *offsets = code == SW_AMD_NONE ? zeros : sw_emu_vector(wave, code);
+    return code == SW_AMD_NONE ? zeros : sw_emu_vector(wave, code);
+}
+
+/* Offsets wrap at 32 bits. */
+static void set_offsets(uint64_t *restrict addresses, const sw_emu_wave *wave, unsigned code, uint32_t added)
+{
+    const uint32_t *offsets = words_of(wave, code);
     EVERY_LANE (lane)
         addresses[lane] = offsets[lane] + added;
 }
@@ -171,6 +177,11 @@ typedef struct resource {
     bool is_swizzled, adds_lane, is_bound;
 } resource;
 
+typedef struct buffer_places {
+    bool is_indexed;
+    uint32_t indices[SW_EMU_LANES], offsets[SW_EMU_LANES];
+} buffer_places;
+
 static resource resource_in(const sw_emu_wave *wave, unsigned code)
 {
     const uint32_t *words = &wave->scalars[code];
@@ -186,30 +197,48 @@ static resource resource_in(const sw_emu_wave *wave, unsigned code)
 }
 
 /* Section 8.1.5. The elements of a swizzled buffer are dwords. */
-static uint64_t buffer_offset(const resource *buffer, uint32_t index, uint32_t offset)
+static void set_buffer_addresses(uint64_t *restrict addresses, const resource *buffer,
+                                 const buffer_places *places, uint32_t added)
 {
-    if (!buffer->is_swizzled)
-        return (uint64_t)index * buffer->stride + offset;
-    uint64_t row = (uint64_t)(index >> buffer->row_shift) * buffer->stride + (offset & ~3U);
-    return (row << buffer->row_shift) + 4 * (index & sw_low_mask(buffer->row_shift)) + offset % 4;
+    uint32_t in_row = (uint32_t)sw_low_mask(buffer->row_shift);
+    if (!buffer->is_swizzled) {
+        EVERY_LANE (lane)
+            addresses[lane] = buffer->base + (uint64_t)places->indices[lane] * buffer->stride +
+                              (places->offsets[lane] + added);
+        return;
+    }
+    EVERY_LANE (lane) {
+        uint32_t index = places->indices[lane], offset = places->offsets[lane] + added;
+        uint64_t row = (uint64_t)(index >> buffer->row_shift) * buffer->stride + (offset & ~3U);
+        addresses[lane] = buffer->base + (row << buffer->row_shift) + (4 * (index & in_row) + offset % 4);
+    }
 }
 
-static bool is_in_range(const resource *buffer, bool is_indexed, uint32_t index, uint64_t offset)
+static uint64_t lanes_in_range(const resource *buffer, const buffer_places *places, uint32_t added)
 {
-    if (buffer->adds_lane && !is_indexed)
-        return true;
-    return buffer->is_bound && (is_indexed && buffer->stride ? index : offset) < buffer->records;
+    if (buffer->adds_lane && !places->is_indexed)
+        return SW_EMU_ALL_LANES;
+    bool by_index = places->is_indexed && buffer->stride != 0;
+    uint64_t lanes = 0;
+    EVERY_LANE (lane) {
+        uint64_t position = by_index ? places->indices[lane] : (uint64_t)places->offsets[lane] + added;
+        lanes |= (uint64_t)(position < buffer->records) << lane;
+    }
+    return buffer->is_bound ? lanes : 0;
 }
 
 static bool check_swizzling(sw_emu_wave *wave, const resource *buffer, const sw_emu_request *request,
-                            const uint64_t *offsets)
+                            const uint32_t *offsets)
 {
     if (buffer->adds_lane && buffer->base >> 40 == SW_SCRATCH_WINDOW >> 40 &&
         buffer->base % (4 * SW_EMU_LANES) != 0)
         return sw_fault_report(sw_emu_fault(wave),
                                "the scalar offset is not a multiple of 256, so it leads to "
                                "another lane's private memory");
-    SW_EMU_EACH_LANE (lane, request->lanes)
+    uint32_t any_bits = 0;
+    EVERY_LANE (lane)
+        any_bits |= offsets[lane];
+    SW_EMU_EACH_LANE (lane, any_bits % 4 ? request->lanes : 0)
         if (offsets[lane] % 4 + SW_MIN(request->size, 4) > 4) {
             sw_emu_fault(wave)->work_item = (uint32_t)lane;
             return sw_fault_report(sw_emu_fault(wave), "offset %llu is misaligned for a swizzled buffer",
@@ -222,28 +251,29 @@ static bool check_swizzling(sw_emu_wave *wave, const resource *buffer, const sw_
 static bool access_buffer(sw_emu_wave *wave, const sw_emu_step *step)
 {
     const sw_amd_inst *inst = &step->inst;
-    bool is_indexed = inst->flags & SW_AMD_IDXEN;
     resource buffer = resource_in(wave, inst->sources[2]);
     buffer.base += sw_emu_scalar_source(wave, step, 3);
-    uint64_t indices[SW_EMU_LANES], offsets[SW_EMU_LANES], exec = sw_emu_exec(wave);
-    set_offsets(indices, wave, is_indexed ? inst->sources[0] : SW_AMD_NONE, 0);
-    set_offsets(offsets, wave, inst->flags & SW_AMD_OFFEN ? inst->sources[0] + is_indexed : SW_AMD_NONE,
-                (uint32_t)inst->immediate);
+    buffer_places places;
+    places.is_indexed = inst->flags & SW_AMD_IDXEN;
+    const uint32_t *indices = words_of(wave, places.is_indexed ? inst->sources[0] : SW_AMD_NONE);
+    const uint32_t *offsets =
+        words_of(wave, inst->flags & SW_AMD_OFFEN ? inst->sources[0] + places.is_indexed : SW_AMD_NONE);
+    uint32_t lane_bits = buffer.adds_lane ? UINT32_MAX : 0, immediate = (uint32_t)inst->immediate;
+    for (uint32_t lane = 0; lane < SW_EMU_LANES; lane++) {
+        places.indices[lane] = indices[lane] + (lane & lane_bits);
+        places.offsets[lane] = offsets[lane] + immediate;
+    }
 
+    uint64_t exec = sw_emu_exec(wave);
     sw_emu_request request;
     begin_request(&request, wave, step, SW_SPACE_GLOBAL);
-    if (buffer.is_swizzled && !check_swizzling(wave, &buffer, &request, offsets))
+    if (buffer.is_swizzled && !check_swizzling(wave, &buffer, &request, places.offsets))
         return false;
     unsigned total = request.size;
     request.size = step->atomic ? total : SW_MIN(total, 4);
     for (unsigned done = 0; done < total; done += request.size) {
-        request.lanes = 0;
-        SW_EMU_EACH_LANE (lane, exec) {
-            uint32_t index = (uint32_t)(indices[lane] + (buffer.adds_lane ? lane : 0));
-            request.addresses[lane] =
-                buffer.base + buffer_offset(&buffer, index, (uint32_t)offsets[lane] + done);
-            request.lanes |= (uint64_t)is_in_range(&buffer, is_indexed, index, offsets[lane] + done) << lane;
-        }
+        request.lanes = exec & lanes_in_range(&buffer, &places, done);
+        set_buffer_addresses(request.addresses, &buffer, &places, done);
         if (!sw_emu_transfer(wave, step, &request))
             return false;
         sw_emu_load_zeros(wave, step, &request, exec & ~request.lanes);

@@ -51,19 +51,25 @@ static bool is_in_scratch_window(uint64_t address)
     return address >> 40 == SW_SCRATCH_WINDOW >> 40;
 }
 
+/* Makes the region that holds the address the latest, if there is one. */
+static void approach(sw_emu_core *core, uint64_t address)
+{
+    if (sw_region_bytes(core->latest_region, address, 1) || is_in_scratch_window(address))
+        return;
+    const sw_region *region = sw_memory_find(core->program->dispatch->memory, address);
+    if (region)
+        core->latest_region = region;
+}
+
 uint8_t *sw_emu_locate(sw_emu_wave *wave, uint64_t address, unsigned size, uint8_t *spare)
 {
     const sw_memory *memory = wave->core->program->dispatch->memory;
     if (is_in_scratch_window(address))
         return locate_scratch(wave, address, size, !spare);
-    const sw_region *region = wave->core->latest_region;
-    if (!sw_region_bytes(region, address, size))
-        region = sw_memory_find(memory, address);
-    uint8_t *bytes = region ? sw_region_bytes(region, address, size) : NULL;
-    if (bytes && (spare || region->writable)) {
-        wave->core->latest_region = region;
+    approach(wave->core, address);
+    uint8_t *bytes = sw_region_bytes(wave->core->latest_region, address, size);
+    if (bytes && (spare || wave->core->latest_region->writable))
         return bytes;
-    }
     if (spare && sw_memory_read(memory, address, spare, size))
         return spare;
     sw_fault_stray(sw_emu_fault(wave), memory, address, size, !spare);
@@ -162,7 +168,6 @@ static void load(sw_emu_wave *wave, uint32_t traits, const sw_emu_request *reque
     }
 }
 
-/* Lane by lane, so that of two lanes with the same address one wins wholly. */
 static void store(const sw_emu_wave *wave, uint32_t traits, const sw_emu_request *request,
                   const places *found)
 {
@@ -213,6 +218,35 @@ static bool update(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_requ
     return true;
 }
 
+/* The common case: every lane moves whole dwords, all in one region. */
+static bool transfer_whole_wave(sw_emu_wave *wave, const sw_emu_request *request, bool writing)
+{
+    const uint64_t *addresses = request->addresses;
+    if (request->space == SW_SPACE_GLOBAL)
+        approach(wave->core, addresses[0]);
+    window known = window_near(wave, request, addresses[0], writing);
+    uint64_t outside = 0;
+    for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+        outside |= (addresses[lane] - known.address) | (known.address + known.count - 1 - addresses[lane]);
+    if (outside >> 63)
+        return false;
+
+    uint32_t *registers = sw_emu_vector(wave, writing ? request->data : request->result);
+    for (size_t done = 0; done < request->size; done += 4, registers += SW_EMU_LANES) {
+        uint64_t start = known.address - done;
+        if (writing) {
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+                memcpy(known.host + (addresses[lane] - start), &registers[lane], 4);
+        } else {
+#pragma GCC unroll 8
+            for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+                memcpy(&registers[lane], known.host + (addresses[lane] - start), 4);
+        }
+    }
+    return true;
+}
+
 static void use_spare_room(places *found)
 {
     for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
@@ -245,6 +279,9 @@ bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_re
         return true;
     if (request->space == SW_SPACE_PRIVATE)
         return transfer_private(wave, step, request, &found);
+    if (request->lanes == SW_EMU_ALL_LANES && request->size >= 4 && !step->atomic &&
+        transfer_whole_wave(wave, request, traits & SW_AMD_STORES))
+        return true;
     if (!find_places(wave, request, traits & SW_AMD_STORES, &found))
         return false;
     if (step->atomic)

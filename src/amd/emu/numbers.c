@@ -42,20 +42,6 @@ uint32_t sw_emu_to_normalised(float value, float low, float scale)
     return isnan(value) ? 0 : (uint32_t)(int32_t)rint((double)SW_EMU_CLAMP(value, low, 1) * scale);
 }
 
-int32_t sw_emu_exponent(double value)
-{
-    int exponent = 0;
-    if (isfinite(value))
-        (void)frexp(value, &exponent);
-    return exponent;
-}
-
-double sw_emu_significand(double value)
-{
-    int exponent;
-    return isfinite(value) ? frexp(value, &exponent) : value;
-}
-
 double sw_emu_scale(double value, int32_t exponent)
 {
     return ldexp(value, SW_EMU_CLAMP(exponent, -4096, 4096));
@@ -80,7 +66,7 @@ static int stored_exponent(double value, int bias)
 {
     if (!isfinite(value))
         return 2 * bias + 1;
-    return value == 0 ? 0 : SW_MAX(sw_emu_exponent(value) - 1 + bias, 0);
+    return value == 0 ? 0 : SW_MAX(exponent_f64(value) - 1 + bias, 0);
 }
 
 double sw_emu_trig_preop(double value, uint32_t segment)
@@ -136,16 +122,8 @@ static division_scales choose_scales(double denominator, double numerator, sw_em
     return above < limits.digits ? (division_scales){limits.step, limits.step} : (division_scales){0, 0};
 }
 
-/* Nearly every division is far from all the limits, and this is much cheaper than finding that out above. */
-static bool is_moderate(double value)
-{
-    return fabs(value) > 0x1p-40 && fabs(value) < 0x1p40;
-}
-
 double sw_emu_div_scale(double value, double denominator, double numerator, sw_emu_precision precision)
 {
-    if (is_moderate(denominator) && is_moderate(numerator))
-        return value;
     if (denominator == 0 || numerator == 0)
         return NAN;
     division_scales scales = choose_scales(denominator, numerator, precision);
@@ -154,7 +132,7 @@ double sw_emu_div_scale(double value, double denominator, double numerator, sw_e
 
 bool sw_emu_div_needs_rescale(double denominator, double numerator, sw_emu_precision precision)
 {
-    if ((is_moderate(denominator) && is_moderate(numerator)) || denominator == 0 || numerator == 0)
+    if (denominator == 0 || numerator == 0)
         return false;
     division_scales scales = choose_scales(denominator, numerator, precision);
     return scales.denominator != scales.numerator;
@@ -162,17 +140,15 @@ bool sw_emu_div_needs_rescale(double denominator, double numerator, sw_emu_preci
 
 /* The manual gives one fixed factor, but only undoing v_div_scale's step makes a division right: a large
  * quotient was scaled down, and a small one up. */
-float sw_emu_div_fmas_f32(float a, float b, float c, bool rescale)
+float sw_emu_rescaled_fma_f32(float a, float b, float c)
 {
-    if (!rescale)
-        return fmaf(a, b, c);
     return (float)(((double)a * b + c) * (fabsf(c) >= 2 ? 0x1p64 : 0x1p-64));
 }
 
-double sw_emu_div_fmas_f64(double a, double b, double c, bool rescale)
+double sw_emu_rescaled_fma_f64(double a, double b, double c)
 {
     double sum = fma(a, b, c);
-    if (!rescale || !isfinite(sum))
+    if (!isfinite(sum))
         return sum;
     if (fabs(c) >= 2)
         return sum * 0x1p128;
@@ -187,8 +163,6 @@ double sw_emu_div_fmas_f64(double a, double b, double c, bool rescale)
 double sw_emu_div_fixup(double quotient, double denominator, double numerator, sw_emu_precision precision)
 {
     double sign = !signbit(denominator) == !signbit(numerator) ? 1 : -1;
-    if (is_moderate(denominator) && is_moderate(numerator) && !isnan(quotient))
-        return copysign(quotient, sign);
     if (!isfinite(denominator) || !isfinite(numerator) || denominator == 0 || numerator == 0)
         return numerator / denominator;
 

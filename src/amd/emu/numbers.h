@@ -1,7 +1,7 @@
 /* numbers.h - the arithmetic of single lanes that C has no operator for.
  *
  * Written from the manual alone: the compiler's constant folder must never share it, or a mistake in one
- * would hide the same mistake in the other. The inline functions are free of branches and calls, so that
+ * would hide the same mistake in the other. Most inline functions are free of branches and calls, so that
  * loops over lanes vectorise. */
 #ifndef SW_AMD_EMU_NUMBERS_H
 #define SW_AMD_EMU_NUMBERS_H
@@ -310,8 +310,28 @@ SW_LANE_INLINE float scale_single(float value, int32_t exponent)
     return (float)(value * f64_of((uint64_t)(uint32_t)(SW_EMU_CLAMP(exponent, -512, 512) + 1023) << 52));
 }
 
-int32_t sw_emu_exponent(double value);
-double sw_emu_significand(double value);
+/* The two results of frexp, but with no call. A denormal is first scaled up by 2^64. */
+#define SW_EMU_DEFINE_FREXP(format, type, infinity, fraction_bits, bias)                                   \
+    SW_LANE_INLINE type normalised_##format(type value)                                                    \
+    {                                                                                                      \
+        return value * (format##_bits(value) & (infinity) ? 1 : 0x1p64f);                                  \
+    }                                                                                                      \
+    SW_LANE_INLINE int32_t exponent_##format(type value)                                                   \
+    {                                                                                                      \
+        int32_t stored =                                                                                   \
+            (int32_t)((format##_bits(normalised_##format(value)) & (infinity)) >> (fraction_bits));        \
+        int32_t exponent = stored - ((bias)-1) - (format##_bits(value) & (infinity) ? 0 : 64);             \
+        return stored == 0 || stored > 2 * (bias) ? 0 : exponent;                                          \
+    }                                                                                                      \
+    SW_LANE_INLINE type significand_##format(type value)                                                   \
+    {                                                                                                      \
+        __typeof__(infinity) bits = format##_bits(normalised_##format(value)), stored = bits & (infinity); \
+        return format##_of(stored == 0 || stored == (infinity) ? bits                                      \
+                                                               : bits - stored + format##_bits(0.5f));     \
+    }
+SW_EMU_DEFINE_FREXP(f32, float, SW_F32_INFINITY, 23, 127)
+SW_EMU_DEFINE_FREXP(f64, double, SW_F64_INFINITY, 52, 1023)
+
 double sw_emu_scale(double value, int32_t exponent);
 
 /* The sine of so many whole turns and quarter turns, exact at the quarters. */
@@ -330,9 +350,36 @@ double sw_emu_trig_preop(double value, uint32_t segment);
 typedef enum sw_emu_precision { SW_EMU_SINGLE, SW_EMU_DOUBLE } sw_emu_precision;
 double sw_emu_div_scale(double value, double denominator, double numerator, sw_emu_precision precision);
 bool sw_emu_div_needs_rescale(double denominator, double numerator, sw_emu_precision precision);
-float sw_emu_div_fmas_f32(float a, float b, float c, bool rescale);
-double sw_emu_div_fmas_f64(double a, double b, double c, bool rescale);
+float sw_emu_rescaled_fma_f32(float a, float b, float c);
+double sw_emu_rescaled_fma_f64(double a, double b, double c);
 double sw_emu_div_fixup(double quotient, double denominator, double numerator, sw_emu_precision precision);
+
+/* Nearly every division is far from all the limits, and needs no call. */
+SW_LANE_INLINE bool are_moderate(double a, double b)
+{
+    return (fabs(a) > 0x1p-40) & (fabs(a) < 0x1p40) & (fabs(b) > 0x1p-40) & (fabs(b) < 0x1p40);
+}
+
+SW_LANE_INLINE double div_scale(double value, double denominator, double numerator,
+                                sw_emu_precision precision)
+{
+    return are_moderate(denominator, numerator) ? value
+                                                : sw_emu_div_scale(value, denominator, numerator, precision);
+}
+
+SW_LANE_INLINE bool div_needs_rescale(double denominator, double numerator, sw_emu_precision precision)
+{
+    return !are_moderate(denominator, numerator) &&
+           sw_emu_div_needs_rescale(denominator, numerator, precision);
+}
+
+SW_LANE_INLINE double div_fixup(double quotient, double denominator, double numerator,
+                                sw_emu_precision precision)
+{
+    if (are_moderate(denominator, numerator) && isfinite(quotient))
+        return copysign(quotient, denominator * numerator);
+    return sw_emu_div_fixup(quotient, denominator, numerator, precision);
+}
 
 typedef struct sw_emu_cube_point {
     float face, s, t, major;

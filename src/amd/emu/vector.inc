@@ -21,10 +21,21 @@ typedef struct values {
 
 /* Registers */
 
+/* memcpy may store in narrower pieces than the next loop loads, and the host then stalls on each. */
+typedef uint32_t eight_lanes __attribute__((vector_size(32), may_alias));
+
 SW_LANE_INLINE void fill(uint32_t *words, uint32_t value)
 {
-    for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
-        words[lane] = value;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SW_EMU_LANES / 8; i++)
+        ((eight_lanes *)words)[i] = (eight_lanes){0} + value;
+}
+
+SW_LANE_INLINE void copy(uint32_t *to, const uint32_t *from)
+{
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SW_EMU_LANES / 8; i++)
+        ((eight_lanes *)to)[i] = ((const eight_lanes *)from)[i];
 }
 
 SW_LANE_INLINE const uint32_t *fetch(const sw_emu_wave *wave, const sw_emu_step *step, unsigned slot, values *room)
@@ -40,6 +51,10 @@ SW_LANE_INLINE const uint32_t *fetch(const sw_emu_wave *wave, const sw_emu_step 
 
 SW_LANE_INLINE void copy_lanes(uint32_t *restrict to, const uint32_t *restrict from, uint64_t lanes)
 {
+    if (lanes == SW_EMU_ALL_LANES) {
+        copy(to, from);
+        return;
+    }
     for (size_t first = 0; first < SW_EMU_LANES; first += 32) {
         uint32_t bits = (uint32_t)(lanes >> first);
         for (size_t i = 0; i < 32; i++) {
@@ -286,7 +301,8 @@ static uint64_t evaluate(const sw_emu_wave *wave, const sw_emu_step *step, bool 
         if (slot == 0 && step->inst.encoding == SW_AMD_DPP)
             *lanes = sw_emu_apply_dpp(wave, step, words);
         else if (fetched != words)
-            memcpy(words, fetched, is_wide(formula->sources[slot]) ? sizeof(values) : sizeof(values) / 2);
+            for (size_t i = 0; i <= is_wide(formula->sources[slot]); i++)
+                copy(words + i * SW_EMU_LANES, fetched + i * SW_EMU_LANES);
         adjust_source(wave, step, slot, upper, words);
         inputs.sources[slot] = words;
     }

@@ -127,7 +127,7 @@ typedef enum sw_emu_wave_state { SW_EMU_RUNNING, SW_EMU_AT_BARRIER, SW_EMU_ENDED
 struct sw_emu_wave {
     struct sw_emu_core *core;
     sw_emu_step *next;
-    uint32_t *vectors; /* SW_EMU_LANES words for each register */
+    uint32_t *vectors; /* SW_EMU_LANES words for each register, aligned to a cache line */
     uint32_t scalars[SW_AMD_ZERO];
     uint32_t mode, trap_status;
     bool scc;
