@@ -2,6 +2,7 @@
  *
  * A double has more than twice a float's digits, so rounding a sum, product, quotient or root to it and then
  * to f32 or f16 gives what one rounding would. */
+#include <float.h>
 #include <math.h>
 
 #include "ir/interpreter/scalars.h"
@@ -189,9 +190,14 @@ static double scale_for_division(const uint64_t bits[3], format in, bool *quotie
     return ldexp(value, exponent_field(bits[2], in) <= (in.bias == 127 ? 23 : 53) ? shift : 0);
 }
 
+/* The sum is rounded to odd, so that bits which a long double loses can still break a tie afterwards. */
 static double fused_and_unscaled(double a, double b, double c, format in)
 {
-    long double result = ldexpl(fmal(a, b, c), fabs(c) >= 2 ? division_shift(in) : -division_shift(in));
+    int exponent;
+    long double sum = fmal(a, b, c), lost = fmal(a, b, c - sum);
+    if (lost != 0 && fmodl(ldexpl(frexpl(sum, &exponent), LDBL_MANT_DIG), 2) == 0)
+        sum = nextafterl(sum, copysignl(INFINITY, lost));
+    long double result = ldexpl(sum, fabs(c) >= 2 ? division_shift(in) : -division_shift(in));
     return in.bias == 127 ? (float)result : (double)result;
 }
 
