@@ -142,7 +142,11 @@ bool sw_emu_div_needs_rescale(double denominator, double numerator, sw_emu_preci
  * quotient was scaled down, and a small one up. */
 float sw_emu_rescaled_fma_f32(float a, float b, float c)
 {
-    return (float)(((double)a * b + c) * (fabsf(c) >= 2 ? 0x1p64 : 0x1p-64));
+    float sum = fmaf(a, b, c);
+    if (fabsf(c) >= 2)
+        return sum * 0x1p64F;
+    /* A denormal result has fewer digits, so it must be rounded from more than `sum` kept. */
+    return fabsf(sum) > 0x1p-62F ? sum * 0x1p-64F : (float)(((double)a * b + c) * 0x1p-64);
 }
 
 double sw_emu_rescaled_fma_f64(double a, double b, double c)
