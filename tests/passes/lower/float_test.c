@@ -42,6 +42,9 @@ static bool is_acceptable(const job *what, const sw_scalars *whole, uint64_t got
     bool flushes = whole->function->flushes_f32_denormals;
     if (what->op == SW_OP_FREM && flushes && rounded == 0) /* the dividend itself may come through */
         return fabs(value) < smallest_normal(what->result) && signbit(value) == signbit(rounded);
+    if (what->op == SW_OP_FDIV && flushes && rounded == 0 && fabs(value) == smallest_normal(what->result))
+        return error_in_ulps(what->result, value, finely(*whole), false) <
+               1; /* it may round up or be flushed */
     return what->ulps > 0 && error_in_ulps(what->result, value, finely(*whole), flushes) <= what->ulps;
 }
 
