@@ -138,10 +138,28 @@ static sw_value divide_approximately(sw_builder *builder, const sw_inst *inst)
     return times_reciprocal(builder, a, b);
 }
 
+/* 1 / b, if that is a constant with all its digits. */
+static sw_value constant_reciprocal(sw_builder *builder, sw_value b)
+{
+    sw_type type = sw_type_of(builder->function, b);
+    int limit = type == SW_TYPE_F16 ? 14 : 126;
+    uint64_t bits;
+    if (!sw_is_constant(builder->function, b, &bits))
+        return 0;
+    uint64_t size = bits & sw_low_mask(sw_type_bits(type) - 1);
+    if (size < sw_power_of_two_bits(type, -limit) || size > sw_power_of_two_bits(type, limit))
+        return 0;
+    return sw_binary(builder, SW_OP_FDIV, sw_power_of_two(builder, type, 0), b);
+}
+
 sw_value sw_expand_fdiv(sw_builder *builder, const sw_inst *inst)
 {
     sw_value a = inst->few_args[0], b = inst->few_args[1];
     bool loosely = inst->flags & SW_MAY_ROUND_LOOSELY;
+    bool may_round_twice = inst->flags & (SW_MAY_ROUND_LOOSELY | SW_MAY_USE_RECIPROCAL | SW_MAY_APPROXIMATE);
+    sw_value inverse = may_round_twice ? constant_reciprocal(builder, b) : 0;
+    if (inverse)
+        return sw_binary(builder, SW_OP_FMUL, a, inverse);
     if (inst->flags & SW_MAY_APPROXIMATE)
         return divide_approximately(builder, inst);
     if (inst->type == SW_TYPE_F16)

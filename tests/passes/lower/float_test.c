@@ -5,8 +5,8 @@ typedef struct job {
     sw_op op;
     sw_type result, type;
     uint16_t permissions;
-    double ulps;        /* from the true value; 0 asks for the correctly rounded one */
-    uint64_t numerator; /* when not 0, the first argument is this constant */
+    double ulps;           /* from the true value; 0 asks for the correctly rounded one */
+    uint64_t constants[2]; /* arguments that are constant, where not 0 */
 } job;
 
 static double smallest_normal(sw_type type)
@@ -75,8 +75,9 @@ static void try_in_mode(trial *t, const job *what, bool flushes, unsigned runs)
     t->function->flushes_f32_denormals = t->function->flushes_other_denormals = flushes;
     t->builder.permissions = what->permissions;
     sw_value args[] = {parameter(t, what->type), parameter(t, what->type)};
-    if (what->numerator)
-        args[0] = sw_constant(t->function, what->type, what->numerator);
+    for (unsigned i = 0; i < 2; i++)
+        if (what->constants[i])
+            args[i] = sw_constant(t->function, what->type, what->constants[i]);
     uint32_t count = (uint32_t)strlen(sw_op_table[what->op].shape) - 2;
     give_back(t, (sw_value[]){sw_build_list(&t->builder, what->op, what->result, 0, args, count)}, 1);
     lower_for(t, sw_amd_lowering());
@@ -84,8 +85,8 @@ static void try_in_mode(trial *t, const job *what, bool flushes, unsigned runs)
     unsigned judged = 0;
     for (unsigned i = 0; i < runs; i++) {
         sw_scalars whole = {what->op, what->result, what->type, 0, t->function, {0}};
-        whole.args[0] = what->numerator ? what->numerator : awkward(t, what->type);
-        whole.args[1] = awkward(t, what->type);
+        for (unsigned j = 0; j < 2; j++)
+            whole.args[j] = what->constants[j] ? what->constants[j] : awkward(t, what->type);
         if (!has_promised_result(what, &whole))
             continue;
         judged++;
@@ -121,10 +122,25 @@ TRIAL(shorter_divisions)
         job what = {SW_OP_FDIV, .permissions = permissions[i], .ulps = 2.5};
         for (what.type = SW_TYPE_F16; what.type <= SW_TYPE_F64; what.type++)
             for (size_t j = 0; j < (what.type == SW_TYPE_F32 ? SW_COUNT_OF(numerators) : 1); j++) {
-                what.numerator = numerators[j];
+                what.constants[0] = numerators[j];
                 try_op(t, what, 5000);
             }
     }
+}
+
+TRIAL(constant_divisors)
+{
+    for (unsigned i = 0; i < 600; i++) {
+        job what = {SW_OP_FDIV, .type = SW_TYPE_F16 + i % 3};
+        what.constants[1] = awkward(t, what.type);
+        try_op(t, what, 30);
+        what.permissions = SW_MAY_ROUND_LOOSELY;
+        what.ulps = 2.5;
+        try_op(t, what, 30);
+    }
+    const uint64_t three = 0x40400000;
+    try_op(t, (job){SW_OP_FDIV, .type = SW_TYPE_F32, SW_MAY_ROUND_LOOSELY, 2.5, {0, three}}, 100);
+    assert_int_equal(count_ops(t, SW_OP_NATIVE_RECIPROCAL), 0);
 }
 
 TRIAL(remainders_are_exact)
@@ -200,6 +216,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(division_is_correctly_rounded),
         cmocka_unit_test(shorter_divisions),
+        cmocka_unit_test(constant_divisors),
         cmocka_unit_test(remainders_are_exact),
         cmocka_unit_test(approximate_remainders_need_no_loop),
         cmocka_unit_test(square_roots),
