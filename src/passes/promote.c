@@ -34,7 +34,7 @@ typedef struct piece {
 typedef struct promoter {
     sw_function *function;
     sw_arena *arena;
-    sw_dominators tree;
+    sw_flow flow;
     SW_VECTOR(use) uses; /* in dominator order */
     SW_VECTOR(piece) pieces;
     sw_variables *variables;
@@ -72,7 +72,7 @@ static bool covers(const promoter *p, const use *access, uint32_t index)
 static void declare_variables(promoter *p)
 {
     const sw_function *function = p->function;
-    p->variables = sw_new_variables(p->function, &p->tree, p->pieces.count);
+    p->variables = sw_new_variables(p->function, &p->flow, p->pieces.count);
     SW_EACH (each, &p->uses) {
         const sw_inst *inst = sw_inst_of(function, each->access);
         piece *first = &p->pieces.items[each->first_piece];
@@ -110,7 +110,7 @@ static void replace_store(promoter *p, const use *store)
 static void replace_uses(promoter *p)
 {
     uint32_t next = 0;
-    SW_EACH (block, &p->tree.order) {
+    SW_EACH (block, &p->flow.dominators.order) {
         sw_enter_block(p->variables, *block);
         for (; next < p->uses.count; next++) {
             const use *each = &p->uses.items[next];
@@ -132,15 +132,14 @@ static bool is_promotable(const sw_allocations *allocations, sw_spot spot)
 /* Says how many allocations went. Indexing is expanded last, as promotion may yet make an index constant. */
 static uint32_t promote_allocations(sw_function *function, uint32_t *indexed_room)
 {
-    promoter p = {
-        .function = function, .arena = sw_scratch(function), .tree = sw_find_flow(function).dominators};
-    sw_remove_unreachable_blocks(function, &p.tree);
-    sw_allocations found = sw_survey_allocations(function, &p.tree);
+    promoter p = {.function = function, .arena = sw_scratch(function), .flow = sw_find_flow(function)};
+    sw_remove_unreachable_blocks(function, &p.flow.dominators);
+    sw_allocations found = sw_survey_allocations(function, &p.flow.dominators);
     bool any = false;
     SW_EACH (pointer, &found.pointers)
         any |= is_promotable(&found, found.spots[*pointer]);
     if (!any && sw_expand_indexing(function, &found, indexed_room))
-        found = sw_survey_allocations(function, &p.tree);
+        found = sw_survey_allocations(function, &p.flow.dominators);
     SW_EACH (each, &found.uses)
         if (is_promotable(&found, each->spot))
             SW_PUSH(p.arena, &p.uses,

@@ -126,13 +126,13 @@ static void visit_block(rotation *state, sw_block block)
 
 static void restore_ssa(rotation *state)
 {
-    sw_dominators dominators = sw_find_flow(state->function).dominators;
-    state->variables = sw_new_variables(state->function, &dominators, state->variable_count);
-    SW_EACH (block, &dominators.order)
+    sw_flow flow = sw_find_flow(state->function);
+    state->variables = sw_new_variables(state->function, &flow, state->variable_count);
+    SW_EACH (block, &flow.dominators.order)
         visit_block(state, *block);
     sw_place_phis(state->variables);
     state->is_rewriting = true;
-    SW_EACH (block, &dominators.order) {
+    SW_EACH (block, &flow.dominators.order) {
         sw_enter_block(state->variables, *block);
         visit_block(state, *block);
     }

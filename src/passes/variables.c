@@ -38,6 +38,7 @@ typedef struct undo {
 struct sw_variables {
     sw_function *function;
     sw_arena *arena;
+    const sw_graph *graph;
     const sw_dominators *tree;
     uint32_t count;
     variable_data *items;
@@ -49,13 +50,14 @@ struct sw_variables {
     sw_block block;
 };
 
-sw_variables *sw_new_variables(sw_function *function, const sw_dominators *tree, uint32_t count)
+sw_variables *sw_new_variables(sw_function *function, const sw_flow *flow, uint32_t count)
 {
     sw_arena *arena = sw_scratch(function);
     sw_variables *variables = SW_NEW(arena, sw_variables, 1);
     *variables = (sw_variables){.function = function,
                                 .arena = arena,
-                                .tree = tree,
+                                .graph = &flow->graph,
+                                .tree = &flow->dominators,
                                 .count = count,
                                 .items = SW_NEW(arena, variable_data, count)};
     return variables;
@@ -78,16 +80,29 @@ void sw_mention_variable(sw_variables *variables, uint32_t variable, sw_block bl
     }
 }
 
+/* A write in a loop makes a merge at its header, whose own frontier covers all beyond the loop. Skipping to
+ * there keeps the frontiers of a deep nest of loops linear. */
+static sw_block skip_inner_loop(const sw_dominators *tree, const sw_loops *loops, sw_block from,
+                                sw_block join)
+{
+    sw_block header = loops->irreducible ? 0 : loops->innermost[from];
+    return header && header != join && tree->position[header] > tree->position[tree->parent[join]] ? header
+                                                                                                   : from;
+}
+
 static sw_lists find_frontiers(const sw_variables *variables)
 {
     const sw_function *function = variables->function;
     const sw_dominators *tree = variables->tree;
+    sw_loops loops = sw_find_loops(variables->arena, variables->graph, tree);
     sw_block *latest = SW_NEW(variables->arena, sw_block, function->blocks.count);
     sw_edges edges = {0};
     SW_EACH (join, &tree->order)
         SW_EACH (from, &sw_block_of(function, *join)->predecessors)
-            for (sw_block up = *from; up != tree->parent[*join] && latest[up] != *join;
-                 up = tree->parent[up]) {
+            for (sw_block up = *from; up != tree->parent[*join]; up = tree->parent[up]) {
+                up = skip_inner_loop(tree, &loops, up, *join);
+                if (latest[up] == *join)
+                    break;
                 latest[up] = *join;
                 SW_PUSH(variables->arena, &edges, (sw_edge){up, *join});
             }

@@ -5,13 +5,12 @@
 #ifndef SW_PASSES_VARIABLES_H
 #define SW_PASSES_VARIABLES_H
 
-#include "base/graph.h"
-#include "ir/ir.h"
+#include "ir/flow.h"
 
 typedef struct sw_variables sw_variables;
 
 /* The variables are numbered from 0. Every block must be reachable. */
-sw_variables *sw_new_variables(sw_function *function, const sw_dominators *tree, uint32_t count);
+sw_variables *sw_new_variables(sw_function *function, const sw_flow *flow, uint32_t count);
 
 void sw_mention_variable(sw_variables *variables, uint32_t variable, sw_block block, bool writes);
 void sw_place_phis(sw_variables *variables);
