@@ -430,7 +430,7 @@ static void look_at_phi(inquiry *state, sw_known *known, sw_value phi)
 
 /* Values with no arguments */
 
-static uint32_t largest_size(const sw_function *function, uint32_t dimension)
+uint32_t sw_largest_local_size(const sw_function *function, uint32_t dimension)
 {
     const sw_signature *signature = &function->signature;
     if (dimension < 3 && signature->required_size[dimension])
@@ -473,7 +473,9 @@ static void place_object(sw_known *known, sw_type type, uint64_t alignment)
 static void look_at_source(const sw_function *function, sw_known *known, const sw_inst *inst)
 {
     switch (inst->op) {
-    case SW_OP_LOCAL_ID: bound_unsigned(known, 0, largest_size(function, inst->immediate) - 1); break;
+    case SW_OP_LOCAL_ID:
+        bound_unsigned(known, 0, sw_largest_local_size(function, inst->immediate) - 1);
+        break;
     case SW_OP_WORKGROUP_ID: /* a grid has fewer than 2^32 work-items in each dimension */
         bound_unsigned(known, 0,
                        UINT32_MAX / SW_MAX(function->signature.required_size[inst->immediate % 3], 1));

@@ -19,6 +19,9 @@ sw_known sw_known_of(const sw_function *function, sw_value value);
 /* Only what the value's type says, or its bits if it is a constant. */
 sw_known sw_known_at_a_glance(const sw_function *function, sw_value value);
 
+/* The most work-items that a workgroup can have along one dimension. */
+uint32_t sw_largest_local_size(const sw_function *function, uint32_t dimension);
+
 static inline bool sw_known_non_negative(const sw_function *function, sw_value value)
 {
     return sw_known_of(function, value).smin >= 0;

@@ -72,10 +72,27 @@ static void copy_inst(rotation *state, sw_value value, sw_block guard)
     }
 }
 
+/* A counter that is stepped in the header would need a second phi, for its old value. So step it in the
+ * latch. */
+static void step_counters_last(sw_function *function, sw_block header, uint32_t back_edge)
+{
+    sw_block latch = sw_block_of(function, header)->predecessors.items[back_edge];
+    sw_each_phi (phi, function, header) {
+        const sw_inst *step = sw_inst_of(function, sw_arg(function, phi, back_edge));
+        if (step->block != header || (step->op != SW_OP_ADD && step->op != SW_OP_POINTER_ADD))
+            continue;
+        sw_value copy = sw_new_value(function, step);
+        sw_insert(function, copy, latch, sw_block_of(function, latch)->last);
+        sw_arg_slots(sw_inst_of(function, phi))[back_edge] = copy;
+    }
+}
+
 /* `position` is the entrance's among the header's predecessors, which splitting edges does not change. */
 static void add_guard(rotation *state, sw_block header, uint32_t position)
 {
     sw_function *function = state->function;
+    if (sw_block_of(function, header)->predecessors.count == 2)
+        step_counters_last(function, header, !position);
     sw_block entrance = sw_block_of(function, header)->predecessors.items[position];
     sw_block guard = sw_split_edge(function, entrance, sw_successor_index(function, entrance, header));
     sw_remove(function, sw_block_of(function, guard)->last);

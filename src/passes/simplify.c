@@ -5,6 +5,7 @@
 #include "passes/simplify.h"
 
 #include "ir/fold.h"
+#include "ir/known.h"
 #include "passes/constant_loads.h"
 #include "passes/dead_code.h"
 #include "passes/narrow.h"
@@ -228,8 +229,19 @@ static bool sweep_once(sw_function *function)
     return learnt_late;
 }
 
+static void zero_unused_dimensions(sw_function *function)
+{
+    for (uint32_t dimension = 0; dimension < 3; dimension++) {
+        if (sw_largest_local_size(function, dimension) > 1)
+            continue;
+        sw_value id = sw_floating(function, SW_OP_LOCAL_ID, SW_TYPE_I32, dimension);
+        sw_replace(function, id, sw_constant(function, SW_TYPE_I32, 0));
+    }
+}
+
 void sw_simplify(sw_function *function)
 {
+    zero_unused_dimensions(function);
     unsigned sweeps = 1;
     while (sweep_once(function) && sweeps < MOST_SWEEPS)
         sweeps++;

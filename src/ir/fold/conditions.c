@@ -169,7 +169,8 @@ static bool tests_non_negative(const sw_folding *fold, test t)
                                       (t.relation == SW_GREATER && sw_has_bits(fold, t.right, minus_one)));
 }
 
-/* 0 <= x && x < n is one unsigned compare, if n is not negative. An `or` is the negation of that. */
+/* 0 <= x && x < n is one unsigned compare, for a constant n that is not negative. An `or` is the negation
+ * of that. A computed n would not do: its no-wrap flags need not be true when x is negative. */
 static sw_value check_bounds(const sw_folding *fold, test lower, test upper)
 {
     if (fold->op == SW_OP_OR) {
@@ -179,7 +180,7 @@ static sw_value check_bounds(const sw_folding *fold, test lower, test upper)
     if (upper.left != lower.left)
         upper = mirrored(upper);
     if (!tests_non_negative(fold, lower) || upper.op != SW_OP_SCOMPARE || upper.left != lower.left ||
-        upper.relation & SW_GREATER || sw_ask(fold, upper.right).smin < 0)
+        upper.relation & SW_GREATER || sw_known_at_a_glance(fold->function, upper.right).smin < 0)
         return 0;
     upper.op = SW_OP_UCOMPARE;
     return make_test(fold, fold->op == SW_OP_OR ? negated(upper) : upper);
