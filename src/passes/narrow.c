@@ -9,8 +9,15 @@ static bool carries_only_upwards(const sw_function *function, const sw_inst *ins
     if (inst->type != SW_TYPE_I64)
         return false;
     switch (inst->op) {
-    case SW_OP_ADD: case SW_OP_SUB: case SW_OP_MUL: case SW_OP_UMUL_WIDE: case SW_OP_SMUL_WIDE:
-    case SW_OP_AND: case SW_OP_OR: case SW_OP_XOR: case SW_OP_SELECT: return true;
+    case SW_OP_ADD:
+    case SW_OP_SUB:
+    case SW_OP_MUL:
+    case SW_OP_UMUL_WIDE:
+    case SW_OP_SMUL_WIDE:
+    case SW_OP_AND:
+    case SW_OP_OR:
+    case SW_OP_XOR:
+    case SW_OP_SELECT: return true;
     case SW_OP_SHL: {
         const sw_inst *amount = sw_inst_of(function, inst->few_args[1]);
         return amount->op == SW_OP_CONSTANT && amount->bits < 32;
@@ -57,5 +64,6 @@ sw_value sw_narrow(sw_builder *builder, sw_value value)
         if (sw_type_of(builder->function, args[i]) == SW_TYPE_I64)
             args[i] = sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, args[i]);
     }
-    return sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64, sw_build_list(builder, op, SW_TYPE_I32, 0, args, inst->arg_count));
+    return sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64,
+                      sw_build_list(builder, op, SW_TYPE_I32, 0, args, inst->arg_count));
 }

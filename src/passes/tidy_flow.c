@@ -46,13 +46,14 @@ static sw_bits find_cycle_heads(const sw_function *function, const sw_dominators
     return heads;
 }
 
-/* A block where paths meet stays if it stands before a loop's head, since lanes come together in it, or before
- * phis, which would need an argument for each path. */
+/* A block where paths meet stays if it stands before a loop's head, since lanes come together in it, or
+ * before phis, which would need an argument for each path. */
 static bool may_bypass(const sw_function *function, sw_block block, sw_bits cycle_heads)
 {
     const sw_block_data *data = sw_block_of(function, block);
     sw_block target = data->successors[0];
-    if (block == SW_ENTRY_BLOCK || sw_op_of(function, data->first) != SW_OP_JUMP || sw_bits_has(cycle_heads, block))
+    if (block == SW_ENTRY_BLOCK || sw_op_of(function, data->first) != SW_OP_JUMP ||
+        sw_bits_has(cycle_heads, block))
         return false;
     return data->predecessors.count == 1 || !(sw_bits_has(cycle_heads, target) || has_phis(function, target));
 }
@@ -73,7 +74,8 @@ static bool remove_empty_block(sw_function *function, sw_block block)
 static void absorb_successors(sw_function *function, sw_block block)
 {
     const sw_block_data *data = sw_block_of(function, block);
-    while (sw_successor_count(data) == 1 && sw_block_of(function, data->successors[0])->predecessors.count == 1) {
+    while (sw_successor_count(data) == 1 &&
+           sw_block_of(function, data->successors[0])->predecessors.count == 1) {
         sw_block next = data->successors[0];
         sw_each_phi (phi, function, next)
             sw_replace(function, phi, sw_arg(function, phi, 0));

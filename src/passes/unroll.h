@@ -4,8 +4,8 @@
 
 #include "ir/ir.h"
 
-/* For loops of one block, so run it after rotating and flattening. It simplifies what it unrolled, and promotes
- * the private arrays whose indexes became constants. */
+/* For loops of one block, so run it after rotating and flattening. It simplifies what it unrolled, and
+ * promotes the private arrays whose indexes became constants. */
 void sw_unroll_loops(sw_function *function);
 
 #endif

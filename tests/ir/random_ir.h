@@ -189,11 +189,49 @@ static inline void add_return(maker *make)
     sw_build_list(&make->builder, SW_OP_RETURN, SW_TYPE_VOID, 0, NULL, 0);
 }
 
+static inline sw_value some_test(maker *make, sw_value left, sw_value right)
+{
+    sw_op op = below(&make->seed, 2) ? SW_OP_UCOMPARE : SW_OP_SCOMPARE;
+    return sw_compare(&make->builder, op, 1 + below(&make->seed, 6), left, right);
+}
+
+/* Idioms too long to come about by chance, and near misses of them. */
+static inline sw_value add_some_idiom(maker *make)
+{
+    sw_builder *builder = &make->builder;
+    sw_function *function = builder->function;
+    sw_value x = some_value(make, SW_TYPE_I32, false), y = some_value(make, SW_TYPE_I32, true);
+    sw_value sign =
+        some_test(make, x, sw_constant(function, SW_TYPE_I32, (uint64_t)below(&make->seed, 3) - 1));
+    unsigned amount = 8 * below(&make->seed, 5), miss = below(&make->seed, 4) == 0;
+    sw_value other;
+    switch (below(&make->seed, 5)) {
+    case 0:
+        other = some_test(make, x, y);
+        return sw_binary(builder, below(&make->seed, 2) ? SW_OP_AND : SW_OP_OR, sign, other);
+    case 1:
+        other = sw_binary(builder, SW_OP_SUB, sw_constant(function, SW_TYPE_I32, miss), x);
+        return below(&make->seed, 2) ? sw_select(builder, sign, x, other)
+                                     : sw_select(builder, sign, other, x);
+    case 2:
+        other = sw_binary_with(builder, SW_OP_LSHR, y, 32 - amount + miss);
+        return sw_binary(builder, SW_OP_OR, sw_binary_with(builder, SW_OP_SHL, x, amount), other);
+    default:
+        other = sw_convert(builder, below(&make->seed, 2) ? SW_OP_ZERO_EXTEND : SW_OP_SIGN_EXTEND,
+                           SW_TYPE_I64, y);
+        x = sw_binary_with(builder, SW_OP_SHL, sw_convert(builder, SW_OP_SIGN_EXTEND, SW_TYPE_I64, x),
+                           32 - miss);
+        x = sw_binary_with(builder, SW_OP_LSHR, sw_binary(builder, SW_OP_OR, x, other), amount + 8 * miss);
+        return sw_convert(builder, SW_OP_TRUNCATE, (sw_type)(SW_TYPE_I8 + below(&make->seed, 3)), x);
+    }
+}
+
 static inline sw_function *make_expressions(maker *make)
 {
     sw_function *function = make->builder.function;
-    make->types = (unsigned)(next_random(&make->seed) & next_random(&make->seed)) |
-                  1U << (SW_TYPE_I8 + below(&make->seed, 7));
+    make->types = (unsigned)next_random(&make->seed);
+    make->types &= (unsigned)next_random(&make->seed);
+    make->types |= 1U << (SW_TYPE_I8 + below(&make->seed, 7));
     make->theme = below(&make->seed, 1000);
     make->has_flags = below(&make->seed, 3) == 0;
     function->flushes_f32_denormals = below(&make->seed, 4) == 0;
@@ -203,6 +241,8 @@ static inline sw_function *make_expressions(maker *make)
         if (left == 0 || below(&make->seed, 2))
             observe(make, value);
     }
+    if (!make->allows && below(&make->seed, 2))
+        observe(make, add_some_idiom(make));
     add_return(make);
     return function;
 }
@@ -233,12 +273,6 @@ static inline sw_value some_number(maker *make)
     unsigned which = below(&make->seed, VARIABLES + 1);
     return which < VARIABLES ? load_variable(make, make->variables[which])
                              : some_value(make, SW_TYPE_I32, true);
-}
-
-static inline sw_value some_test(maker *make, sw_value left, sw_value right)
-{
-    sw_op op = below(&make->seed, 2) ? SW_OP_UCOMPARE : SW_OP_SCOMPARE;
-    return sw_compare(&make->builder, op, 1 + below(&make->seed, 6), left, right);
 }
 
 static inline sw_value some_condition(maker *make)
@@ -317,6 +351,9 @@ static inline void add_loop(maker *make, unsigned depth)
         continue_in(make, header);
     }
     sw_value now = load_variable(make, counter), next = sw_binary_with(builder, SW_OP_ADD, now, step);
+    if (below(&make->seed, 8) == 0)
+        sw_inst_of(function, next)->flags =
+            (int64_t)step < 0 || below(&make->seed, 2) ? SW_NO_SIGNED_WRAP : SW_NO_UNSIGNED_WRAP;
     store_variable(make, counter, next);
     store_variable(make, make->variables[below(&make->seed, VARIABLES)], now);
     bool tests_first = below(&make->seed, 2);

@@ -18,7 +18,9 @@ TOKEN = re.compile(r"\w+\([<=>?]+\)|[()]|[^\s()]+")
 
 def run(functions: str, passes: list[str]) -> list[str]:
     """The blocks of each function after the passes."""
-    done = subprocess.run([TOOL, *passes], input=f"seawall-ir 1\n{functions}", text=True, capture_output=True, check=False)
+    done = subprocess.run(
+        [TOOL, *passes], input=f"seawall-ir 1\n{functions}", text=True, capture_output=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return [text.strip() for text in re.split(r"^function .*", done.stdout, flags=re.MULTILINE)[1:]]
 
@@ -53,7 +55,11 @@ class Cases(unittest.TestCase):
     maxDiff = None
 
     def test_folds(self) -> None:
-        rules = [line.split(" -> ") for line in (HERE.parent / "ir" / "folds.txt").read_text().splitlines() if line and not line.startswith(";")]
+        rules = [
+            line.split(" -> ")
+            for line in (HERE.parent / "ir" / "folds.txt").read_text().splitlines()
+            if line and not line.startswith(";")
+        ]
         found = run("".join(function_of(before) for before, _ in rules), ["simplify"])
         wanted = run("".join(function_of(after) for _, after in rules), [])
         for rule, ours, theirs in zip(rules, found, wanted, strict=True):
@@ -70,13 +76,17 @@ class Cases(unittest.TestCase):
 
     def test_a_long_function_collapses(self) -> None:
         """Each stage is a loop that runs once, around a triangle."""
-        stages, lines = 5000, ['function "f" parameters=i1,i32 results=i32', "e0:", "%x0:i32 = abs parameter(1):i32"]
+        stages, lines = (
+            5000,
+            ['function "f" parameters=i1,i32 results=i32', "e0:", "%x0:i32 = abs parameter(1):i32"],
+        )
         for n in range(1, stages + 1):
             lines += [f"jump h{n}", f"h{n}:", f"%i{n}:i32 = phi 0:i32 from e{n - 1}, %n{n} from j{n}",
                       f"%x{n}:i32 = phi %x{n - 1} from e{n - 1}, %y{n} from j{n}", f"%n{n}:i32 = add %i{n}, 1:i32",
                       f"%c{n}:i1 = ucompare(<) %i{n}, 1:i32", f"branch %c{n}, b{n}, e{n}", f"b{n}:",
-                      f"branch parameter:i1, t{n}, j{n}", f"t{n}:", f"%t{n}:i32 = mul %x{n}, %x{n}", f"jump j{n}", f"j{n}:",
-                      f"%y{n}:i32 = phi %x{n} from b{n}, %t{n} from t{n}", f"jump h{n}", f"e{n}:"]  # fmt: skip
+                      f"branch parameter:i1, t{n}, j{n}", f"t{n}:", f"%t{n}:i32 = mul %x{n}, %x{n}", f"jump j{n}",
+                      f"j{n}:", f"%y{n}:i32 = phi %x{n} from b{n}, %t{n} from t{n}", f"jump h{n}",
+                      f"e{n}:"]  # fmt: skip
         [left] = run("\n".join([*lines, f"return %x{stages}"]), ["simplify", "rotate", "flatten"])
         self.assertEqual((left.count(":\n"), left.count("select")), (1, stages))
 

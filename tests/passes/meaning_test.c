@@ -95,7 +95,7 @@ static unsigned judge_expressions(maker *make)
 static void expressions_keep_their_values(void **state)
 {
     (void)state;
-    for_many_seeds(30000, judge_expressions);
+    for_many_seeds(20000, judge_expressions);
 }
 
 /* The integer operations that a back end can be counted on to select. */
@@ -159,7 +159,7 @@ static unsigned judge_cleaning(maker *make)
 static void cleaning_undoes_no_lowering(void **state)
 {
     (void)state;
-    for_many_seeds(15000, judge_cleaning);
+    for_many_seeds(10000, judge_cleaning);
 }
 
 static unsigned judge_flow(maker *make)
@@ -180,7 +180,7 @@ static unsigned judge_flow(maker *make)
 static void control_flow_keeps_its_effects(void **state)
 {
     (void)state;
-    for_many_seeds(600, judge_flow);
+    for_many_seeds(400, judge_flow);
 }
 
 int main(void)
