@@ -32,6 +32,9 @@ test:
 	@cmake --build build --parallel $(JOBS)
 	@$(CTEST) --test-dir build
 
+# A sanitizer's usual exit status, 1, would pass for the command's refusal of bad input.
+sanitize: export ASAN_OPTIONS = exitcode=99
+sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 sanitize:
 	@tools/install build test
 	@$(call configure,build-sanitize) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
