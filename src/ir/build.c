@@ -3,6 +3,7 @@
 
 #include "ir/flow.h"
 #include "ir/fold.h"
+#include "ir/known.h"
 
 /* Folds build, and building folds. This keeps a long chain of them off the C stack. */
 enum { DEEPEST_FOLD = 12, FIRST_TABLE_CAPACITY = 64 };
@@ -105,6 +106,8 @@ static bool take_shared(const sw_builder *builder, const sw_value *slot, const s
     sw_inst *earlier = sw_inst_of(builder->function, *slot);
     bool usable = earlier->block == builder->block || earlier->block == SW_ENTRY_BLOCK ||
                   (builder->dominators && sw_dominates(builder->dominators, earlier->block, builder->block));
+    if (usable && builder->memo && earlier->flags & ~inst->flags & (SW_NO_UNSIGNED_WRAP | SW_NO_SIGNED_WRAP))
+        sw_forget_known(builder->memo);
     if (usable)
         earlier->flags &= inst->flags;
     return usable;

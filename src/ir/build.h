@@ -23,6 +23,7 @@ typedef struct sw_builder {
     struct sw_value_table numbers;
     const sw_dominators *dominators;
     unsigned fold_depth;
+    struct sw_known_memo *memo; /* for folds; may be NULL */
 
     /* When set, it sees each instruction that did not fold, and may build something else in its place. */
     sw_value (*expand)(struct sw_builder *builder, const sw_inst *inst);

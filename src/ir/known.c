@@ -16,7 +16,9 @@ enum {
 
 typedef struct inquiry {
     const sw_function *function;
+    sw_known_memo *memo;
     unsigned budget, depth;
+    unsigned cuts; /* how often the search has stopped short */
 } inquiry;
 
 static sw_known look_at(inquiry *state, sw_value value);
@@ -553,26 +555,51 @@ sw_known sw_known_at_a_glance(const sw_function *function, sw_value value)
     return inst->op == SW_OP_CONSTANT ? exactly(width, inst->bits) : anything(width);
 }
 
-static sw_known look_at(inquiry *state, sw_value value)
+static sw_known work_out(inquiry *state, sw_value value, approach how)
 {
     const sw_inst *inst = sw_inst_of(state->function, value);
-    sw_known known = sw_known_at_a_glance(state->function, value);
-    approach how = approaches[inst->op];
-    if (how == OPAQUE || (how != SOURCE && (state->budget == 0 || state->depth == DEEPEST)))
-        return known;
+    unsigned width = sw_type_bits(inst->type);
+    sw_known known = anything(width);
     if (how == SOURCE) {
         look_at_source(state->function, &known, inst);
+    } else if (state->budget == 0 || state->depth == DEEPEST) {
+        state->cuts++;
+        return known;
     } else {
         state->budget--;
         state->depth++;
         look_through(state, &known, value, how);
         state->depth--;
     }
-    reconcile(&known, sw_type_bits(inst->type));
+    reconcile(&known, width);
     return known;
+}
+
+/* An answer that was cut short is kept only if asking afresh could not better it. */
+static sw_known look_at(inquiry *state, sw_value value)
+{
+    approach how = approaches[sw_op_of(state->function, value)];
+    if (how == OPAQUE)
+        return sw_known_at_a_glance(state->function, value);
+    sw_known_memo *memo = state->memo;
+    unsigned slot = value % SW_MEMO_SIZE, cuts = state->cuts;
+    if (memo && memo->values[slot] == value)
+        return memo->answers[slot];
+    sw_known known = work_out(state, value, how);
+    if (memo && (state->cuts == cuts || state->depth == 0)) {
+        memo->values[slot] = value;
+        memo->answers[slot] = known;
+    }
+    return known;
+}
+
+sw_known sw_known_with_memo(const sw_function *function, sw_value value, sw_known_memo *memo)
+{
+    return look_at(&(inquiry){.function = function, .memo = memo, .budget = BUDGET},
+                   sw_current(function, value));
 }
 
 sw_known sw_known_of(const sw_function *function, sw_value value)
 {
-    return look_at(&(inquiry){.function = function, .budget = BUDGET}, sw_current(function, value));
+    return sw_known_with_memo(function, value, NULL);
 }

@@ -16,6 +16,23 @@ typedef struct sw_known {
  * It looks through phis, so one that has two arguments or more must have all of them. */
 sw_known sw_known_of(const sw_function *function, sw_value value);
 
+enum { SW_MEMO_SIZE = 64 };
+
+/* Recent answers, for a pass that asks often and changes no value's meaning. Empty it before use. */
+typedef struct sw_known_memo {
+    sw_value values[SW_MEMO_SIZE];
+    sw_known answers[SW_MEMO_SIZE];
+} sw_known_memo;
+
+/* `memo` may be NULL. */
+sw_known sw_known_with_memo(const sw_function *function, sw_value value, sw_known_memo *memo);
+
+/* Empties it, which is also needed whenever an instruction loses a no-wrap flag. */
+static inline void sw_forget_known(sw_known_memo *memo)
+{
+    memset(memo->values, 0, sizeof memo->values);
+}
+
 /* Only what the value's type says, or its bits if it is a constant. */
 sw_known sw_known_at_a_glance(const sw_function *function, sw_value value);
 

@@ -19,7 +19,7 @@ typedef struct marking {
     sw_map next_write;  /* by write */
 } marking;
 
-static void mark(marking *state, sw_value value)
+static inline void mark(marking *state, sw_value value)
 {
     if (sw_bits_add(state->live, value))
         state->pending[state->pending_count++] = value;
@@ -81,10 +81,12 @@ bool sw_remove_dead_code(sw_function *function)
     mark_what_is_needed(&state);
 
     bool removed = false;
-    for (sw_value value = 1; value < function->value_limit; value++) {
-        if (!sw_bits_has(state.live, value) && sw_inst_of(function, value)->block) {
-            sw_remove(function, value);
-            removed = true;
+    sw_each_block (block, function) {
+        sw_each_inst (value, function, block) {
+            if (!sw_bits_has(state.live, value)) {
+                sw_remove(function, value);
+                removed = true;
+            }
         }
     }
     sw_arena_rewind(scratch, start);

@@ -19,38 +19,51 @@ static bool carries_only_upwards(const sw_function *function, const sw_inst *ins
     case SW_OP_XOR:
     case SW_OP_SELECT: return true;
     case SW_OP_SHL: {
-        const sw_inst *amount = sw_inst_of(function, inst->few_args[1]);
+        const sw_inst *amount = sw_inst_of(function, sw_current(function, inst->few_args[1]));
         return amount->op == SW_OP_CONSTANT && amount->bits < 32;
     }
     default: return false;
     }
 }
 
-sw_bits sw_find_narrowable(const sw_function *function)
+static bool truncates_arithmetic(const sw_function *function)
 {
-    sw_arena *scratch = sw_scratch(function);
-    sw_bits narrowable = sw_bits_new(scratch, function->value_limit);
-    bool any = false;
-    for (sw_value value = 1; value < function->value_limit; value++)
-        if (carries_only_upwards(function, sw_inst_of(function, value)))
-            any = sw_bits_add(narrowable, value);
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            if (sw_op_of(function, value) == SW_OP_TRUNCATE &&
+                carries_only_upwards(function, sw_inst_of(function, sw_arg(function, value, 0))))
+                return true;
+    return false;
+}
 
-    sw_ids pending = {0};
-    for (sw_value value = 1; any && value < function->value_limit; value++) {
-        const sw_inst *inst = sw_inst_of(function, value);
-        if (!inst->block || inst->op == SW_OP_TRUNCATE || carries_only_upwards(function, inst))
-            continue;
-        SW_PUSH(scratch, &pending, value);
-        while (pending.count > 0) {
-            sw_value user = SW_POP(&pending);
-            sw_each_arg (arg, function, user) {
-                if (sw_bits_has(narrowable, *arg)) {
-                    sw_bits_remove(narrowable, *arg);
-                    SW_PUSH(scratch, &pending, *arg);
-                }
+/* `user` needs the whole of its arguments, and so they need the whole of theirs. */
+static void demand_whole(const sw_function *function, sw_value user, sw_bits narrowable, sw_ids *pending)
+{
+    for (; user; user = pending->count ? SW_POP(pending) : 0) {
+        sw_each_arg (arg, function, user) {
+            if (sw_bits_has(narrowable, *arg)) {
+                sw_bits_remove(narrowable, *arg);
+                SW_PUSH(sw_scratch(function), pending, *arg);
             }
         }
     }
+}
+
+sw_bits sw_find_narrowable(const sw_function *function)
+{
+    sw_bits narrowable = sw_bits_new(sw_scratch(function), function->value_limit);
+    if (!truncates_arithmetic(function))
+        return narrowable;
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            if (carries_only_upwards(function, sw_inst_of(function, value)))
+                sw_bits_add(narrowable, value);
+    sw_ids pending = {0};
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            if (sw_op_of(function, value) != SW_OP_TRUNCATE &&
+                !carries_only_upwards(function, sw_inst_of(function, value)))
+                demand_whole(function, value, narrowable, &pending);
     return narrowable;
 }
 

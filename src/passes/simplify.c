@@ -21,6 +21,7 @@ typedef struct sweep {
     sw_bits narrowable; /* among the values that were there before */
     sw_map decided_in;  /* by condition: a block that only one outcome of a branch on it leads to */
     sw_map phis;        /* by a hash of the block and the arguments */
+    sw_known_memo *memo;
     bool has_constant_branch;
 } sweep;
 
@@ -176,8 +177,10 @@ static sw_value simplify_inst(sw_builder *builder, sw_value value, void *argumen
 {
     sweep *state = argument;
     sw_inst *inst = sw_inst_of(state->function, value);
-    if (builder->block != state->block)
+    if (builder->block != state->block) {
+        builder->memo = state->memo;
         enter_block(state, builder->block);
+    }
     if (!sw_bits_has(state->reached, state->block))
         return 0;
     switch (inst->op) {
@@ -214,7 +217,9 @@ static bool sweep_once(sw_function *function)
                    .reached = sw_bits_new(scratch, function->blocks.count),
                    .narrowable = sw_find_narrowable(function),
                    .decided_in = {.arena = scratch},
-                   .phis = {.arena = scratch}};
+                   .phis = {.arena = scratch},
+                   .memo = SW_NEW_UNSET(scratch, sw_known_memo, 1)};
+    sw_forget_known(state.memo);
     sw_rewrite(function, &dominators, simplify_inst, &state);
     if (state.has_constant_branch) {
         sw_arena_rewind(scratch, mark);

@@ -113,7 +113,8 @@ static inline unsigned sw_width_of(const sw_folding *fold, sw_value value)
  * follows. */
 static inline sw_known sw_ask(const sw_folding *fold, sw_value value)
 {
-    return (fold->builder->dominators ? sw_known_of : sw_known_at_a_glance)(fold->function, value);
+    return fold->builder->dominators ? sw_known_with_memo(fold->function, value, fold->builder->memo)
+                                     : sw_known_at_a_glance(fold->function, value);
 }
 
 /* Building */
