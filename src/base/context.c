@@ -25,7 +25,8 @@ sw_context *sw_context_create(const sw_allocator *allocator)
     sw_context *context = chosen.allocate(chosen.user, sizeof *context);
     if (context) {
         sw_arena empty = {.context = context};
-        *context = (sw_context){.allocator = chosen, .results = empty, .work = empty, .scratch = empty};
+        *context = (sw_context){
+            .allocator = chosen, .results = empty, .work = empty, .phase = empty, .scratch = empty};
     }
     return context;
 }
@@ -65,6 +66,7 @@ sw_status sw_guarded_call(sw_context *context, void (*body)(sw_context *, void *
         body(context, argument);
     context->escape = NULL;
     sw_arena_clear(&context->scratch);
+    sw_arena_clear(&context->phase);
     sw_arena_clear(&context->work);
     return context->status;
 }

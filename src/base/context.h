@@ -20,6 +20,7 @@ struct sw_context {
     sw_chunk *spare_chunks;
     sw_arena results; /* lives until the next call begins */
     sw_arena work;    /* lives until this call ends */
+    sw_arena phase;   /* what several passes share, such as one function's machine IR; its user clears it */
     sw_arena scratch; /* marked and rewound by whoever uses it; the pipeline does so around every pass */
     const char *source_name;
     SW_VECTOR(sw_diagnostic) diagnostics;

@@ -1,8 +1,7 @@
 /* reference.c - load a module for the interpreter, with the argument block that a code object would have. */
+#include "compile/compile.h"
 #include "device/program.h"
 #include "ir/interpreter/interpreter.h"
-
-sw_module *sw_read_source(sw_context *context, const sw_source *source);
 
 static sw_executor prepare(sw_context *context, const sw_program *program, const sw_device_kernel *kernel,
                            const sw_dispatch *dispatch)

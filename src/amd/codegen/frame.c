@@ -1,0 +1,155 @@
+/* frame.c - initial registers, as LLVM's AMDGPUUsage lays them out, and spill slots.
+ *
+ * Private memory is reached with scratch instructions rather than through a buffer resource. That frees four
+ * SGPRs, takes scalar addresses as they are, and is the only way on later generations. */
+#include "amd/codegen/frame.h"
+
+enum { LARGEST_SCRATCH_OFFSET = 4095 };
+
+static const uint8_t user_sgpr_bits[] = {SW_AMD_USER_DISPATCH_POINTER, SW_AMD_USER_QUEUE_POINTER,
+                                         SW_AMD_USER_KERNARG_POINTER, SW_AMD_USER_DISPATCH_ID,
+                                         SW_AMD_USER_FLAT_SCRATCH_INIT};
+
+sw_amd_value sw_amd_input_value(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_input input)
+{
+    if (!frame->inputs[input].low) {
+        bool is_pair = input < SW_AMD_INPUT_WORKGROUP_ID;
+        sw_bank bank = input < SW_AMD_INPUT_LOCAL_ID ? SW_BANK_SCALAR : SW_BANK_VECTOR;
+        sw_virtual first = sw_new_virtuals(writer->machine, bank, is_pair ? 2 : 1);
+        frame->inputs[input] = sw_amd_pair(first, is_pair ? first + 1 : 0);
+    }
+    return frame->inputs[input];
+}
+
+void sw_amd_drop_unneeded_inputs(sw_amd_frame *frame, const bool *needed)
+{
+    for (sw_amd_value *input = frame->inputs; input != frame->inputs + SW_AMD_INPUT_COUNT; input++)
+        if (!needed[input->low] && !(input->high && needed[input->high]))
+            *input = SW_AMD_NO_VALUE;
+}
+
+/* Returns how many registers it takes. */
+static unsigned define_input(sw_amd_writer *writer, sw_amd_draft *draft, sw_amd_value input, unsigned at)
+{
+    if (!input.low)
+        return 0;
+    sw_operand *group = sw_amd_define(writer, draft, SW_AMD_NO_SLOT, input.low, input.high ? 2 : 1);
+    group->flags |= SW_FIXED;
+    group->assigned = (uint8_t)at;
+    return group->size;
+}
+
+static sw_machine_insts empty_entry_block(sw_amd_writer *writer)
+{
+    sw_machine_insts body = writer->machine->blocks.items[0].insts;
+    writer->machine->blocks.items[0].insts = (sw_machine_insts){0};
+    writer->block = 0;
+    return body;
+}
+
+static void append_to_entry(sw_amd_writer *writer, const sw_machine_insts *body)
+{
+    sw_machine_insts *insts = &writer->machine->blocks.items[0].insts;
+    SW_RESERVE(writer->machine->arena, insts, (size_t)insts->count + body->count);
+    SW_EACH (inst, body)
+        insts->items[insts->count++] = *inst;
+}
+
+void sw_amd_define_vector_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_kernel *kernel)
+{
+    sw_machine_insts body = empty_entry_block(writer);
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, SW_AMD_NO_OPCODE);
+    kernel->work_item_ids = 1;
+    for (unsigned i = 0; i < 3; i++)
+        if (define_input(writer, &draft, frame->inputs[SW_AMD_INPUT_LOCAL_ID + i], i))
+            kernel->work_item_ids = (uint8_t)(i + 1);
+    sw_amd_finish(writer, &draft);
+    append_to_entry(writer, &body);
+}
+
+static void set_up_scratch(sw_amd_writer *writer, const sw_amd_frame *frame)
+{
+    sw_amd_value base = frame->inputs[SW_AMD_INPUT_SCRATCH_BASE];
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, SW_S_ADD_U32);
+    draft.native.destinations[0] = SW_AMD_FLAT_SCRATCH;
+    sw_amd_finish_alu(writer, &draft,
+                      (sw_amd_value[]){sw_amd_word(base.low), frame->inputs[SW_AMD_INPUT_WAVE_OFFSET]}, NULL);
+    sw_amd_begin(&draft, SW_S_ADDC_U32);
+    draft.native.destinations[0] = SW_AMD_FLAT_SCRATCH + 1;
+    sw_amd_finish_alu(writer, &draft, (sw_amd_value[]){sw_amd_word(base.high), sw_amd_number(writer, 0)},
+                      NULL);
+    if (frame->spill_base) {
+        sw_amd_begin(&draft, SW_S_MOV_B32);
+        draft.native.sources[0] = SW_AMD_LITERAL;
+        draft.native.literal = sw_virtual_of(writer->machine, frame->spill_base)->bits;
+        sw_amd_define(writer, &draft, 0, frame->spill_base, 1);
+        sw_amd_finish(writer, &draft);
+    }
+}
+
+void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_kernel *kernel)
+{
+    kernel->wave_offset = frame->private_bytes > 0;
+    if (kernel->wave_offset) {
+        sw_amd_input_value(writer, frame, SW_AMD_INPUT_SCRATCH_BASE);
+        sw_amd_input_value(writer, frame, SW_AMD_INPUT_WAVE_OFFSET);
+    }
+    sw_machine_insts body = empty_entry_block(writer);
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, SW_AMD_NO_OPCODE);
+    unsigned next = 0;
+    for (unsigned input = 0; input < SW_AMD_INPUT_LOCAL_ID; input++) {
+        unsigned taken = define_input(writer, &draft, frame->inputs[input], next);
+        next += taken;
+        if (taken && input < SW_AMD_INPUT_WORKGROUP_ID)
+            kernel->user_sgprs |= user_sgpr_bits[input];
+        else if (taken && input < SW_AMD_INPUT_WAVE_OFFSET)
+            kernel->workgroup_ids |= (uint8_t)(1U << (input - SW_AMD_INPUT_WORKGROUP_ID));
+    }
+    sw_amd_finish(writer, &draft);
+    if (kernel->wave_offset)
+        set_up_scratch(writer, frame);
+    append_to_entry(writer, &body);
+}
+
+void sw_amd_reserve_spill_slots(sw_amd_writer *writer, sw_amd_frame *frame, uint32_t count)
+{
+    if (count == 0)
+        return;
+    frame->first_spill = sw_align_up(frame->private_bytes, 4);
+    frame->private_bytes = frame->first_spill + 4 * (uint64_t)count;
+    frame->spill_base =
+        sw_new_constant(writer->machine, SW_BANK_SCALAR, SW_CONSTANT, (uint32_t)frame->first_spill);
+}
+
+static void address_slot(sw_amd_writer *writer, const sw_amd_frame *frame, sw_amd_draft *draft,
+                         sw_location slot)
+{
+    uint32_t offset = 4 * (slot - SW_FIRST_SLOT), far = offset & ~(uint32_t)LARGEST_SCRATCH_OFFSET;
+    sw_virtual base = far ? sw_amd_immediate(writer, (uint32_t)frame->first_spill + far) : frame->spill_base;
+    sw_amd_use(writer, draft, 2, SW_BANK_SCALAR, &base, 1);
+    draft->native.immediate = (int32_t)(offset - far);
+}
+
+void sw_amd_write_vector_move(sw_amd_writer *writer, const sw_amd_frame *frame, const sw_move *move)
+{
+    sw_amd_draft draft;
+    bool is_constant = move->from == SW_NO_LOCATION;
+    if (move->to >= SW_FIRST_SLOT) {
+        sw_amd_begin(&draft, SW_SCRATCH_STORE_DWORD);
+        draft.native.sources[1] = (uint16_t)(SW_AMD_VGPR + move->from);
+        address_slot(writer, frame, &draft, move->to);
+    } else if (is_constant || move->from < SW_FIRST_SLOT) {
+        sw_amd_begin(&draft, SW_V_MOV_B32);
+        draft.native.sources[0] = (uint16_t)(is_constant ? SW_AMD_LITERAL : SW_AMD_VGPR + move->from);
+        draft.native.literal = sw_virtual_of(writer->machine, move->value)->bits;
+    } else {
+        sw_amd_begin(&draft, SW_SCRATCH_LOAD_DWORD);
+        address_slot(writer, frame, &draft, move->from);
+    }
+    if (move->to < SW_FIRST_SLOT)
+        draft.native.destinations[0] = (uint16_t)(SW_AMD_VGPR + move->to);
+    sw_amd_finish(writer, &draft);
+}

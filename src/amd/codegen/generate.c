@@ -1,0 +1,193 @@
+/* generate.c - the back end's steps in order, and the register budgets that they work to.
+ *
+ * Vector registers are allocated first, while the graph is still the one that each lane follows: there a
+ * value is alive only where that lane needs it, so the two arms of a divergent branch share registers. */
+#include "amd/codegen/generate.h"
+
+#include "amd/codegen/emit.h"
+#include "amd/codegen/masks.h"
+#include "amd/codegen/selector.h"
+#include "ir/text.h"
+#include "machine/allocate.h"
+#include "machine/schedule.h"
+
+enum {
+    EDGE_REGISTERS = 2,
+    FEWEST_VGPRS = 12, /* the widest instruction's operands, and room to shuffle them */
+    FEWEST_SGPRS = 24
+};
+
+typedef struct generator {
+    sw_function *function;
+    sw_amd_symbols *symbols;
+    const sw_amd_target *target;
+    sw_trace *trace;
+    sw_divergence divergence;
+    sw_machine machine;
+    sw_amd_frame frame;
+    sw_amd_kernel kernel;
+    uint32_t vgpr_limit;
+    sw_allocation vectors, scalars;
+} generator;
+
+static void describe_native(sw_buffer *out, const void *record)
+{
+    const sw_amd_inst *native = record;
+    sw_print(out, "%s", native->opcode ? sw_amd_name_of(native->opcode).text : "inputs");
+    for (unsigned slot = 0; native->opcode && slot < SW_COUNT_OF(native->sources); slot++) {
+        unsigned code = native->sources[slot];
+        if (code == SW_AMD_LITERAL || sw_amd_is_inline_constant(code))
+            sw_print(out, " [%u]=0x%llx", slot,
+                     (unsigned long long)sw_amd_constant_value(code, native->literal,
+                                                               sw_amd_info_of(native)->sources[slot]));
+    }
+    if (native->immediate)
+        sw_print(out, " immediate=%d", native->immediate);
+}
+
+static void end_pass(generator *state, const char *name)
+{
+    if (sw_pass_ended(state->trace, name, state->function->name)) {
+        sw_print_machine(&state->trace->log, &state->machine, describe_native);
+        sw_start_clock(state->trace);
+    }
+}
+
+static uint32_t within_request(uint32_t limit, uint32_t request, uint32_t fewest)
+{
+    return request ? SW_MIN(limit, SW_MAX(request, fewest)) : limit;
+}
+
+/* All of a workgroup's waves must fit on one compute unit at once. */
+static uint32_t vgpr_limit(const generator *state)
+{
+    const sw_amd_target *target = state->target;
+    unsigned waves =
+        (state->function->signature.max_workgroup_size + target->wave_size - 1) / target->wave_size;
+    unsigned waves_per_simd = SW_MAX((waves + target->simds - 1) / target->simds, 1);
+    return within_request(sw_amd_vgpr_budget(target, waves_per_simd),
+                          state->trace->options->max_vector_registers, FEWEST_VGPRS);
+}
+
+static sw_register_file register_file(const generator *state, sw_bank bank, uint32_t limit)
+{
+    sw_register_file file = {
+        .bank = bank, .count = limit - EDGE_REGISTERS, .widest_alignment = bank == SW_BANK_SCALAR ? 4 : 1};
+    unsigned count = 0;
+    for (unsigned waves = state->target->max_waves;
+         waves > 0 && count + 1 < SW_COUNT_OF(file.occupancy_steps); waves--)
+        file.occupancy_steps[count++] =
+            (uint16_t)(bank == SW_BANK_VECTOR ? sw_amd_vgpr_budget(state->target, waves)
+                                              : sw_amd_sgpr_budget(state->target, waves) -
+                                                    sw_amd_extra_sgprs(state->target, true, true));
+    return file;
+}
+
+static sw_allocation allocate(generator *state, const sw_register_file *file, const char *name)
+{
+    sw_allocation allocation = sw_allocate_registers(&state->machine, file);
+    end_pass(state, name);
+    if (state->trace->options->verify) {
+        sw_check_allocation(&state->machine, file, allocation);
+        sw_start_clock(state->trace);
+    }
+    return allocation;
+}
+
+static void select_instructions(generator *state, sw_amd_writer *writer)
+{
+    sw_arena *scratch = sw_scratch(state->function);
+    sw_arena_mark mark = sw_arena_here(scratch);
+    sw_amd_selector selector = {.writer = writer,
+                                .frame = &state->frame,
+                                .symbols = state->symbols,
+                                .function = state->function,
+                                .divergence = &state->divergence};
+    sw_amd_select(&selector);
+    sw_arena_rewind(scratch, mark);
+    sw_amd_drop_unneeded_inputs(&state->frame, sw_prune(&state->machine));
+    sw_arena_rewind(scratch, mark);
+    end_pass(state, "select");
+}
+
+/* Leaves `kept_back` vector registers for spilled scalars. */
+static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
+{
+    const sw_compile_options *options = state->trace->options;
+    state->machine = sw_new_machine(arena, 2);
+    state->frame = (sw_amd_frame){0};
+    state->kernel = (sw_amd_kernel){0};
+    sw_amd_writer writer = {.machine = &state->machine, .known = {.arena = arena}};
+    select_instructions(state, &writer);
+
+    sw_register_file vectors = register_file(state, SW_BANK_VECTOR, state->vgpr_limit - kept_back);
+    if (options->optimisation != SW_OPTIMISE_NOTHING && !sw_is_listed(options->skip, "schedule")) {
+        sw_schedule(&state->machine, &vectors);
+        end_pass(state, "schedule");
+    }
+    sw_amd_define_vector_inputs(&writer, &state->frame, &state->kernel);
+    state->vectors = allocate(state, &vectors, "allocate-vector");
+    sw_amd_reserve_spill_slots(&writer, &state->frame, state->vectors.slots);
+
+    sw_amd_lower_to_masks(&writer, &state->frame, &state->divergence);
+    sw_amd_define_scalar_inputs(&writer, &state->frame, &state->kernel);
+    end_pass(state, "masks");
+    sw_register_file scalars = register_file(
+        state, SW_BANK_SCALAR,
+        within_request(state->target->max_sgprs, options->max_scalar_registers, FEWEST_SGPRS) & ~1U);
+    state->scalars = allocate(state, &scalars, "allocate-scalar");
+}
+
+/* How many scalars spill is known only at the end, so a kernel that overflows both banks is built again. */
+static void build_within_limits(generator *state, sw_arena *arena)
+{
+    for (uint32_t kept_back = 0;;) {
+        build_machine(state, arena, kept_back);
+        uint32_t needed = (state->scalars.slots + state->target->wave_size - 1) / state->target->wave_size;
+        if (state->vectors.registers + needed <= state->vgpr_limit)
+            return;
+        kept_back = SW_MAX(needed, kept_back + 1);
+        if (kept_back + FEWEST_VGPRS - EDGE_REGISTERS > state->vgpr_limit)
+            sw_fail(sw_context_of(state->function), SW_UNSUPPORTED, state->function->place,
+                    "kernel %s spills %u scalar registers, more than its %u vector registers can hold; "
+                    "spilling them to memory is not supported",
+                    state->function->name, state->scalars.slots, state->vgpr_limit);
+        sw_arena_clear(arena);
+    }
+}
+
+static void describe_kernel(generator *state)
+{
+    const sw_function *function = state->function;
+    sw_amd_kernel *kernel = &state->kernel;
+    kernel->name = function->name;
+    kernel->signature = &function->signature;
+    kernel->spilled_vgprs = state->vectors.spilled_values;
+    kernel->spilled_sgprs = state->scalars.spilled_values;
+    kernel->private_bytes = (uint32_t)SW_MIN(sw_align_up(state->frame.private_bytes, 4), UINT32_MAX);
+    kernel->workgroup_bytes = (uint32_t)SW_MIN(state->frame.workgroup_bytes, UINT32_MAX);
+    kernel->hidden_arguments = state->frame.uses_hidden_arguments;
+    kernel->flush_f32_denormals = function->flushes_f32_denormals;
+    kernel->flush_f16_f64_denormals = function->flushes_other_denormals;
+}
+
+void sw_amd_generate_kernel(sw_function *function, sw_amd_symbols *symbols, sw_trace *trace)
+{
+    sw_context *context = sw_context_of(function);
+    generator state = {
+        .function = function, .symbols = symbols, .target = symbols->object->target, .trace = trace};
+    state.vgpr_limit = vgpr_limit(&state);
+    state.divergence = sw_find_divergence(function);
+    sw_keep_per_lane(function, &state.divergence);
+    if (sw_pass_ended(trace, "divergence", function->name))
+        sw_print_function(&trace->log, function);
+
+    build_within_limits(&state, &context->phase);
+    sw_amd_function code = sw_amd_emit(&state.machine, state.target, state.vectors.registers);
+    code.spare_pair = (uint16_t)SW_MIN(sw_align_up(state.scalars.registers, 2), state.target->max_sgprs - 2U);
+    state.kernel.code = sw_amd_assemble(&context->work, state.target, &code);
+    sw_arena_clear(&context->phase);
+    describe_kernel(&state);
+    SW_PUSH(&context->work, &symbols->object->kernels, state.kernel);
+    sw_pass_ended(trace, "assemble", NULL);
+}

@@ -1,0 +1,195 @@
+/* select_float.c - float arithmetic and conversions. Only the vector unit has them. */
+#include "amd/codegen/selector.h"
+
+/* clang-format off */
+#define ALL(name) {SW_V_##name##_F16, SW_V_##name##_F32, SW_V_##name##_F64}
+#define NARROW(name) {SW_V_##name##_F16, SW_V_##name##_F32}
+
+/* By the type of the first argument: f16, f32, f64. */
+static const uint16_t opcodes[SW_OP_COUNT][3] = {
+    [SW_OP_FADD]              = ALL(ADD),
+    [SW_OP_FSUB]              = NARROW(SUB),
+    [SW_OP_FMUL]              = ALL(MUL),
+    [SW_OP_FMA]               = ALL(FMA),
+    [SW_OP_FMIN]              = ALL(MIN),
+    [SW_OP_FMAX]              = ALL(MAX),
+    [SW_OP_FFLOOR]            = ALL(FLOOR),
+    [SW_OP_FCEIL]             = ALL(CEIL),
+    [SW_OP_FTRUNC]            = ALL(TRUNC),
+    [SW_OP_FROUND_EVEN]       = ALL(RNDNE),
+    [SW_OP_FFRACT]            = ALL(FRACT),
+    [SW_OP_FLDEXP]            = ALL(LDEXP),
+    [SW_OP_FMANTISSA]         = ALL(FREXP_MANT),
+    [SW_OP_FEXPONENT]         = {SW_V_FREXP_EXP_I16_F16, SW_V_FREXP_EXP_I32_F32, SW_V_FREXP_EXP_I32_F64},
+    [SW_OP_NATIVE_RECIPROCAL] = ALL(RCP),
+    [SW_OP_NATIVE_SQRT]       = ALL(SQRT),
+    [SW_OP_NATIVE_RSQRT]      = ALL(RSQ),
+    [SW_OP_NATIVE_EXP2]       = NARROW(EXP),
+    [SW_OP_NATIVE_LOG2]       = NARROW(LOG),
+    [SW_OP_NATIVE_SIN]        = NARROW(SIN),
+    [SW_OP_NATIVE_COS]        = NARROW(COS),
+    [SW_OP_AMD_FMED3]         = NARROW(MED3),
+    [SW_OP_AMD_DIV_SCALE]     = {0, SW_V_DIV_SCALE_F32, SW_V_DIV_SCALE_F64},
+    [SW_OP_AMD_DIV_SCALED]    = {0, SW_V_DIV_SCALE_F32, SW_V_DIV_SCALE_F64},
+    [SW_OP_AMD_DIV_FMAS]      = {0, SW_V_DIV_FMAS_F32, SW_V_DIV_FMAS_F64},
+    [SW_OP_AMD_DIV_FIXUP]     = ALL(DIV_FIXUP),
+    [SW_OP_AMD_TRIG_PREOP]    = {0, 0, SW_V_TRIG_PREOP_F64},
+};
+
+typedef struct conversion {
+    uint8_t op, from, to;
+    uint16_t opcode;
+} conversion;
+
+static const conversion conversions[] = {
+    {SW_OP_FCONVERT,          SW_TYPE_F16, SW_TYPE_F32, SW_V_CVT_F32_F16},
+    {SW_OP_FCONVERT,          SW_TYPE_F32, SW_TYPE_F16, SW_V_CVT_F16_F32},
+    {SW_OP_FCONVERT,          SW_TYPE_F32, SW_TYPE_F64, SW_V_CVT_F64_F32},
+    {SW_OP_FCONVERT,          SW_TYPE_F64, SW_TYPE_F32, SW_V_CVT_F32_F64},
+    {SW_OP_FCONVERT_TO_ZERO,  SW_TYPE_F32, SW_TYPE_F16, SW_V_CVT_PKRTZ_F16_F32},
+    {SW_OP_UNSIGNED_TO_FLOAT, SW_TYPE_I32, SW_TYPE_F32, SW_V_CVT_F32_U32},
+    {SW_OP_UNSIGNED_TO_FLOAT, SW_TYPE_I32, SW_TYPE_F64, SW_V_CVT_F64_U32},
+    {SW_OP_SIGNED_TO_FLOAT,   SW_TYPE_I32, SW_TYPE_F32, SW_V_CVT_F32_I32},
+    {SW_OP_SIGNED_TO_FLOAT,   SW_TYPE_I32, SW_TYPE_F64, SW_V_CVT_F64_I32},
+    {SW_OP_FLOAT_TO_UNSIGNED, SW_TYPE_F32, SW_TYPE_I32, SW_V_CVT_U32_F32},
+    {SW_OP_FLOAT_TO_UNSIGNED, SW_TYPE_F64, SW_TYPE_I32, SW_V_CVT_U32_F64},
+    {SW_OP_FLOAT_TO_SIGNED,   SW_TYPE_F32, SW_TYPE_I32, SW_V_CVT_I32_F32},
+    {SW_OP_FLOAT_TO_SIGNED,   SW_TYPE_F64, SW_TYPE_I32, SW_V_CVT_I32_F64},
+};
+/* clang-format on */
+
+static sw_amd_opcode opcode_for(sw_op op, sw_type type)
+{
+    return opcodes[op][type - SW_TYPE_F16];
+}
+
+sw_amd_value sw_amd_float_source(const sw_amd_selector *selector, sw_value value)
+{
+    const sw_inst *negation = sw_amd_look_into(selector, value, SW_OP_FNEG);
+    if (negation)
+        value = negation->few_args[0];
+    const sw_inst *magnitude = sw_amd_look_into(selector, value, SW_OP_FABS);
+    sw_amd_value source = sw_amd_value_of(selector, magnitude ? magnitude->few_args[0] : value);
+    source.neg = negation != NULL;
+    source.abs = magnitude != NULL;
+    return source;
+}
+
+static sw_amd_value negated(sw_amd_value value, bool whether)
+{
+    value.neg ^= whether;
+    return value;
+}
+
+static sw_amd_value change_sign(sw_amd_writer *writer, const sw_inst *inst, sw_amd_value value)
+{
+    uint32_t sign = inst->type == SW_TYPE_F16 ? 0x8000 : 0x80000000;
+    sw_virtual *top = value.high ? &value.high : &value.low;
+    *top = inst->op == SW_OP_FNEG
+               ? sw_amd_apply(writer, SW_OP_XOR, sw_amd_word(*top), sw_amd_number(writer, sign)).low
+               : sw_amd_apply(writer, SW_OP_AND, sw_amd_word(*top), sw_amd_number(writer, sign - 1)).low;
+    return value;
+}
+
+static sw_amd_value select_sum(sw_amd_selector *selector, sw_inst *inst, const sw_amd_value *sources)
+{
+    bool subtracts = inst->op == SW_OP_FSUB;
+    for (unsigned side = 2; inst->flags & SW_MAY_CONTRACT && side-- > 0;) {
+        sw_inst *product = sw_amd_absorb(selector, inst->few_args[side], SW_OP_FMUL);
+        if (product && product->flags & SW_MAY_CONTRACT)
+            return sw_amd_alu3(
+                selector->writer, opcode_for(SW_OP_FMA, inst->type),
+                negated(sw_amd_float_source(selector, product->few_args[0]), subtracts && side == 1),
+                sw_amd_float_source(selector, product->few_args[1]),
+                negated(sources[!side], subtracts && side == 0));
+    }
+    if (opcode_for(inst->op, inst->type))
+        return sw_amd_alu2(selector->writer, opcode_for(inst->op, inst->type), sources[0], sources[1]);
+    return sw_amd_alu2(selector->writer, opcode_for(SW_OP_FADD, inst->type), sources[0],
+                       negated(sources[1], true));
+}
+
+static sw_amd_value select_extreme(sw_amd_selector *selector, sw_inst *inst, const sw_amd_value *sources)
+{
+    for (unsigned side = 0; inst->type == SW_TYPE_F32 && side < 2; side++) {
+        sw_inst *inner = selector->values[inst->few_args[side]].is_combined
+                             ? NULL
+                             : sw_amd_absorb(selector, inst->few_args[side], inst->op);
+        if (inner)
+            return sw_amd_alu3(selector->writer, inst->op == SW_OP_FMIN ? SW_V_MIN3_F32 : SW_V_MAX3_F32,
+                               sw_amd_float_source(selector, inner->few_args[0]),
+                               sw_amd_float_source(selector, inner->few_args[1]), sources[!side]);
+    }
+    return SW_AMD_NO_VALUE;
+}
+
+/* One instruction gives both the scaled value and the flag, which the IR asks for apart. */
+static sw_amd_value select_div_scale(sw_amd_selector *selector, sw_value value, sw_inst *inst,
+                                     sw_amd_opcode opcode)
+{
+    const sw_inst *last = sw_inst_of(selector->function, selector->last_div_scale.value);
+    bool wants_flag = inst->op == SW_OP_AMD_DIV_SCALED;
+    if (last->block != inst->block || memcmp(last->few_args, inst->few_args, sizeof inst->few_args) != 0) {
+        sw_amd_value sources[4] = {sw_amd_arg(selector, inst, 0), sw_amd_arg(selector, inst, 1),
+                                   sw_amd_arg(selector, inst, 2)};
+        sw_amd_draft draft;
+        sw_amd_begin(&draft, opcode);
+        selector->last_div_scale.value = value;
+        selector->last_div_scale.scaled =
+            sw_amd_finish_alu(selector->writer, &draft, sources, &selector->last_div_scale.flag);
+    }
+    return wants_flag ? selector->last_div_scale.flag : selector->last_div_scale.scaled;
+}
+
+/* The half-precision forms hold their exponents in 16 bits. */
+static sw_amd_value select_half_exponent(sw_amd_writer *writer, sw_op op, const sw_amd_value *sources)
+{
+    if (op == SW_OP_FEXPONENT)
+        return sw_amd_alu3(writer, SW_V_BFE_I32, sw_amd_alu1(writer, SW_V_FREXP_EXP_I16_F16, sources[0]),
+                           sw_amd_number(writer, 0), sw_amd_number(writer, 16));
+    sw_amd_value bounded = sw_amd_alu3(writer, SW_V_MED3_I32, sources[1],
+                                       sw_amd_number(writer, (uint32_t)-64), sw_amd_number(writer, 64));
+    return sw_amd_alu2(writer, SW_V_LDEXP_F16, sources[0], bounded);
+}
+
+sw_amd_value sw_amd_select_float(sw_amd_selector *selector, sw_value value, sw_inst *inst)
+{
+    sw_amd_writer *writer = selector->writer;
+    if (inst->op == SW_OP_FNEG || inst->op == SW_OP_FABS)
+        return change_sign(writer, inst, sw_amd_arg(selector, inst, 0));
+    sw_amd_value sources[4] = {0};
+    for (unsigned i = 0; i < inst->arg_count; i++)
+        sources[i] = sw_amd_float_source(selector, sw_arg_slots(inst)[i]);
+    sw_type type = sw_type_of(selector->function, sw_arg_slots(inst)[0]);
+    if (inst->op == SW_OP_FADD || inst->op == SW_OP_FSUB)
+        return select_sum(selector, inst, sources);
+    if (inst->op == SW_OP_FCANONICALISE)
+        return sw_amd_alu2(writer, opcode_for(SW_OP_FMAX, type), sources[0], sources[0]);
+    sw_amd_opcode opcode = opcode_for(inst->op, type);
+    if (!opcode)
+        sw_amd_refuse(selector, value);
+    if (inst->op == SW_OP_AMD_DIV_SCALE || inst->op == SW_OP_AMD_DIV_SCALED)
+        return select_div_scale(selector, value, inst, opcode);
+    if (type == SW_TYPE_F16 && (inst->op == SW_OP_FEXPONENT || inst->op == SW_OP_FLDEXP))
+        return select_half_exponent(writer, inst->op, sources);
+    if (inst->op == SW_OP_FMIN || inst->op == SW_OP_FMAX) {
+        sw_amd_value of_three = select_extreme(selector, inst, sources);
+        selector->values[value].is_combined = of_three.low != 0;
+        if (of_three.low)
+            return of_three;
+    }
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, opcode);
+    return sw_amd_finish_alu(writer, &draft, sources, NULL);
+}
+
+sw_amd_value sw_amd_select_conversion(sw_amd_selector *selector, sw_value value, sw_inst *inst)
+{
+    sw_type from = sw_type_of(selector->function, inst->few_args[0]);
+    for (const conversion *row = conversions; row != conversions + SW_COUNT_OF(conversions); row++)
+        if (row->op == inst->op && row->from == from && row->to == inst->type)
+            return sw_amd_alu2(selector->writer, row->opcode,
+                               sw_amd_float_source(selector, inst->few_args[0]),
+                               sw_amd_number(selector->writer, 0));
+    sw_amd_refuse(selector, value);
+}

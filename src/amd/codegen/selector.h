@@ -1,0 +1,110 @@
+/* selector.h - choosing AMD instructions for IR.
+ *
+ * Instructions are visited in the wave's order, each once. A result is scalar when its inputs are and the
+ * scalar unit has the operation. A pattern takes the inputs of the instructions that it covers; those were
+ * selected too, and are pruned later if nothing else uses them. */
+#ifndef SW_AMD_CODEGEN_SELECTOR_H
+#define SW_AMD_CODEGEN_SELECTOR_H
+
+#include "amd/codegen/frame.h"
+#include "amd/codegen/symbols.h"
+#include "ir/known.h"
+#include "passes/divergence.h"
+
+typedef struct sw_amd_selected {
+    sw_virtual low, high; /* of a tuple: the first of its consecutive virtuals */
+    uint32_t use_count : 31, is_combined : 1;
+    sw_value user; /* one of them */
+} sw_amd_selected;
+
+typedef struct sw_amd_selector {
+    sw_amd_writer *writer;
+    sw_amd_frame *frame;
+    sw_amd_symbols *symbols;
+    const sw_function *function;
+    const sw_divergence *divergence;
+    sw_amd_selected *values;
+    sw_block block;
+    struct {
+        sw_value value;
+        sw_amd_value scaled, flag;
+    } last_div_scale;
+} sw_amd_selector;
+
+/* Fills the machine with one block for each step. The last three fields are its own. */
+void sw_amd_select(sw_amd_selector *selector);
+
+static inline bool sw_amd_is_uniform(const sw_amd_selector *selector, sw_value value)
+{
+    return !sw_bits_has(selector->divergence->values, value);
+}
+
+static inline sw_amd_value sw_amd_value_of(const sw_amd_selector *selector, sw_value value)
+{
+    return sw_amd_pair(selector->values[value].low, selector->values[value].high);
+}
+
+/* Arguments were brought up to date when their uses were counted. */
+static inline sw_amd_value sw_amd_arg(const sw_amd_selector *selector, sw_inst *inst, unsigned index)
+{
+    return sw_amd_value_of(selector, sw_arg_slots(inst)[index]);
+}
+
+/* The value's instruction if it has that op and its inputs may be used here, or else NULL. */
+static inline sw_inst *sw_amd_look_into(const sw_amd_selector *selector, sw_value value, sw_op op)
+{
+    sw_inst *inst = sw_inst_of(selector->function, value);
+    return inst->op == op && !sw_outlives_loop(selector->divergence, inst->block, selector->block) ? inst
+                                                                                                   : NULL;
+}
+
+/* Likewise, if covering it saves a vector instruction: it is in this block and has no other use. */
+static inline sw_inst *sw_amd_absorb(const sw_amd_selector *selector, sw_value value, sw_op op)
+{
+    sw_inst *inst = sw_inst_of(selector->function, value);
+    return inst->op == op && inst->block == selector->block && selector->values[value].use_count == 1 &&
+                   !sw_amd_is_scalar(selector->writer, sw_amd_value_of(selector, value))
+               ? inst
+               : NULL;
+}
+
+/* Each takes the ops of one subject, and gives the result. */
+typedef sw_amd_value sw_amd_select_function(sw_amd_selector *selector, sw_value value, sw_inst *inst);
+sw_amd_select_function sw_amd_select_integer, sw_amd_select_wide, sw_amd_select_resize, sw_amd_select_float,
+    sw_amd_select_conversion, sw_amd_select_logic, sw_amd_select_compare, sw_amd_select_choice,
+    sw_amd_select_memory, sw_amd_select_lanes;
+
+/* select_fixed.c: everything that is the same throughout the kernel, at the top of the entry block. */
+void sw_amd_select_fixed_values(sw_amd_selector *selector);
+
+/* select_integer.c */
+sw_amd_value sw_amd_add(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);
+sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a,
+                          sw_amd_value b); /* on dwords, in either unit */
+
+/* combine.c: one instruction for an integer operation and one that feeds it. The result's `low` is 0 if none
+ * fits. */
+sw_amd_value sw_amd_combine(sw_amd_selector *selector, sw_inst *inst);
+
+/* Multiplying is four times as fast when both factors fit in 24 bits. */
+typedef enum sw_amd_factors { SW_AMD_FULL_FACTORS, SW_AMD_UNSIGNED_24, SW_AMD_SIGNED_24 } sw_amd_factors;
+sw_amd_factors sw_amd_classify_factors(const sw_amd_selector *selector, const sw_inst *product);
+
+/* select_memory.c: a narrow load fills its register with its sign if that is all it is for, else with zeros.
+ */
+bool sw_amd_loads_with_sign(const sw_amd_selector *selector, sw_value load);
+
+/* select_wide.c */
+sw_amd_value sw_amd_add_wide(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);
+
+/* select_float.c: a float with the fneg and fabs around it as modifiers. */
+sw_amd_value sw_amd_float_source(const sw_amd_selector *selector, sw_value value);
+
+/* select_boolean.c: puts a uniform boolean in SCC. `traits` are for the instruction that does it. */
+void sw_amd_set_scc(sw_amd_selector *selector, sw_value condition, unsigned traits);
+sw_amd_value sw_amd_choose(sw_amd_selector *selector, sw_value condition, sw_amd_value if_true,
+                           sw_amd_value if_false);
+
+_Noreturn void sw_amd_refuse(const sw_amd_selector *selector, sw_value value);
+
+#endif

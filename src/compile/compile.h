@@ -1,0 +1,10 @@
+/* compile.h - the part of compiling that running on the interpreter shares. */
+#ifndef SW_COMPILE_COMPILE_H
+#define SW_COMPILE_COMPILE_H
+
+#include "ir/ir.h"
+
+/* Tells the source's kind from its content. The module lives in context->work. */
+sw_module *sw_read_source(sw_context *context, const sw_source *source);
+
+#endif

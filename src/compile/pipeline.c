@@ -1,0 +1,98 @@
+/* pipeline.c - the table of passes. Being in it gives a pass its dump, its timer, its check and its off
+ * switch. */
+#include "compile/pipeline.h"
+
+#include "amd/codegen/generate.h"
+#include "amd/codegen/lowering.h"
+#include "amd/codegen/memory_rules.h"
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "passes/flatten.h"
+#include "passes/forward.h"
+#include "passes/inline.h"
+#include "passes/place.h"
+#include "passes/promote.h"
+#include "passes/rotate.h"
+#include "passes/simplify.h"
+#include "passes/spaces.h"
+#include "passes/structure.h"
+#include "passes/unroll.h"
+
+static void lower_memory(sw_function *function)
+{
+    sw_lower_memory(function, &sw_gfx9_memory_rules);
+}
+
+static void lower(sw_function *function)
+{
+    sw_lower(function, sw_amd_lowering());
+}
+
+typedef struct pass {
+    const char *name;
+    void (*run)(sw_function *);
+    enum { REQUIRED, OPTIONAL } need; /* -O0 leaves out what is optional */
+} pass;
+
+/* clang-format off */
+static const pass passes[] = {
+    {"inline",       sw_inline,         REQUIRED},
+    {"simplify",     sw_simplify,       REQUIRED},
+    {"spaces",       sw_infer_spaces,   REQUIRED},
+    {"promote",      sw_promote,        REQUIRED},
+    {"simplify",     sw_simplify,       REQUIRED},
+    {"rotate",       sw_rotate_loops,   OPTIONAL},
+    {"flatten",      sw_flatten,        OPTIONAL},
+    {"unroll",       sw_unroll_loops,   OPTIONAL},
+    {"forward",      sw_forward_memory, OPTIONAL},
+    {"lower-memory", lower_memory,      REQUIRED},
+    {"lower",        lower,             REQUIRED},
+    {"clean",        sw_clean,          REQUIRED},
+    {"structure",    sw_structure,      REQUIRED},
+    {"place",        sw_place_code,     OPTIONAL},
+};
+/* clang-format on */
+
+void sw_run_passes(sw_function *kernel, sw_trace *trace)
+{
+    const sw_compile_options *options = trace->options;
+    sw_arena *scratch = sw_scratch(kernel);
+    sw_arena_mark mark = sw_arena_here(scratch);
+    for (const pass *step = passes; step != passes + SW_COUNT_OF(passes); step++) {
+        if (step->need == OPTIONAL &&
+            (options->optimisation == SW_OPTIMISE_NOTHING || sw_is_listed(options->skip, step->name)))
+            continue;
+        step->run(kernel);
+        if (sw_pass_ended(trace, step->name, kernel->name))
+            sw_print_function(&trace->log, kernel);
+        if (options->verify)
+            sw_verify(kernel);
+        sw_arena_rewind(scratch, mark);
+        sw_start_clock(trace);
+    }
+}
+
+static void check_names(sw_context *context, const char *given, bool only_optional, const char *others)
+{
+    if (!given)
+        return;
+    sw_buffer known = {.arena = &context->scratch};
+    for (const pass *step = passes; step != passes + SW_COUNT_OF(passes); step++)
+        if ((!only_optional || step->need == OPTIONAL) && !sw_is_listed(sw_buffer_text(&known), step->name))
+            sw_print(&known, "%s,", step->name);
+    sw_append_text(&known, others);
+    while (*given) {
+        size_t length = strcspn(given, ",");
+        const char *name = sw_copy_string(&context->scratch, (sw_string){given, length});
+        if (!sw_is_listed(sw_buffer_text(&known), name))
+            sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "`%s` is not a pass that can be %s; those are %s",
+                    name, only_optional ? "skipped" : "dumped", sw_buffer_text(&known));
+        given += length + (given[length] == ',');
+    }
+}
+
+void sw_check_pass_names(sw_context *context, const sw_compile_options *options)
+{
+    check_names(context, options->dump_after, false, SW_AMD_PASSES ",read,all");
+    check_names(context, options->skip, true, "schedule");
+}

@@ -1,0 +1,366 @@
+/* allocate.c - one sweep in dominance order that assigns, splits and spills.
+ *
+ * A block starts with the registers of a predecessor, and any value may be moved or spilled at any
+ * instruction, so no constraint can leave the sweep stuck. SSA makes spilling simple: a value is stored once,
+ * after its definition, and is dropped from its register for nothing ever after. Whatever differs across an
+ * edge is settled afterwards, in resolve.c. */
+#include "machine/allocator.h"
+
+typedef sw_allocator_state allocator;
+
+static void note_register(allocator *state, sw_location at)
+{
+    if (at < state->file->count)
+        state->result.registers = SW_MAX(state->result.registers, at + 1);
+    state->top = SW_MAX(state->top, at + 1);
+}
+
+static void occupy(allocator *state, sw_location at, sw_virtual value)
+{
+    state->owners[at] = value;
+    state->virtuals[value].home = (uint16_t)(at + 1);
+    note_register(state, at);
+}
+
+static void release(allocator *state, sw_virtual value)
+{
+    if (state->virtuals[value].home)
+        state->owners[sw_home_of(state, value)] = 0;
+    state->virtuals[value].home = 0;
+}
+
+static void spill(allocator *state, sw_virtual value)
+{
+    release(state, value);
+    state->virtuals[value].is_spilled = sw_virtual_of(state->machine, value)->kind == SW_VARIABLE;
+}
+
+static void copy_to(allocator *state, sw_location to, sw_virtual value)
+{
+    sw_location from = sw_home_of(state, value);
+    if (sw_virtual_of(state->machine, value)->kind != SW_VARIABLE)
+        from = SW_NO_LOCATION;
+    else if (from == SW_NO_LOCATION)
+        from = SW_FIRST_SLOT;
+    SW_PUSH(state->machine->arena, &state->insts, sw_new_move(state->machine, (sw_move){to, from, value}));
+    note_register(state, to);
+}
+
+static void move_home(allocator *state, sw_location to, sw_virtual value)
+{
+    copy_to(state, to, value);
+    release(state, value);
+    occupy(state, to, value);
+}
+
+static void evict(allocator *state, sw_location at)
+{
+    sw_virtual owner = state->owners[at];
+    if (!owner)
+        return;
+    sw_location refuge = sw_find_free_register(state, owner, SW_ANY_LOCK);
+    if (refuge == SW_NO_LOCATION || sw_virtual_of(state->machine, owner)->kind != SW_VARIABLE)
+        spill(state, owner);
+    else
+        move_home(state, refuge, owner);
+}
+
+static sw_location take_register(allocator *state, sw_virtual value, unsigned locks)
+{
+    sw_location at = sw_find_free_register(state, value, locks);
+    if (at == SW_NO_LOCATION) {
+        at = sw_find_victim(state, locks);
+        SW_ASSERT(state->machine->arena->context, at != SW_NO_LOCATION);
+        spill(state, state->owners[at]);
+    }
+    return at;
+}
+
+static void lock_group(allocator *state, sw_operand *group, sw_location first, unsigned lock)
+{
+    for (uint32_t i = 0; i < group->size; i++) {
+        group[i].assigned = (uint8_t)(first + i);
+        state->locks[first + i] |= (uint8_t)lock;
+    }
+}
+
+static sw_location where_group_stands(const allocator *state, const sw_operand *group)
+{
+    sw_location first = sw_home_of(state, group->value);
+    if (first == SW_NO_LOCATION || first % sw_group_alignment(state->file, group->size))
+        return SW_NO_LOCATION;
+    for (uint32_t i = 1; i < group->size; i++)
+        if (sw_home_of(state, group[i].value) != first + i)
+            return SW_NO_LOCATION;
+    return first;
+}
+
+/* A value that lives on keeps its home, so that a loop need not move it back; the window gets a copy. */
+static void fill_register(allocator *state, const sw_operand *use)
+{
+    if (state->owners[use->assigned] == use->value)
+        return;
+    evict(state, use->assigned);
+    sw_location home = sw_home_of(state, use->value);
+    bool can_move = use->flags & SW_DIES || sw_is_immediate(state->machine, use->value);
+    if (home == SW_NO_LOCATION || (can_move && !state->locks[home]))
+        move_home(state, use->assigned, use->value);
+    else
+        copy_to(state, use->assigned, use->value);
+}
+
+static void place_use(allocator *state, sw_operand *group)
+{
+    sw_location first = group->flags & SW_FIXED ? group->assigned : where_group_stands(state, group);
+    if (first == SW_NO_LOCATION)
+        first = group->size == 1 ? take_register(state, group->value, SW_ANY_LOCK)
+                                 : sw_choose_window(state, group, SW_ANY_LOCK);
+    lock_group(state, group, first, SW_LOCKED_FOR_USE);
+    for (uint32_t i = 0; i < group->size; i++)
+        fill_register(state, &group[i]);
+}
+
+/* The more demanding a use, the earlier it is placed. Placing one again changes nothing. */
+enum round { FIXED_USES, GROUPS, SINGLES_IN_REGISTERS, ALL_SINGLES, ROUND_COUNT };
+
+static bool takes_part(const allocator *state, const sw_operand *group, enum round round)
+{
+    if (group->flags & SW_FIXED)
+        return round == FIXED_USES;
+    if (group->size > 1)
+        return round == GROUPS;
+    return round == ALL_SINGLES || (round == SINGLES_IN_REGISTERS && state->virtuals[group->value].home);
+}
+
+/* The usual case: nothing has to move. */
+static bool use_in_place(allocator *state, sw_machine_inst *inst)
+{
+    sw_each_use (use, inst)
+        if (use->size && sw_bank_of(use) == state->file->bank &&
+            (use->flags & SW_FIXED || where_group_stands(state, use) == SW_NO_LOCATION))
+            return false;
+    sw_each_use (use, inst)
+        if (use->size && sw_bank_of(use) == state->file->bank)
+            lock_group(state, use, sw_home_of(state, use->value), SW_LOCKED_FOR_USE);
+    return true;
+}
+
+static void place_uses(allocator *state, sw_machine_inst *inst)
+{
+    if (use_in_place(state, inst))
+        return;
+    for (enum round round = 0; round < ROUND_COUNT; round++)
+        sw_each_use (use, inst)
+            if (use->size && sw_bank_of(use) == state->file->bank && takes_part(state, use, round))
+                place_use(state, use);
+}
+
+static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst, const sw_operand *group)
+{
+    if (group->flags & SW_FIXED)
+        return group->assigned;
+    sw_each_use (use, inst)
+        if (use->flags & SW_TIED && group == inst->operands)
+            return use->assigned;
+    unsigned locks = group->flags & SW_EARLY ? SW_ANY_LOCK : SW_LOCKED_FOR_DEFINITION;
+    bool preference_holds = group->flags & SW_PREFERRED;
+    for (uint32_t i = 0; preference_holds && i < group->size; i++)
+        preference_holds =
+            !state->owners[group->assigned + i] && !(state->locks[group->assigned + i] & locks);
+    const sw_family *family = state->members[group->value].family;
+    if (preference_holds && (!family || state->members[group->value].next_start == 0))
+        return group->assigned;
+    sw_location first = sw_follow_family(state, group, locks);
+    if (first != SW_NO_LOCATION)
+        return first;
+    return group->size == 1 ? take_register(state, group->value, locks)
+                            : sw_choose_window(state, group, locks);
+}
+
+static void define(allocator *state, sw_location at, sw_virtual value)
+{
+    occupy(state, at, value);
+    const sw_member *member = &state->members[value];
+    if (!member->family)
+        return;
+    if (member->family->width == 1)
+        member->family->base = at;
+    if (member->family->base + member->column == at)
+        state->wanted_at[at] = member->next_start;
+}
+
+static void place_definitions(allocator *state, sw_machine_inst *inst)
+{
+    sw_each_definition (group, inst) {
+        if (!group->size || sw_bank_of(group) != state->file->bank)
+            continue;
+        lock_group(state, group, choose_for_definition(state, inst, group), SW_LOCKED_FOR_DEFINITION);
+        for (uint32_t i = 0; i < group->size; i++)
+            evict(state, group[i].assigned);
+        for (uint32_t i = 0; i < group->size; i++)
+            define(state, group[i].assigned, group[i].value);
+    }
+}
+
+static void allocate_inst(allocator *state, sw_machine_inst *inst)
+{
+    sw_bank bank = state->file->bank;
+    place_uses(state, inst);
+    sw_each_use (use, inst)
+        if (use->flags & SW_DIES && sw_bank_of(use) == bank)
+            release(state, use->value);
+    place_definitions(state, inst);
+    for (sw_operand *operand = inst->operands; operand != inst->operands + inst->operand_count; operand++) {
+        if (sw_bank_of(operand) != bank)
+            continue;
+        state->locks[operand->assigned] = 0;
+        if (operand->flags & SW_DIES)
+            release(state, operand->value);
+    }
+    SW_PUSH(state->machine->arena, &state->insts, inst);
+}
+
+static sw_residences take_snapshot(const allocator *state)
+{
+    sw_residence found[SW_MOST_REGISTERS];
+    uint32_t count = 0;
+    for (sw_location at = 0; at < state->top; at++)
+        if (state->owners[at])
+            found[count++] = (sw_residence){state->owners[at], at};
+    return (sw_residences){sw_copy(sw_machine_scratch(state->machine), found, count, sizeof *found), count,
+                           count};
+}
+
+/* Of the predecessors that have been allocated, the latest: its edge is the likeliest to fall through. */
+static void inherit_registers(allocator *state, const sw_machine_block *block, uint32_t *live_marks)
+{
+    uint32_t source = 0;
+    SW_EACH (predecessor, &block->predecessors)
+        if (*predecessor < state->block)
+            source = SW_MAX(source, *predecessor);
+    sw_ids live_in = sw_list(state->liveness.live_in, state->block);
+    SW_EACH (value, &live_in)
+        live_marks[*value] = state->block;
+    SW_EACH (residence, &state->blocks[source].on_exit)
+        if (live_marks[residence->value] == state->block)
+            occupy(state, residence->location, residence->value);
+    SW_EACH (value, &live_in)
+        if (!state->virtuals[*value].home)
+            spill(state, *value);
+}
+
+/* A loop that needs too many registers should not carry what it never uses. */
+static void lighten_loop(allocator *state)
+{
+    uint32_t last = state->blocks[state->block].loop_end, pressure = 0, present = 0;
+    if (!last || state->liveness.pressure <= state->file->count)
+        return;
+    for (uint32_t block = state->block; block <= last; block++)
+        pressure = SW_MAX(pressure, state->liveness.pressures[block]);
+    for (sw_location at = 0; at < state->top; at++)
+        present += state->owners[at] != 0;
+    for (pressure -= sw_list(state->liveness.live_in, state->block).count - present;
+         pressure > state->file->count; pressure--) {
+        sw_location victim = sw_find_victim(state, 0);
+        if (victim == SW_NO_LOCATION || sw_distance_to_use(state, state->owners[victim]) < SW_BEYOND_LOOP)
+            return;
+        spill(state, state->owners[victim]);
+    }
+}
+
+static sw_location place_phi(allocator *state, sw_virtual value)
+{
+    sw_location at = sw_follow_family(state, &(sw_operand){.value = value, .size = 1}, 0);
+    if (at == SW_NO_LOCATION)
+        at = sw_find_free_register(state, value, 0);
+    if (at == SW_NO_LOCATION) {
+        at = sw_find_victim(state, 0);
+        if (sw_distance_to_use(state, state->owners[at]) <= sw_distance_to_use(state, value))
+            return SW_NO_LOCATION;
+        spill(state, state->owners[at]);
+    }
+    return at;
+}
+
+static void place_phis(allocator *state, sw_machine_block *block)
+{
+    SW_EACH (phi, &block->phis) {
+        if (!sw_is_in_bank(state->machine, phi->value, state->file->bank))
+            continue;
+        sw_location at = place_phi(state, phi->value);
+        if (at == SW_NO_LOCATION)
+            spill(state, phi->value);
+        else
+            define(state, at, phi->value);
+    }
+    SW_EACH (phi, &block->phis) {
+        if (!sw_is_in_bank(state->machine, phi->value, state->file->bank))
+            continue;
+        phi->location = state->virtuals[phi->value].home ? sw_home_of(state, phi->value) : SW_FIRST_SLOT;
+        release(state, phi->value);
+    }
+    state->blocks[state->block].on_entry = take_snapshot(state);
+    SW_EACH (phi, &block->phis)
+        if (sw_is_in_bank(state->machine, phi->value, state->file->bank) && phi->location < SW_FIRST_SLOT &&
+            state->liveness.spans[phi->value].end > state->position)
+            occupy(state, phi->location, phi->value);
+}
+
+static void allocate_block(allocator *state, uint32_t *live_marks)
+{
+    sw_machine_block *block = &state->machine->blocks.items[state->block];
+    state->position = state->liveness.block_starts[state->block];
+    inherit_registers(state, block, live_marks);
+    lighten_loop(state);
+    place_phis(state, block);
+    state->insts.count = 0;
+    SW_EACH (inst, &block->insts) {
+        state->position++;
+        allocate_inst(state, *inst);
+    }
+    if (state->insts.count > block->insts.count) {
+        block->insts = state->insts;
+        block->insts.items =
+            sw_copy(state->machine->arena, state->insts.items, state->insts.count, sizeof(void *));
+        block->insts.capacity = block->insts.count;
+    }
+    sw_residences *on_exit = &state->blocks[state->block].on_exit;
+    *on_exit = take_snapshot(state);
+    SW_EACH (residence, on_exit)
+        release(state, residence->value);
+}
+
+static sw_block_state *find_loops(const sw_machine *machine)
+{
+    sw_arena *scratch = sw_machine_scratch(machine);
+    sw_block_state *blocks = SW_NEW(scratch, sw_block_state, machine->blocks.count);
+    sw_ids open = {0};
+    for (uint32_t index = 0; index < machine->blocks.count; index++) {
+        SW_EACH (predecessor, &machine->blocks.items[index].predecessors)
+            if (*predecessor >= index)
+                blocks[index].loop_end = SW_MAX(blocks[index].loop_end, *predecessor);
+        while (open.count > 0 && blocks[SW_LAST(&open)].loop_end < index)
+            open.count--;
+        if (blocks[index].loop_end)
+            SW_PUSH(scratch, &open, index);
+        blocks[index].loop = open.count > 0 ? SW_LAST(&open) : 0;
+    }
+    return blocks;
+}
+
+sw_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file *file)
+{
+    sw_arena *scratch = sw_machine_scratch(machine);
+    sw_arena_mark mark = sw_arena_here(scratch);
+    allocator state = {.machine = machine, .file = file, .liveness = sw_find_liveness(machine, file->bank)};
+    state.members = sw_find_families(machine, file, &state.liveness);
+    state.blocks = find_loops(machine);
+    state.virtuals = SW_NEW(scratch, sw_virtual_state, machine->virtuals.count);
+    state.comfortable = sw_comfortable_count(file, state.liveness.pressure);
+    uint32_t *live_marks = SW_NEW(scratch, uint32_t, machine->virtuals.count);
+    for (; state.block < machine->blocks.count; state.block++)
+        allocate_block(&state, live_marks);
+    sw_resolve_allocation(&state);
+    sw_arena_rewind(scratch, mark);
+    return state.result;
+}
