@@ -42,14 +42,21 @@ static void forget(const checker *state, sw_virtual *names, sw_virtual value)
             names[at] = 0;
 }
 
+/* Only a constraint may take a value outside the file, to a register such as VCC. Uses follow it there. */
+static bool is_placed_freely(sw_machine_inst *inst, const sw_operand *group)
+{
+    sw_each_use (use, inst)
+        if (use == group || use->flags & SW_TIED)
+            return false;
+    return !(group->flags & (SW_FIXED | SW_PREFERRED));
+}
+
 static void check_shape(const checker *state, sw_machine_inst *inst, const sw_operand *group)
 {
     require(state,
             group->assigned % sw_group_alignment(state->file, group->size) == 0 || group->flags & SW_FIXED,
             "is misaligned", group->value);
-    require(state,
-            group->flags & (SW_FIXED | SW_PREFERRED) || group->assigned + group->size <= state->file->count ||
-                group >= inst->operands + inst->definition_count,
+    require(state, group->assigned + group->size <= state->file->count || !is_placed_freely(inst, group),
             "is beyond the register file", group->value);
     require(state, !(group->flags & SW_TIED) || group->assigned == inst->operands[0].assigned,
             "is not where the result is", group->value);

@@ -5,36 +5,39 @@
 
 typedef struct integer_row {
     uint16_t scalar, vector; /* sw_amd_opcode; 0 where the unit has none */
-    bool is_reversed;        /* the vector opcode takes the arguments the other way round */
-    bool is_clamped;
+    enum {
+        PLAIN,
+        REVERSED,
+        CLAMPED
+    } form; /* of the vector one; reversed, it takes the arguments the other way round */
 } integer_row;
 
 /* clang-format off */
 static const integer_row rows[SW_OP_COUNT] = {
-    [SW_OP_ADD]           = {SW_S_ADD_I32,       SW_V_ADD_U32},
-    [SW_OP_SUB]           = {SW_S_SUB_I32,       SW_V_SUB_U32},
-    [SW_OP_MUL]           = {SW_S_MUL_I32,       SW_V_MUL_LO_U32},
-    [SW_OP_UMUL_HIGH]     = {SW_S_MUL_HI_U32,    SW_V_MUL_HI_U32},
-    [SW_OP_SMUL_HIGH]     = {SW_S_MUL_HI_I32,    SW_V_MUL_HI_I32},
-    [SW_OP_AND]           = {SW_S_AND_B32,       SW_V_AND_B32},
-    [SW_OP_OR]            = {SW_S_OR_B32,        SW_V_OR_B32},
-    [SW_OP_XOR]           = {SW_S_XOR_B32,       SW_V_XOR_B32},
-    [SW_OP_SHL]           = {SW_S_LSHL_B32,      SW_V_LSHLREV_B32, .is_reversed = true},
-    [SW_OP_LSHR]          = {SW_S_LSHR_B32,      SW_V_LSHRREV_B32, .is_reversed = true},
-    [SW_OP_ASHR]          = {SW_S_ASHR_I32,      SW_V_ASHRREV_I32, .is_reversed = true},
-    [SW_OP_UMIN]          = {SW_S_MIN_U32,       SW_V_MIN_U32},
-    [SW_OP_UMAX]          = {SW_S_MAX_U32,       SW_V_MAX_U32},
-    [SW_OP_SMIN]          = {SW_S_MIN_I32,       SW_V_MIN_I32},
-    [SW_OP_SMAX]          = {SW_S_MAX_I32,       SW_V_MAX_I32},
-    [SW_OP_UADD_SATURATE] = {.vector = SW_V_ADD_U32, .is_clamped = true},
-    [SW_OP_USUB_SATURATE] = {.vector = SW_V_SUB_U32, .is_clamped = true},
-    [SW_OP_SADD_SATURATE] = {.vector = SW_V_ADD_I32, .is_clamped = true},
-    [SW_OP_SSUB_SATURATE] = {.vector = SW_V_SUB_I32, .is_clamped = true},
-    [SW_OP_ABS]           = {.scalar = SW_S_ABS_I32},
-    [SW_OP_LEADING_ZEROS] = {SW_S_FLBIT_I32_B32, SW_V_FFBH_U32},
-    [SW_OP_TRAILING_ZEROS]= {SW_S_FF1_I32_B32,   SW_V_FFBL_B32},
-    [SW_OP_BIT_COUNT]     = {SW_S_BCNT1_I32_B32, SW_V_BCNT_U32_B32},
-    [SW_OP_BIT_REVERSE]   = {SW_S_BREV_B32,      SW_V_BFREV_B32},
+    [SW_OP_ADD]            = {SW_S_ADD_I32,       SW_V_ADD_U32,      PLAIN},
+    [SW_OP_SUB]            = {SW_S_SUB_I32,       SW_V_SUB_U32,      PLAIN},
+    [SW_OP_MUL]            = {SW_S_MUL_I32,       SW_V_MUL_LO_U32,   PLAIN},
+    [SW_OP_UMUL_HIGH]      = {SW_S_MUL_HI_U32,    SW_V_MUL_HI_U32,   PLAIN},
+    [SW_OP_SMUL_HIGH]      = {SW_S_MUL_HI_I32,    SW_V_MUL_HI_I32,   PLAIN},
+    [SW_OP_AND]            = {SW_S_AND_B32,       SW_V_AND_B32,      PLAIN},
+    [SW_OP_OR]             = {SW_S_OR_B32,        SW_V_OR_B32,       PLAIN},
+    [SW_OP_XOR]            = {SW_S_XOR_B32,       SW_V_XOR_B32,      PLAIN},
+    [SW_OP_SHL]            = {SW_S_LSHL_B32,      SW_V_LSHLREV_B32,  REVERSED},
+    [SW_OP_LSHR]           = {SW_S_LSHR_B32,      SW_V_LSHRREV_B32,  REVERSED},
+    [SW_OP_ASHR]           = {SW_S_ASHR_I32,      SW_V_ASHRREV_I32,  REVERSED},
+    [SW_OP_UMIN]           = {SW_S_MIN_U32,       SW_V_MIN_U32,      PLAIN},
+    [SW_OP_UMAX]           = {SW_S_MAX_U32,       SW_V_MAX_U32,      PLAIN},
+    [SW_OP_SMIN]           = {SW_S_MIN_I32,       SW_V_MIN_I32,      PLAIN},
+    [SW_OP_SMAX]           = {SW_S_MAX_I32,       SW_V_MAX_I32,      PLAIN},
+    [SW_OP_UADD_SATURATE]  = {0,                  SW_V_ADD_U32,      CLAMPED},
+    [SW_OP_USUB_SATURATE]  = {0,                  SW_V_SUB_U32,      CLAMPED},
+    [SW_OP_SADD_SATURATE]  = {0,                  SW_V_ADD_I32,      CLAMPED},
+    [SW_OP_SSUB_SATURATE]  = {0,                  SW_V_SUB_I32,      CLAMPED},
+    [SW_OP_ABS]            = {SW_S_ABS_I32,       0,                 PLAIN},
+    [SW_OP_LEADING_ZEROS]  = {SW_S_FLBIT_I32_B32, SW_V_FFBH_U32,     PLAIN},
+    [SW_OP_TRAILING_ZEROS] = {SW_S_FF1_I32_B32,   SW_V_FFBL_B32,     PLAIN},
+    [SW_OP_BIT_COUNT]      = {SW_S_BCNT1_I32_B32, SW_V_BCNT_U32_B32, PLAIN},
+    [SW_OP_BIT_REVERSE]    = {SW_S_BREV_B32,      SW_V_BFREV_B32,    PLAIN},
 };
 /* clang-format on */
 
@@ -43,11 +46,12 @@ sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a, sw_am
     const integer_row *row = &rows[op];
     if (row->scalar && sw_amd_is_scalar(writer, a) && sw_amd_is_scalar(writer, b))
         return sw_amd_alu2(writer, row->scalar, a, b);
+    bool is_reversed = row->form == REVERSED;
     sw_amd_draft draft;
     sw_amd_begin(&draft, row->vector);
-    draft.native.flags = row->is_clamped ? SW_AMD_CLAMPED : 0;
-    return sw_amd_finish_alu(writer, &draft,
-                             (sw_amd_value[]){row->is_reversed ? b : a, row->is_reversed ? a : b}, NULL);
+    draft.native.flags = row->form == CLAMPED ? SW_AMD_CLAMPED : 0;
+    return sw_amd_finish_alu(writer, &draft, (sw_amd_value[]){is_reversed ? b : a, is_reversed ? a : b},
+                             NULL);
 }
 
 /* Addresses of variables become numbers only here, so the IR could not fold their sums. */
