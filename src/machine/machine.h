@@ -116,7 +116,8 @@ typedef struct sw_machine {
     uint32_t mask_size; /* a lane mask is so many virtuals with consecutive numbers */
 } sw_machine;
 
-/* The registers of one bank that a function may use. */
+/* The registers of one bank that a function may use. There must be so many that any instruction's last group
+ * finds room, wherever its other operands are. */
 typedef struct sw_register_file {
     sw_bank bank;
     uint32_t count; /* the two after these may be taken for a moment, on edges */

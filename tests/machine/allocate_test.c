@@ -108,7 +108,7 @@ static void allocate_and_check(sw_context *context, void *argument)
 {
     trial *run = argument;
     sw_register_file file = {
-        SW_BANK_SCALAR, 16 + 4 * below(&run->seed, 6), below(&run->seed, 2) ? 4 : 1, {20}};
+        SW_BANK_SCALAR, 20 + 4 * below(&run->seed, 5), below(&run->seed, 2) ? 4 : 1, {20}};
     make_program(run, &context->work);
     sw_allocation allocation = sw_allocate_registers(&run->machine, &file);
     assert_true(allocation.registers <= file.count + 2);
