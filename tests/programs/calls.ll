@@ -3,7 +3,7 @@
 ; launch: --global 64
 ; argument: u32 out[64]
 ; expect: out[i] = i // 7 * 100 + i % 7
-; lacks: scratch_|buffer_
+; lacks: (scratch|buffer)_(load|store)
 
 define internal { i32, i32 } @divide(i32 %a, i32 %b) alwaysinline {
   %quotient = udiv i32 %a, %b
