@@ -376,23 +376,31 @@ static sw_value from_window(fitter *f, const sw_access_rules *rules, sw_based ba
     return add_constant(builder, base, (uint64_t)within);
 }
 
+static sw_access_rules rules_for(const sw_addressing *addressing, sw_value access, sw_value base)
+{
+    const sw_function *function = addressing->function;
+    unsigned size = sw_access_size(function, access),
+             alignment_log2 = sw_inst_of(function, access)->access.alignment_log2;
+    if (sw_is_uniform_load(addressing, access, base) && alignment_log2 >= 2 && size >= 4)
+        return addressing->rules->uniform_loads;
+    sw_access_rules rules = addressing->rules->spaces[sw_pointer_space(sw_type_of(function, base))];
+    if (rules.pair_reach && size >= 8 && alignment_log2 < sw_trailing_zeros(size))
+        rules.greatest_offset = (int32_t)(rules.pair_reach * size / 2 - 1);
+    return rules;
+}
+
 static void fit_offset(fitter *f, sw_value access)
 {
-    const sw_addressing *addressing = f->addressing;
-    const sw_function *function = addressing->function;
-    sw_inst *inst = sw_inst_of(function, access);
-    sw_based based = sw_peel_offset(function, sw_arg(function, access, 0));
-    const sw_access_rules *rules =
-        &addressing->rules->spaces[sw_pointer_space(sw_type_of(function, based.base))];
-    if (sw_is_uniform_load(addressing, access, based.base) && inst->access.alignment_log2 >= 2 &&
-        sw_access_size(function, access) >= 4)
-        rules = &addressing->rules->uniform_loads;
-    uint32_t traits = sw_map_get(&addressing->bases, based.base);
+    const sw_function *function = f->addressing->function;
+    sw_value *pointer = sw_args(function, sw_inst_of(function, access));
+    sw_based based = sw_peel_offset(function, *pointer);
+    sw_access_rules rules = rules_for(f->addressing, access, based.base);
+    uint32_t traits = sw_map_get(&f->addressing->bases, based.base);
     stand_before(&f->builder, access);
-    if (rules->checks_base && (!(traits & SW_BASE_IS_IN_RANGE) || based.offset < 0))
-        sw_arg_slots(inst)[0] = from_anchor(f, rules, based);
-    else if (!fits(rules, based.offset))
-        sw_arg_slots(inst)[0] = from_window(f, rules, based, traits);
+    if (rules.checks_base && (!(traits & SW_BASE_IS_IN_RANGE) || based.offset < 0))
+        *pointer = from_anchor(f, &rules, based);
+    else if (!fits(&rules, based.offset))
+        *pointer = from_window(f, &rules, based, traits);
 }
 
 void sw_fit_offsets(sw_addressing *addressing)

@@ -1,4 +1,4 @@
-/* lower_memory.c - the order of the steps, and the two small ones: parameters, and badly aligned accesses. */
+/* lower_memory.c - the order of the steps, and the small ones: parameters and alignment. */
 #include "passes/lower_memory.h"
 
 #include "base/bits.h"
@@ -7,6 +7,8 @@
 #include "passes/merge.h"
 #include "passes/pointers.h"
 #include "passes/structure.h"
+
+enum { LONGEST_ADDRESS = 6 };
 
 static sw_value load_parameter(sw_builder *builder, sw_value parameter)
 {
@@ -68,6 +70,20 @@ static void split_access(sw_function *function, sw_value access, unsigned piece_
         sw_remove(function, access);
 }
 
+/* The compiler lays out workgroup memory, so it may align an array for the widest access. Only one whose size
+ * is a multiple of that is, to keep padding rare. */
+static void align_variable(sw_function *function, sw_value pointer)
+{
+    for (unsigned i = 0; i < LONGEST_ADDRESS && sw_op_of(function, pointer) == SW_OP_POINTER_ADD; i++)
+        pointer = sw_arg(function, pointer, 0);
+    const sw_inst *inst = sw_inst_of(function, pointer);
+    if (inst->op != SW_OP_GLOBAL_ADDRESS)
+        return;
+    sw_global *global = &function->module->globals.items[inst->immediate];
+    if (global->space == SW_SPACE_WORKGROUP && !global->is_external && global->size % SW_WIDEST_ACCESS == 0)
+        global->alignment = SW_MAX(global->alignment, SW_WIDEST_ACCESS);
+}
+
 static void prepare_access(sw_function *function, const sw_memory_rules *rules, sw_value access)
 {
     sw_inst *inst = sw_inst_of(function, access);
@@ -77,6 +93,8 @@ static void prepare_access(sw_function *function, const sw_memory_rules *rules, 
         inst->flags |= SW_INVARIANT;
     if (inst->type == SW_TYPE_TUPLE || inst->arg_count > 2 || inst->access.ordering != SW_NOT_ATOMIC)
         return;
+    if (space == SW_SPACE_WORKGROUP)
+        align_variable(function, pointer);
     sw_based based = sw_peel_offset(function, pointer);
     uint8_t known = sw_alignment_at(sw_own_alignment(function, based.base), based.offset);
     inst->access.alignment_log2 = SW_MAX(inst->access.alignment_log2, known);

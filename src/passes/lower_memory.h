@@ -12,6 +12,9 @@ typedef struct sw_access_rules {
     bool takes_lane_offset;                /* a uniform base and an unsigned 32-bit offset for each lane */
     bool checks_base;                      /* the address must be in range before the constant is added */
     uint8_t widest_merge;                  /* in bytes; 0 where merging gains nothing */
+    /* An access of 8 or 16 bytes that is aligned to only half of that goes as two elements, and its offset
+     * must be below this many of them. 0 where there is no such form. */
+    uint8_t pair_reach;
     /* By size in bytes: the least alignment in bytes, or 0 when there is no access of that size. */
     uint8_t alignments[SW_WIDEST_ACCESS + 1];
 } sw_access_rules;

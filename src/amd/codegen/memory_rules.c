@@ -32,6 +32,7 @@ const sw_memory_rules sw_gfx9_memory_rules = {
             [SW_SPACE_CONSTANT] = GLOBAL_RULES,
             /* Pairs of dwords and of quadwords have instructions of their own; three dwords have not. */
             [SW_SPACE_WORKGROUP] = {.greatest_offset = 65535,
+                                    .pair_reach = 248,
                                     .widest_merge = 16,
                                     .alignments = {[1] = 1, [2] = 1, [4] = 1, [8] = 4, [12] = 16, [16] = 8}},
             [SW_SPACE_PRIVATE] = {.greatest_offset = 4095,
