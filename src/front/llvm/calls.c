@@ -14,7 +14,7 @@ static bool is_type_suffix(const char *at, const char *end)
             return false;
         const char *dot = memchr(at, '.', (size_t)(end - at));
         sw_string piece = {at, (size_t)((dot ? dot : end) - at)};
-        bool is_type = piece.length > 1 && at[1] >= '0' && at[1] <= '9' && memchr("ifpv", *at, 4);
+        bool is_type = piece.length > 1 && at[1] >= '0' && at[1] <= '9' && strchr("ifpv", *at);
         for (size_t i = 0; i < SW_COUNT_OF(words) && !is_type; i++)
             is_type = sw_string_is(piece, words[i]);
         if (!is_type)
