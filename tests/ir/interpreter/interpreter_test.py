@@ -245,8 +245,9 @@ class Interpreter(CommandTest):
         self.fault("`f`", "%r = call i64 @f()", "declare i64 @f()", status=77)
 
     def test_barrier_misuse(self) -> None:
-        for split, pattern in ((10, "missed an earlier one"), (64, "others wait at another")):
-            body = f"""%few = icmp ult i32 %id, {split}\nbr i1 %few, label %some, label %all
+        for bit, pattern in ((1, "missed an earlier one"), (64, "others wait at another")):
+            body = f"""%bit = and i32 %id, {bit}\n%few = icmp eq i32 %bit, 0
+                br i1 %few, label %some, label %all
                 some:\n{BARRIER}\nbr label %all\nall:\n{BARRIER}\n%r = add i64 0, 0"""
             self.fault(pattern, body)
 
