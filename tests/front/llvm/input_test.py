@@ -88,7 +88,7 @@ class Input(unittest.TestCase):
     def test_messages(self):
         for status, cases in (("invalid", INVALID), ("refused", REFUSED)):
             for (text, words), got in zip(
-                cases, read([text.replace("^", "").encode("latin-1") for text, _ in cases])
+                cases, read([text.replace("^", "").encode("latin-1") for text, _ in cases]), strict=True
             ):
                 before = text[: text.index("^")].split("\n")
                 with self.subTest(text[:200]):
