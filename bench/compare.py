@@ -10,8 +10,8 @@ A file does not say how to launch its kernel, so a launch is found by trying LLV
 
 Each kernel runs twice: on floats between -1 and 1, and on positive ones, where roots and logarithms are finite.
 Integers are below 10 and must agree exactly. Floats may differ, as contraction and approximation permit, by
-1e-5 (halves 2e-3, doubles 1e-13) of their own size plus the median size of that buffer's results. A kernel that
-writes nothing finite does not count as agreeing.
+1e-5 (halves 2e-3, doubles 1e-13) of their own size plus the median size of that buffer's nonzero results. A kernel
+that writes nothing finite does not count as agreeing.
 """
 
 import argparse
@@ -152,7 +152,8 @@ def compare(launch: Launch, ours: Results, theirs: Results) -> int:
     for index, values in written(launch, theirs).items():
         sizes = [abs(value) for value in values if math.isfinite(value)]
         count += len(sizes)
-        typical, tolerance = statistics.median(sizes or [0]), TOLERANCES.get(theirs.buffers[index].kind, 0)
+        typical = statistics.median([size for size in sizes if size] or [0])  # a rectifier makes many zeros
+        tolerance = TOLERANCES.get(theirs.buffers[index].kind, 0)
         for at, found, wanted in differences(ours.buffers[index], theirs.buffers[index]):
             close = math.isfinite(wanted) and abs(found - wanted) <= tolerance * (abs(wanted) + typical)
             if not close and not (math.isnan(found) and math.isnan(wanted)):
