@@ -24,7 +24,7 @@ void *sw_make_interpreter(const void *plan, sw_arena *arena)
     const sw_dispatch *dispatch = self->plan->dispatch;
     uint32_t count = subgroups_in(dispatch->grid.workgroup_size);
     size_t private_bytes = (size_t)self->plan->private_bytes * SW_LANES;
-    self->workgroup_bytes = allocate_aligned(arena, dispatch->workgroup_bytes);
+    self->workgroup_bytes = allocate_aligned(arena, sw_align_up(dispatch->workgroup_bytes, SW_READ_SLACK));
     self->subgroups = SW_NEW(arena, sw_subgroup, count);
     for (uint32_t i = 0; i < count; i++)
         self->subgroups[i] = (sw_subgroup){.first_work_item = i * SW_LANES,
@@ -272,7 +272,8 @@ bool sw_interpret_workgroup(void *state, sw_worker *worker)
     uint32_t count = subgroups_in(worker->workgroup_size);
     self->worker = worker;
     self->clock = 0;
-    sw_fill_garbage(self->workgroup_bytes, worker->dispatch->workgroup_bytes, worker->workgroup[0]);
+    sw_fill_garbage(self->workgroup_bytes, sw_align_up(worker->dispatch->workgroup_bytes, SW_READ_SLACK),
+                    worker->workgroup[0]);
     start_subgroups(self, count);
     for (;;) {
         bool any_ran = false, any_waits = false;

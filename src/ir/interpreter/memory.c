@@ -65,10 +65,12 @@ static uint8_t *private_bytes(const access *self, uint32_t address, uint64_t siz
     return NULL;
 }
 
-static uint8_t *workgroup_bytes(const access *self, uint32_t address, uint64_t size, const char *verb)
+static uint8_t *workgroup_bytes(const access *self, uint32_t address, uint64_t size, const char *verb,
+                                bool allows_slack)
 {
     uint32_t end = self->interpreter->plan->dispatch->workgroup_bytes;
-    if (address < end && size <= end - address)
+    uint64_t reach = allows_slack ? sw_align_up(end, SW_READ_SLACK) : end;
+    if (address < reach && size <= reach - address)
         return self->interpreter->workgroup_bytes + address;
     sw_fault_report(fault(self),
                     "a %" PRIu64 "-byte %s at offset %" PRId64 " is outside workgroup memory (%" PRIu32
@@ -89,7 +91,7 @@ static uint8_t *locate(const access *self, uint32_t index, uint64_t size, bool w
     if (type == SW_TYPE_PRIVATE_POINTER || aperture == SW_PRIVATE_APERTURE)
         return private_bytes(self, (uint32_t)address, size, verb);
     if (type == SW_TYPE_WORKGROUP_POINTER || aperture == SW_WORKGROUP_APERTURE)
-        return workgroup_bytes(self, (uint32_t)address, size, verb);
+        return workgroup_bytes(self, (uint32_t)address, size, verb, spare != NULL);
 
     const sw_region *region = sw_memory_find(memory, address);
     uint8_t *bytes = region && (region->writable || !writing) ? sw_region_bytes(region, address, size) : NULL;

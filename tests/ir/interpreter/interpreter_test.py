@@ -225,6 +225,16 @@ class Interpreter(CommandTest):
         ):
             self.assertNotIn(0, self.results(body, extra))
 
+    def test_a_widened_read_of_workgroup_memory(self) -> None:
+        extra = "@shared = internal addrspace(3) global [6 x i8] undef, align 8"
+        read = "%q = getelementptr i8, ptr addrspace(3) @shared, i32 {}\n%r = load i64, ptr addrspace(3) %q"
+        self.assertEqual(
+            self.results("store i8 7, ptr addrspace(3) @shared\n" + read.format(0), extra)[0] % 256, 7
+        )
+        self.assertNotIn(0, self.results(read.format(56), extra))
+        self.fault("8-byte read at offset 57", read.format(57), extra)
+        self.fault("8-byte write", "store i64 0, ptr addrspace(3) @shared\n%r = add i64 0, 0", extra)
+
     def test_faults(self) -> None:
         array = "%p = alloca [70 x i8], addrspace(5)\n%other = alloca i64, addrspace(5)\n"
         array += "%q = getelementptr i8, ptr addrspace(5) %p, i32 %id\n%r = load i64, ptr addrspace(5) %q"
