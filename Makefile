@@ -7,6 +7,7 @@
 #   make lint       check layout and run the linters; FILES="..." picks some
 #   make format     fix the layout
 #   make bench      compare with LLVM
+#   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
 #   make clean
 
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -15,7 +16,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format bench clean
+.PHONY: all demo test sanitize lint format bench spirv-tables clean
 .NOTPARALLEL:
 
 all:
@@ -54,6 +55,11 @@ format:
 bench: all
 	@tools/install bench
 	@python3 -B bench/run.py
+
+SEAWALL_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seawall
+spirv-tables:
+	@tools/install grammar
+	@python3 -B tools/spirv_tables.py $(or $(SPIRV_HEADERS),$(SEAWALL_TOOLS)/spirv-headers/include/spirv)
 
 clean:
 	rm -rf build build-sanitize
