@@ -57,6 +57,10 @@
     X(DISPATCH_ID,      "dispatch_id",     "l:",    SW_FLOATING)                                               \
     X(WORKGROUP_BYTES,  "workgroup_bytes", "w:",    SW_FLOATING) /* the kernel's static workgroup memory */    \
     X(SUBGROUP_SIZE,    "subgroup_size",   "w:",    SW_FLOATING)                                               \
+    /* The stack. Only sw_lay_out_frame makes the last two. */                                                 \
+    X(PRIVATE_LIMIT,    "private_limit",   "w:",    SW_FLOATING) /* all allocations lie below it */            \
+    X(STACK_BASE,       "stack_base",      "p:",    SW_FLOATING | SW_DIVERGENT) /* the caller's top */         \
+    X(CALLS_TOO_DEEP,   "calls_too_deep",  "b:",    SW_FLOATING) /* no room for more saved registers */        \
     /* Moving values. */                                                                                       \
     X(PHI,              "phi",             "t:*",   0)       /* an argument for each predecessor, in order */  \
     X(SELECT,           "select",          "t:btt", SW_PURE)                                                   \
