@@ -1,0 +1,8 @@
+/* debug.c - no rules yet. */
+#include "spirv/val/subjects.h"
+
+bool sw_check_debug(sw_validator *v, val_inst *inst)
+{
+    (void)v, (void)inst;
+    return false;
+}

@@ -1,0 +1,40 @@
+/* frame.h - the steps of a validation that come before and after the subjects' rules. */
+#ifndef SW_SPIRV_VAL_FRAME_H
+#define SW_SPIRV_VAL_FRAME_H
+
+#include "spirv/assemble.h"
+#include "spirv/val/validator.h"
+
+typedef struct sw_error {
+    uint32_t inst; /* its number */
+    const char *rule, *message;
+} sw_error;
+
+typedef struct sw_reports {
+    SW_VECTOR(sw_error) errors;
+    size_t omitted;
+    sw_bits faulty;                    /* by instruction */
+    const sw_spirv_assembly *assembly; /* NULL when the input is a binary */
+    struct sw_spirv_names *names;      /* made for the first message */
+} sw_reports;
+
+/* Fills in the capabilities, extensions and models. */
+void sw_read_declarations(sw_validator *v);
+
+/* False if functions and blocks are in too poor an order for any other rule to make sense. */
+bool sw_check_layout(sw_validator *v);
+
+/* Are all its ids defined in time, and of the right sort? */
+bool sw_check_ids(sw_validator *v, val_inst *inst);
+
+/* Do the capabilities, extensions, version and environment allow its opcode and enumerants? */
+bool sw_check_availability(sw_validator *v, val_inst *inst);
+
+void sw_check_limits(sw_validator *v);
+
+const char *sw_show_instruction(sw_validator *v, val_inst *inst);
+
+/* The errors with their places, in the context's results. */
+const sw_validated *sw_collect_findings(sw_validator *v);
+
+#endif

@@ -1,0 +1,8 @@
+/* ray_tracing.c - no rules yet. */
+#include "spirv/val/subjects.h"
+
+bool sw_check_ray_tracing(sw_validator *v, val_inst *inst)
+{
+    (void)v, (void)inst;
+    return false;
+}
