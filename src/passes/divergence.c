@@ -17,6 +17,7 @@ typedef struct analysis {
     sw_heap waiting;                    /* the steps where lanes may be waiting now */
     bool *is_waiting, *must_walk_again; /* by step */
     uint8_t *walks;
+    sw_ids *exits; /* by header: the steps beyond its loop where its lanes are known to wait */
 } analysis;
 
 /* The dominator order, with each loop's blocks drawn together behind its header. */
@@ -103,13 +104,18 @@ static uint32_t first_waiting(const analysis *state)
     return state->waiting.count ? (uint32_t)state->waiting.items[0] : state->result->step_count - 1;
 }
 
+static bool start_waiting(analysis *state, uint32_t target)
+{
+    if (state->is_waiting[target])
+        return false;
+    sw_heap_push(sw_scratch(state->function), &state->waiting, target);
+    return state->is_waiting[target] = state->result->steps[target].gathers = true;
+}
+
 static void make_lanes_wait(analysis *state, const sw_step *from, uint32_t target)
 {
     sw_divergence *result = state->result;
-    bool is_new = !state->is_waiting[target];
-    if (is_new)
-        sw_heap_push(sw_scratch(state->function), &state->waiting, target);
-    state->is_waiting[target] = result->steps[target].gathers = true;
+    bool is_new = start_waiting(state, target);
     const sw_loops *loops = &result->flow.loops;
     for (sw_block loop = loops->innermost[from->block]; loop; loop = loops->outer[loop]) {
         uint32_t at = result->step_of[loop];
@@ -118,6 +124,8 @@ static void make_lanes_wait(analysis *state, const sw_step *from, uint32_t targe
             break;
         if (!from->parts && from->next_waiting > header->loop_end)
             continue;
+        if (is_new)
+            SW_PUSH(sw_scratch(state->function), &state->exits[at], target);
         state->must_walk_again[at] |= is_new || !header->leaves_unevenly;
         header->leaves_unevenly = true;
     }
@@ -160,6 +168,9 @@ static void walk(analysis *state)
         sw_step *step = &result->steps[at];
         if (state->is_waiting[at])
             state->is_waiting[sw_heap_pop(&state->waiting)] = false;
+        /* To find these anew on each walk of an outer loop would double the walks at every level. */
+        SW_EACH (exit, &state->exits[at])
+            start_waiting(state, *exit);
         step->next_waiting = first_waiting(state);
         note_uneven_loop(result, step);
         classify_values(state, step);
@@ -218,7 +229,8 @@ sw_divergence sw_find_divergence(const sw_function *function)
                       {0},
                       SW_NEW(scratch, bool, count),
                       SW_NEW(scratch, bool, count),
-                      SW_NEW(scratch, uint8_t, count)};
+                      SW_NEW(scratch, uint8_t, count),
+                      SW_NEW(scratch, sw_ids, count)};
     walk(&state);
     find_same_lanes(scratch, &result);
     return result;
