@@ -1,9 +1,12 @@
 /* writer.c - constants, copies between the banks, and drafts of instructions. */
 #include "amd/codegen/writer.h"
 
-/* What `known` holds, in a key's upper half. Each block has two more kinds of its own. */
+/* What `known` holds, in a key's upper half. Each block has three more kinds of its own. */
 enum { SCALAR_IMMEDIATES, VECTOR_IMMEDIATES, FIRST_BLOCK_KIND };
-enum { COPIES, LOOP_CONSTANTS, BLOCK_KINDS };
+enum { COPIES, LOOP_CONSTANTS, LOOP_CONSTANT_COUNT, BLOCK_KINDS };
+
+/* More would not stay in registers, and each is alive in every block of its loop. */
+enum { MOST_LOOP_CONSTANTS = 64 };
 
 static uint64_t block_key(uint32_t block, unsigned kind, uint32_t subject)
 {
@@ -58,7 +61,11 @@ sw_virtual sw_amd_in_bank(sw_amd_writer *writer, sw_virtual part, sw_bank bank)
 /* An immediate would be set up again in every iteration. */
 static sw_virtual constant_for_loop(sw_amd_writer *writer, uint32_t bits)
 {
-    uint32_t *known = sw_map_slot(&writer->known, block_key(writer->preheader - 1, LOOP_CONSTANTS, bits));
+    uint64_t key = block_key(writer->preheader - 1, LOOP_CONSTANTS, bits),
+             count_key = block_key(writer->preheader - 1, LOOP_CONSTANT_COUNT, 0);
+    if (!sw_map_get(&writer->known, key) && ++*sw_map_slot(&writer->known, count_key) > MOST_LOOP_CONSTANTS)
+        return sw_amd_immediate(writer, bits);
+    uint32_t *known = sw_map_slot(&writer->known, key);
     if (!*known) {
         *known = sw_new_constant(writer->machine, SW_BANK_SCALAR, SW_CONSTANT, bits);
         sw_amd_writer before_loop = {.machine = writer->machine, .block = writer->preheader - 1};
