@@ -4,6 +4,7 @@
 enum {
     /* No point halfway between two doubles has more digits, so later ones matter only for being there. */
     MOST_DIGITS = 770,
+    MOST_HEXADECIMAL_DIGITS = 16,
     DECIMAL_RANGE = 400, /* every format overflows above 10 to this power, and gives zero below its inverse */
     MOST_LIMBS = 96,     /* enough for 5 to the power of both, and 64 bits more */
     FIVES_IN_A_LIMB = 13
@@ -14,7 +15,7 @@ typedef struct number {
     uint32_t limbs[MOST_LIMBS];
     uint32_t count;
     int64_t twos, tens, digits;
-    bool inexact;
+    bool inexact, is_hexadecimal;
 } number;
 
 static void multiply_add(number *n, uint32_t factor, uint64_t carry)
@@ -87,9 +88,10 @@ static uint64_t round_to(sw_binary_format format, uint64_t significand, int64_t 
 
 static uint64_t magnitude_of(number *n, sw_binary_format format)
 {
-    if (n->count == 0 || n->digits + n->tens < -DECIMAL_RANGE)
+    int64_t size = n->is_hexadecimal ? 0 : n->digits + n->tens;
+    if (n->count == 0 || size < -DECIMAL_RANGE)
         return 0;
-    if (n->digits + n->tens > DECIMAL_RANGE)
+    if (size > DECIMAL_RANGE)
         return infinity_of(format);
     remove_tens(n);
     const uint32_t *top = &n->limbs[n->count - 3];
@@ -106,18 +108,30 @@ static bool is_digit(const char *at, const char *end)
     return at < end && *at >= '0' && *at <= '9';
 }
 
+/* The digit's value, or -1. */
+static int digit_at(const char *at, const char *end, const number *n)
+{
+    if (is_digit(at, end))
+        return *at - '0';
+    return n->is_hexadecimal && at < end && (*at | 32) >= 'a' && (*at | 32) <= 'f' ? (*at | 32) - 'a' + 10
+                                                                                   : -1;
+}
+
 static bool read_digits(const char **at, const char *end, number *n, bool after_point)
 {
     const char *start = *at;
-    for (; is_digit(*at, end); ++*at) {
-        n->tens -= after_point;
-        if (n->digits < MOST_DIGITS) {
-            multiply_add(n, 10, (uint64_t)(**at - '0'));
+    for (int digit; (digit = digit_at(*at, end, n)) >= 0; ++*at) {
+        bool is_kept = n->digits < (n->is_hexadecimal ? MOST_HEXADECIMAL_DIGITS : MOST_DIGITS);
+        if (is_kept) {
+            multiply_add(n, n->is_hexadecimal ? 16 : 10, (uint64_t)digit);
             n->digits += n->count > 0;
-        } else {
-            n->inexact |= **at != '0';
-            n->tens++;
         }
+        n->inexact |= !is_kept && digit != 0;
+        int64_t places = !is_kept - after_point;
+        if (n->is_hexadecimal)
+            n->twos += 4 * places;
+        else
+            n->tens += places;
     }
     return *at != start;
 }
@@ -133,7 +147,7 @@ static bool read_exponent(const char **at, const char *end, number *n)
     int64_t exponent = 0;
     for (; is_digit(*at, end); ++*at)
         exponent = SW_MIN(exponent * 10 + (**at - '0'), INT64_C(1) << 56);
-    n->tens += negative ? -exponent : exponent;
+    *(n->is_hexadecimal ? &n->twos : &n->tens) += negative ? -exponent : exponent;
     return found;
 }
 
@@ -142,14 +156,18 @@ bool sw_read_decimal(sw_string text, sw_binary_format format, uint64_t *bits)
     const char *at = text.text, *end = at + text.length;
     number n = {.count = 0};
     uint64_t negative = read_sign(&at, end);
+    n.is_hexadecimal = end - at > 2 && at[0] == '0' && (at[1] | 32) == 'x';
+    at += n.is_hexadecimal ? 2 : 0;
     bool valid = read_digits(&at, end, &n, false);
     if (at < end && *at == '.') {
         at++;
         valid |= read_digits(&at, end, &n, true);
     }
-    if (at < end && (*at == 'e' || *at == 'E')) {
+    if (at < end && (*at | 32) == (n.is_hexadecimal ? 'p' : 'e')) {
         at++;
         valid &= read_exponent(&at, end, &n);
+    } else {
+        valid &= !n.is_hexadecimal;
     }
     *bits = negative << (format.exponent_bits + format.fraction_bits) | magnitude_of(&n, format);
     return valid && at == end;

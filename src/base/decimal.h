@@ -14,8 +14,8 @@ typedef struct sw_binary_format {
 #define SW_BINARY32 ((sw_binary_format){8, 23})
 #define SW_BINARY64 ((sw_binary_format){11, 52})
 
-/* The bits of the float nearest to all of a text such as "-12.5e-3", ties to even. False if it is no number.
- */
+/* The bits of the float nearest to all of a text such as "-12.5e-3" or "0x1.8p3", ties to even. False if it
+ * is no number. */
 bool sw_read_decimal(sw_string text, sw_binary_format format, uint64_t *bits);
 
 /* Likewise from the bits of a double. False if something was lost, be it only of a NaN's payload. */

@@ -39,10 +39,21 @@ static llvm_bits bits_of(llvm_reader *reader, llvm_value value)
 
 /* Subgroups */
 
+/* Quad permutations, row shifts, wave shifts by one, mirrors and broadcasts: table 81 of the Vega manual. */
+static bool is_vega_dpp(uint64_t control)
+{
+    if (control < 0x130)
+        return control < 0x100 || control % 16 != 0;
+    return control < 0x140 ? control % 4 == 0 : control <= 0x143;
+}
+
 static uint32_t dpp_control(llvm_reader *reader, const llvm_call *call)
 {
     uint32_t first = call->count - 4;
-    return (uint32_t)((sw_llvm_immediate(reader, call, first) & 0x1ff) << SW_DPP_CONTROL |
+    uint64_t control = sw_llvm_immediate(reader, call, first);
+    if (!is_vega_dpp(control))
+        sw_llvm_refuse(reader, "the DPP control 0x%llx is not supported", (unsigned long long)control);
+    return (uint32_t)(control << SW_DPP_CONTROL |
                       (sw_llvm_immediate(reader, call, first + 1) & 15) << SW_DPP_ROW_MASK |
                       (sw_llvm_immediate(reader, call, first + 2) & 15) << SW_DPP_BANK_MASK |
                       sw_llvm_immediate(reader, call, first + 3) << SW_DPP_BOUND_CONTROL);
@@ -140,6 +151,21 @@ sw_value sw_llvm_legacy_multiply(sw_builder *builder, sw_value a, sw_value b, sw
     sw_value result =
         addend ? sw_ternary(builder, SW_OP_FMA, a, b, addend) : sw_binary(builder, SW_OP_FMUL, a, b);
     return sw_select(builder, vanishes, addend ? sw_binary(builder, SW_OP_FADD, zero, addend) : zero, result);
+}
+
+static sw_value flush_denormal(sw_builder *builder, sw_value a)
+{
+    sw_type type = sw_type_of(builder->function, a);
+    double least = type == SW_TYPE_F16 ? 0x1p-14 : type == SW_TYPE_F32 ? FLT_MIN : DBL_MIN;
+    sw_value is_tiny = sw_compare(builder, SW_OP_FCOMPARE, SW_LESS, sw_unary(builder, SW_OP_FABS, a),
+                                  sw_llvm_float(builder, type, least));
+    return sw_select(builder, is_tiny,
+                     sw_binary(builder, SW_OP_FCOPYSIGN, sw_llvm_float(builder, type, 0), a), a);
+}
+
+static sw_value flushed_binary(sw_builder *builder, sw_op op, sw_value a, sw_value b)
+{
+    return flush_denormal(builder, sw_binary(builder, op, a, flush_denormal(builder, b)));
 }
 
 static sw_value clamp_float(sw_builder *builder, sw_value a, double lowest, double highest)
@@ -384,6 +410,9 @@ static sw_value expand_scalar(llvm_reader *reader, const llvm_call *call, const 
         builder->permissions |= SW_MAY_ROUND_LOOSELY;
         return sw_binary(builder, SW_OP_FDIV, a, b);
     case DO_LEGACY_MULTIPLY: return sw_llvm_legacy_multiply(builder, a, b, c);
+    case DO_FLUSHED_MAD:
+        a = flushed_binary(builder, SW_OP_FMUL, flush_denormal(builder, a), b);
+        return flushed_binary(builder, SW_OP_FADD, a, c);
     case DO_CUBE: return cube(builder, detail, args);
     case DO_DIFFERENCES: return differences(builder, op, detail, a, b, c);
     case DO_LERP: return lerp(builder, a, b, c);

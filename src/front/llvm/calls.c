@@ -1,6 +1,10 @@
 /* calls.c - calls to functions, and finding an intrinsic's row and checking a call against it. */
 #include "front/llvm/intrinsics.h"
 
+/* With the usual rounding and no traps, these are the plain operations, with metadata after their arguments.
+ */
+#define CONSTRAINED "llvm.experimental.constrained."
+
 static const llvm_intrinsic intrinsics[] = {
 #include "front/llvm/intrinsics.def"
 };
@@ -26,9 +30,15 @@ static bool is_type_suffix(const char *at, const char *end)
     return true;
 }
 
+static bool is_constrained(const llvm_token *name)
+{
+    return name->length > strlen(CONSTRAINED) && memcmp(name->text, CONSTRAINED, strlen(CONSTRAINED)) == 0;
+}
+
 static const llvm_intrinsic *find_intrinsic(llvm_reader *reader, llvm_symbol *symbol)
 {
-    const char *name = symbol->name.text + strlen("llvm."), *end = symbol->name.text + symbol->name.length;
+    const char *name = symbol->name.text + strlen(is_constrained(&symbol->name) ? CONSTRAINED : "llvm."),
+               *end = symbol->name.text + symbol->name.length;
     for (uint32_t i = 0; !symbol->index && i < SW_COUNT_OF(intrinsics); i++) {
         if (memcmp(name, intrinsics[i].name, 3) != 0)
             continue;
@@ -78,6 +88,14 @@ static bool fits(llvm_reader *reader, bindings *bound, char letter, const llvm_t
     }
 }
 
+static void drop_spare_arguments(llvm_call *call, const llvm_token *name)
+{
+    while (is_constrained(name) && call->count && !call->args[call->count - 1].parts)
+        call->count--;
+    if ((call->row->recipe == DO_COPY || call->row->recipe == DO_FILL) && call->count == 5)
+        call->args[3] = call->args[--call->count]; /* before LLVM 7, an alignment stood there */
+}
+
 static void check_shape(llvm_reader *reader, const llvm_call *call)
 {
     const char *name = call->row->name, *letters = call->row->shape + 2;
@@ -85,6 +103,8 @@ static void check_shape(llvm_reader *reader, const llvm_call *call)
     if (call->count < wanted || (call->count > wanted && !letters[wanted]))
         fail_here(reader, "llvm.%s takes %zu argument%s, but this call has %u", name, wanted,
                   wanted == 1 ? "" : "s", call->count);
+    if (call->row->recipe == DO_ATOMIC && call->result->kind == KIND_VECTOR)
+        sw_llvm_refuse(reader, "llvm.%s on vectors is not supported", name);
     bindings bound = {0};
     for (uint32_t i = 0; i < wanted; i++)
         if (!call->args[i].parts || !fits(reader, &bound, letters[i], call->args[i].type))
@@ -106,6 +126,15 @@ uint64_t sw_llvm_immediate(llvm_reader *reader, const llvm_call *call, uint32_t 
     return bits;
 }
 
+static void check_rounding(llvm_reader *reader)
+{
+    const llvm_token *token = &reader->lexer->token;
+    sw_string text = token_text(token);
+    if (token->kind == TOKEN_STRING && text.length > 6 && memcmp(text.text, "round.", 6) == 0 &&
+        !sw_string_is(text, "round.tonearest") && !sw_string_is(text, "round.dynamic"))
+        sw_llvm_refuse(reader, "the rounding mode '%.*s' is not supported", TOKEN_ARGS(*token));
+}
+
 static llvm_value read_argument(llvm_reader *reader, llvm_call *call, uint32_t index)
 {
     llvm_lexer *lexer = reader->lexer;
@@ -117,8 +146,10 @@ static llvm_value read_argument(llvm_reader *reader, llvm_call *call, uint32_t i
             call->alignments[index] = said.alignment;
         return sw_llvm_read_value(reader, type);
     }
-    while (!at_token(lexer, ',') && !at_token(lexer, ')') && !at_token(lexer, TOKEN_END))
+    while (!at_token(lexer, ',') && !at_token(lexer, ')') && !at_token(lexer, TOKEN_END)) {
+        check_rounding(reader);
         sw_llvm_skip_brackets(lexer);
+    }
     return (llvm_value){type, NULL};
 }
 
@@ -198,8 +229,10 @@ llvm_value sw_llvm_read_call(llvm_reader *reader)
     if (!is_void)
         holdable(reader, call.result);
     read_arguments(reader, &call);
-    if (call.row)
+    if (call.row) {
+        drop_spare_arguments(&call, &symbol->name);
         check_shape(reader, &call);
+    }
     llvm_value result =
         call.row ? sw_llvm_expand_intrinsic(reader, &call) : call_function(reader, &call, callee);
     return is_void ? (llvm_value){0} : result;

@@ -69,6 +69,8 @@ static void read_required_size(llvm_reader *reader, uint32_t node, sw_signature 
     for (unsigned i = 0; i < 3; i++) {
         sw_llvm_read_type(reader->types, &lexer);
         uint64_t size = sw_llvm_read_count(&lexer, "a workgroup's size");
+        if (i < 2 && at_token(&lexer, '}'))
+            sw_llvm_refuse(reader, "a required workgroup size of fewer than three numbers is not supported");
         expect_mark(&lexer, i < 2 ? ',' : '}');
         if (size == 0)
             fail_here(reader, "a required workgroup size cannot be 0");
@@ -221,8 +223,10 @@ void sw_llvm_read_body(llvm_reader *reader, llvm_symbol *symbol)
     define_parameters(reader, symbol);
     *reader->lexer = symbol->body;
     sw_llvm_advance(reader->lexer);
-    do
+    do {
         read_block(reader);
-    while (!at_token(reader->lexer, '}'));
+        while (sw_llvm_skip_use_order(reader->lexer))
+            ;
+    } while (!at_token(reader->lexer, '}'));
     sw_llvm_finish_locals(reader);
 }

@@ -40,6 +40,20 @@ static sw_value power(sw_builder *builder, sw_value base, sw_value exponent)
                                             sw_convert(builder, SW_OP_FCONVERT, SW_TYPE_F32, exponent), 0));
 }
 
+/* By repeated squaring, of which a constant exponent leaves only what it needs. */
+static sw_value whole_power(sw_builder *builder, sw_value base, sw_value exponent)
+{
+    sw_value size = sw_unary(builder, SW_OP_ABS, exponent), one = float_like(builder, base, 1), product = one;
+    for (unsigned bit = 0; bit < sw_type_bits(sw_type_of(builder->function, exponent)); bit++) {
+        sw_value is_set = sw_compare_with(builder, SW_OP_UCOMPARE, SW_NOT_EQUAL,
+                                          sw_binary_with(builder, SW_OP_AND, size, UINT64_C(1) << bit), 0);
+        product = sw_select(builder, is_set, sw_binary(builder, SW_OP_FMUL, product, base), product);
+        base = sw_binary(builder, SW_OP_FMUL, base, base);
+    }
+    sw_value is_negative = sw_compare_with(builder, SW_OP_SCOMPARE, SW_LESS, exponent, 0);
+    return sw_select(builder, is_negative, sw_binary(builder, SW_OP_FDIV, one, product), product);
+}
+
 static sw_wide largest_signed(sw_builder *builder, unsigned bits)
 {
     return sw_llvm_integer(builder, bits, sw_low_mask(bits - 1), bits > 64 ? sw_low_mask(bits - 65) : 0);
@@ -153,6 +167,7 @@ static sw_wide expand_lane(llvm_reader *reader, const llvm_call *call, const sw_
                                 exponent_as_word(builder, call->args[1].type->lane->bits, args[1])));
     case DO_TURNS: check_not_double(reader, call); return narrow(in_turns(builder, op, a));
     case DO_POWER: check_not_double(reader, call); return narrow(power(builder, a, b));
+    case DO_WHOLE_POWER: return narrow(whole_power(builder, a, b));
     case DO_ROUND_TO_INTEGER:
         return sw_llvm_float_to_integer(builder, SW_OP_FLOAT_TO_SIGNED, bits, sw_unary(builder, op, a));
     case DO_SATURATING_CAST: return saturating_cast(builder, op, bits, a);
@@ -174,6 +189,9 @@ static llvm_value expand_by_lane(llvm_reader *reader, const llvm_call *call)
     uint32_t count = (uint32_t)strcspn(call->row->shape + 2, "*");
     if (call->row->op == SW_OP_BYTE_SWAP)
         require(reader, lane->bits % 16 == 0, lane, "an even number of bytes");
+    if (call->row->recipe == DO_WHOLE_POWER)
+        require(reader, is_integer_of(call->args[1].type, 16) || is_integer_of(call->args[1].type, 32),
+                call->args[1].type, "i16 or i32 as the exponent");
     sw_value *parts = new_parts(reader, call->result->part_count);
     for (uint32_t i = 0; i < call->result->lanes; i++) {
         sw_wide args[MOST_LANE_ARGUMENTS] = {0};
@@ -308,6 +326,7 @@ llvm_value sw_llvm_expand_intrinsic(llvm_reader *reader, const llvm_call *call)
         break;
     case DO_COPY:
     case DO_FILL: move_memory(reader, call); break;
+    case DO_MASKED: return sw_llvm_expand_masked(reader, call);
     case DO_REDUCE: return reduce(reader, call);
     case DO_OVERFLOW: return with_overflow(reader, call);
     case DO_SPLIT_FLOAT: return split_float(reader, call);

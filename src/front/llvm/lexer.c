@@ -132,7 +132,7 @@ static inline void finish_token(llvm_lexer *lexer, int kind, const char *text, c
 static void lex_number(llvm_lexer *lexer, const char *at)
 {
     const char *end = end_of_name(at + 1);
-    if (*end == '+' && (end[-1] | 32) == 'e')
+    if (*end == '+' && ((end[-1] | 32) == 'e' || (end[-1] | 32) == 'p'))
         end = end_of_name(end + 1);
     finish_token(lexer, *end == ':' ? TOKEN_LABEL : TOKEN_NUMBER, at, end);
 }

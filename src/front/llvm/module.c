@@ -196,9 +196,24 @@ static void read_target(llvm_reader *reader)
 
 bool sw_llvm_at_entity(const llvm_lexer *lexer)
 {
-    static const char words[][16] = {"define", "declare",         "attributes",
-                                     "target", "source_filename", "module"};
+    static const char words[][16] = {"define",          "declare", "attributes",   "target",
+                                     "source_filename", "module",  "uselistorder", "uselistorder_bb"};
     return FIND_WORD(lexer, words) >= 0;
+}
+
+bool sw_llvm_skip_use_order(llvm_lexer *lexer)
+{
+    if (!take_word(lexer, "uselistorder") && !take_word(lexer, "uselistorder_bb"))
+        return false;
+    do {
+        while (!take_token(lexer, ',')) {
+            if (at_token(lexer, TOKEN_END))
+                sw_llvm_fail_expecting_mark(lexer, ',');
+            sw_llvm_skip_brackets(lexer);
+        }
+    } while (!at_token(lexer, '{'));
+    sw_llvm_skip_brackets(lexer);
+    return true;
 }
 
 static void read_entity(llvm_reader *reader)
@@ -234,7 +249,7 @@ static void read_entity(llvm_reader *reader)
         expect_word(lexer, "asm");
         if (expect_token(lexer, TOKEN_STRING, "a string").length)
             sw_llvm_refuse(reader, "module-level assembly is not supported");
-    } else {
+    } else if (!sw_llvm_skip_use_order(lexer)) {
         sw_llvm_fail_expecting(lexer,
                                "LLVM IR: 'define', 'declare', a global, a type, attributes or metadata");
     }

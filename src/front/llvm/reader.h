@@ -174,6 +174,7 @@ llvm_refusal sw_llvm_attempt(llvm_reader *reader, void (*step)(llvm_reader *, ll
 _Noreturn void sw_llvm_refuse(llvm_reader *reader, const char *format, ...) SW_PRINTF(2);
 llvm_symbol *sw_llvm_find_symbol(llvm_reader *reader, const llvm_token *name);
 bool sw_llvm_at_entity(const llvm_lexer *lexer);
+bool sw_llvm_skip_use_order(llvm_lexer *lexer); /* true if a `uselistorder` directive was there */
 
 /* attributes.c */
 

@@ -88,6 +88,17 @@ static bool read_digits(const char *at, const char *end, unsigned base, uint64_t
     return at < end;
 }
 
+/* In LLVM's `s0x` form, the highest bit that is set is the sign. */
+static void extend_highest_bit(uint64_t *low, uint64_t *high)
+{
+    if (*high) {
+        *high |= ~sw_low_mask(sw_bit_length(*high));
+    } else if (*low) {
+        *low |= ~sw_low_mask(sw_bit_length(*low));
+        *high = UINT64_MAX;
+    }
+}
+
 /* Like LLVM, this cuts a number that is too large. */
 static bool read_integer(llvm_reader *reader, const llvm_type *type, sw_wide *result)
 {
@@ -103,8 +114,11 @@ static bool read_integer(llvm_reader *reader, const llvm_type *type, sw_wide *re
         }
     } else if (type->bits == 1 && (token_is(token, "true") || token_is(token, "false"))) {
         low = high = *text == 't';
-    } else if (memcmp(text, "u0x", 3) != 0 || !read_digits(text + 3, end, 16, &low, &high)) {
+    } else if ((memcmp(text, "u0x", 3) != 0 && memcmp(text, "s0x", 3) != 0) ||
+               !read_digits(text + 3, end, 16, &low, &high)) {
         return false;
+    } else if (*text == 's') {
+        extend_highest_bit(&low, &high);
     }
     *result = sw_llvm_integer(reader->builder, type->bits, low, high);
     return true;
@@ -121,8 +135,8 @@ static bool read_float(llvm_reader *reader, const llvm_type *type, sw_wide *resu
     if (are_own_bits) {
         if (token->length > 3 + type->bits / 4 || !read_digits(text + 3, end, 16, &bits, &high))
             return false;
-    } else if (memcmp(text, "0x", 2) == 0) {
-        if (token->length > 18 || !read_digits(text + 2, end, 16, &bits, &high))
+    } else if (memcmp(text, "0x", 2) == 0 && read_digits(text + 2, end, 16, &bits, &high)) {
+        if (token->length > 18)
             return false;
         if (!sw_narrow_double(bits, format, &bits))
             fail_at(reader, token->place, "%.*s is the bits of a double that %s cannot hold exactly",

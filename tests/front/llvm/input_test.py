@@ -58,6 +58,8 @@ INVALID = [
     (kernel("store i32 1, ptr %p, !tbaa ^!3"), "never defined"),
     (kernel("call void ^@f()"), "neither defined nor declared"),
     (kernel("%a = ^call float @llvm.sqrt.f32(i32 1)"), "argument 1 of llvm.sqrt"),
+    (kernel("^call void @llvm.masked.store(<1 x i8> undef, ptr %p, i32 1, i1 %c)"), "an i1 for each"),
+    (kernel("%a = fadd float ^0x1.8, 1.0"), "a value of type float"),
     (kernel("^ret i32 1"), "result is void"),
     (kernel("%a = ^getelementptr {i8}, ptr %p, i32 0, i32 1"), "constant below 1"),
     ("%t = type {%t}\n" + kernel("%a = ^alloca %t"), "has a size"),
@@ -75,6 +77,15 @@ REFUSED = [
     ('^target triple = "x86_64-pc-linux-gnu"', "x86_64"),
     (kernel('^call void asm "s_nop 0", ""()'), "inline assembly"),
     (kernel("%a = ^call float @llvm.amdgcn.rcp.legacy(float 1.0)"), "llvm.amdgcn.rcp.legacy"),
+    (
+        kernel("%a = ^call i32 @llvm.amdgcn.mov.dpp(i32 %n, i32 337, i32 15, i32 15, i1 0)"),
+        "DPP control 0x151",
+    ),
+    (kernel("%a = ^call <2 x half> @llvm.amdgcn.flat.atomic.fadd(ptr %p, <2 x half> undef)"), "on vectors"),
+    (
+        kernel('%a = ^call half @llvm.experimental.constrained.sqrt(half 2.0, metadata !"round.upward")'),
+        "round.upward",
+    ),
     (kernel("%a = ^zext i32 %n to i129"), "i129"),
     (kernel("^store i8 0, ptr addrspace(7) null"), "addrspace(7)"),
     (kernel("^store [99999999999 x i8] zeroinitializer, ptr %p"), "more than 2048"),
@@ -98,6 +109,10 @@ class Input(unittest.TestCase):
     def test_tolerated(self):
         unneeded = b'define void @f() {\ncall void asm "", ""()\nret void\n}\ndefine amdgpu_ps void @s() {\nret void\n}'
         texts = [SAMPLE, b"\xef\xbb\xbf" + SAMPLE.replace(b"\n", b"\r\n"), SAMPLE + unneeded, b""]
+        texts.append(
+            kernel("").replace("}", "uselistorder i32 %n, { 1, 0 }\n}").encode()
+            + b"declare void @f()\nuselistorder ptr @f, { 1, 0 }\nuselistorder_bb @k, %0, { 1, 0 }"
+        )
         self.assertEqual(read(texts), ["read"] * len(texts))
 
     def test_every_truncation(self):
