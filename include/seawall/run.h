@@ -21,7 +21,10 @@ const char *sw_run_target_name(size_t index);
 
 /* Takes a code object, or anything that sw_compile takes. `options` or its target may be NULL: a code object
  * then runs on the target it was made for, and a source on the first target. If `compiled` is not NULL it
- * receives what sw_compile gave, or NULL when nothing was compiled. The source may be freed afterwards. */
+ * receives what sw_compile gave, or NULL when nothing was compiled. The source may be freed afterwards.
+ *
+ * With `sanitize` a source is interpreted, whatever the target. A launch that finds anything ends with
+ * SW_KERNEL_FAULT, and a diagnostic for each finding. */
 sw_status sw_program_load(sw_context *context, const sw_source *source, const sw_compile_options *options,
                           sw_program **program, const sw_compiled **compiled);
 void sw_program_destroy(sw_program *program);

@@ -77,6 +77,7 @@ typedef struct sw_compile_options {
     bool time_passes;
     uint32_t max_vector_registers; /* spill rather than use more; 0 leaves it to the compiler */
     uint32_t max_scalar_registers;
+    bool sanitize; /* for sw_program_load only: launches report the mistakes that docs/sanitize.md lists */
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {

@@ -76,7 +76,7 @@ void sw_set_source_name(sw_context *context, const char *name)
     context->source_name = name ? sw_copy_string(&context->results, sw_string_of(name)) : NULL;
 }
 
-static _Noreturn void leave_call(sw_context *context, sw_status status)
+void sw_fail_as_told(sw_context *context, sw_status status)
 {
     context->status = status;
     longjmp(*context->escape, 1);
@@ -91,12 +91,12 @@ void sw_fail(sw_context *context, sw_status status, sw_place place, const char *
     va_end(arguments);
     SW_PUSH(&context->results, &context->diagnostics,
             (sw_diagnostic){context->source_name, place.line, place.column, sw_buffer_text(&message)});
-    leave_call(context, status);
+    sw_fail_as_told(context, status);
 }
 
 void sw_fail_out_of_memory(sw_context *context)
 {
-    leave_call(context, SW_OUT_OF_MEMORY);
+    sw_fail_as_told(context, SW_OUT_OF_MEMORY);
 }
 
 void sw_fail_assertion(sw_context *context, const char *condition, const char *file, int line)

@@ -38,6 +38,7 @@ void sw_set_source_name(sw_context *context, const char *name);
 /* Messages start in lower case, end without a full stop, and say what was found and what was wanted. */
 _Noreturn void sw_fail(sw_context *context, sw_status status, sw_place place, const char *format, ...)
     SW_PRINTF(4);
+_Noreturn void sw_fail_as_told(sw_context *context, sw_status status); /* with the diagnostics so far */
 _Noreturn void sw_fail_out_of_memory(sw_context *context);
 
 /* For Seawall's own mistakes, never for bad input. Always on: a refusal is better than wrong code. */

@@ -73,6 +73,14 @@ typedef struct sw_grid {
     uint64_t offset[3];
 } sw_grid;
 
+/* Memory that the launch gives the kernel, with its exact bounds. */
+typedef struct sw_binding {
+    const char *name;          /* "argument 2" */
+    uint32_t parameter_offset; /* where its address is in the argument block */
+    bool is_workgroup;
+    uint64_t address, size;
+} sw_binding;
+
 typedef struct sw_dispatch {
     const char *kernel_name;
     const sw_memory *memory;
@@ -84,6 +92,9 @@ typedef struct sw_dispatch {
     uint32_t dynamic_workgroup_bytes; /* how many of those the launch adds */
     uint32_t private_bytes;           /* for each work-item, with a stack if the kernel asks for one */
     uint64_t instruction_limit;       /* for each workgroup; sw_worker_check_in enforces it */
+    uint32_t unsized_array_bytes;     /* the part of the dynamic ones that is no argument's */
+    SW_VECTOR(sw_binding) bindings;
+    bool sanitizes; /* the executor looks for findings (findings.h) */
 } sw_dispatch;
 
 /* Running workgroups */
@@ -105,18 +116,21 @@ typedef struct sw_fault {
     sw_status status;      /* SW_KERNEL_FAULT, or SW_UNSUPPORTED for an instruction the executor lacks */
     uint32_t work_item;    /* its index in the workgroup, x fastest; for a wave's fault, the wave's first */
     sw_place place;        /* in the source, when known */
+    const char *file;      /* of the place, if it is not the file that was loaded */
     char instruction[160]; /* "global_load_dword v1, v[2:3], off (at 0x1a40)"; may be empty */
     char message[320];
 } sw_fault;
 
 /* One thread's link with the device layer. */
 typedef struct sw_worker sw_worker;
+typedef struct sw_findings sw_findings;
 struct sw_worker {
     const sw_dispatch *dispatch;
     uint32_t workgroup[3];                     /* the one to run */
     uint32_t workgroup_size[3];                /* its own size, smaller at a ragged edge of the grid */
     uint64_t executed[SW_EXECUTED_KIND_COUNT]; /* by this workgroup: zero at its start; the executor adds */
     sw_fault fault;
+    sw_findings *findings;          /* NULL unless the dispatch sanitizes */
     bool (*is_wanted)(sw_worker *); /* the device layer's */
 };
 

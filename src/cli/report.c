@@ -71,7 +71,8 @@ static void print_excerpt(const sw_source *source, const sw_diagnostic *diagnost
 
 static void print_diagnostic(const sw_diagnostic *diagnostic, const sw_source *source)
 {
-    fputs(diagnostic->file ? diagnostic->file : "seawall", stderr);
+    const char *file = diagnostic->file ? diagnostic->file : "seawall";
+    print_tamely(file, strlen(file));
     if (diagnostic->line)
         fprintf(stderr, ":%u", diagnostic->line);
     if (diagnostic->line && diagnostic->column)

@@ -27,7 +27,7 @@ static bool starts_with(sw_string text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
 }
 
-sw_module *sw_read_source(sw_context *context, const sw_source *source)
+sw_module *sw_read_source(sw_context *context, const sw_source *source, sw_debug_info *debug)
 {
     sw_string text = {source->size ? source->data : "", source->size};
     if (starts_with(text, "\x03\x02\x23\x07") || starts_with(text, "\x07\x23\x02\x03") ||
@@ -36,7 +36,8 @@ sw_module *sw_read_source(sw_context *context, const sw_source *source)
     if (starts_with(text, "\177ELF"))
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
                 "this is an object file, which is compiled already: give LLVM IR text");
-    return starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text) : sw_read_llvm(context, text);
+    return starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
+                                               : sw_read_llvm(context, text, debug);
 }
 
 static const sw_amd_target *find_target(sw_context *context, const char *name)
@@ -54,7 +55,7 @@ static const sw_amd_target *find_target(sw_context *context, const char *name)
 static sw_module *read_module(sw_context *context, compilation *state)
 {
     sw_start_clock(&state->trace);
-    sw_module *module = sw_read_source(context, state->source);
+    sw_module *module = sw_read_source(context, state->source, NULL);
     if (sw_pass_ended(&state->trace, "read", "the module"))
         sw_print_module(&state->trace.log, module);
     SW_EACH (function, &module->functions)

@@ -2,9 +2,10 @@
 #ifndef SW_COMPILE_COMPILE_H
 #define SW_COMPILE_COMPILE_H
 
+#include "ir/debug.h"
 #include "ir/ir.h"
 
 /* Tells the source's kind from its content. The module lives in context->work. */
-sw_module *sw_read_source(sw_context *context, const sw_source *source);
+sw_module *sw_read_source(sw_context *context, const sw_source *source, sw_debug_info *debug);
 
 #endif

@@ -135,6 +135,16 @@ static uint32_t add_workgroup_memory(sw_launcher *launcher, uint64_t size, uint3
     return (uint32_t)start;
 }
 
+static void note_binding(sw_launcher *launcher, uint32_t index, uint64_t address)
+{
+    const sw_argument *argument = &launcher->options.arguments[index];
+    sw_buffer name = {.arena = &launcher->context->work};
+    print_argument_name(&name, &launcher->kernel->info, index);
+    SW_PUSH(name.arena, &launcher->dispatch.bindings,
+            (sw_binding){sw_buffer_text(&name), launcher->kernel->signature.parameters.items[index].offset,
+                         argument->kind == SW_ARGUMENT_LOCAL, address, argument->size});
+}
+
 void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
 {
     /* Metadata gives the alignment of the pointer's type, but kernels cast to wider ones. */
@@ -145,6 +155,7 @@ void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
     span **spans = gather_spans(&launcher->context->work, arguments, signature->parameters.count);
 
     launcher->dispatch.workgroup_bytes = launcher->kernel->info.workgroup_bytes;
+    launcher->dispatch.unsized_array_bytes = launcher->options.dynamic_workgroup_bytes;
     add_workgroup_memory(launcher, launcher->options.dynamic_workgroup_bytes, 1);
     for (uint32_t i = 0; i < signature->parameters.count; i++) {
         const sw_parameter *parameter = &signature->parameters.items[i];
@@ -154,6 +165,8 @@ void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
         else if (arguments[i].kind == SW_ARGUMENT_LOCAL)
             pointer = add_workgroup_memory(launcher, arguments[i].size,
                                            SW_MAX(parameter->pointee_alignment, least_alignment));
+        if (arguments[i].kind == SW_ARGUMENT_BUFFER || arguments[i].kind == SW_ARGUMENT_LOCAL)
+            note_binding(launcher, i, pointer);
         if (parameter->kind != SW_PARAMETER_VALUE)
             sw_store_little(block + parameter->offset, pointer, parameter->size);
         else if (parameter->size > 0)

@@ -81,6 +81,7 @@ static void launch(sw_context *context, void *argument)
 
     SW_EACH (region, &program->memory.regions)
         sw_memory_add(&context->work, &launcher.memory, *region);
+    launcher.dispatch.sanitizes = program->sanitizes;
     fill_dispatch(&launcher);
 
     sw_run_statistics *statistics = SW_NEW(&context->results, sw_run_statistics, 1);

@@ -80,6 +80,7 @@ static void load(sw_context *context, void *argument)
 
     sw_program *program = SW_NEW(&context->work, sw_program, 1);
     program->source_name = source->name ? sw_copy_string(&context->work, sw_string_of(source->name)) : NULL;
+    program->sanitizes = call->options.sanitize;
     if (call->compiled) {
         sw_load_amd_object(context, program, call->compiled->data, call->compiled->size);
     } else if (sw_is_elf(source->data, source->size)) {
@@ -102,7 +103,7 @@ static void load(sw_context *context, void *argument)
 static sw_status compile_if_needed(sw_context *context, load_call *call)
 {
     sw_compile_options *options = &call->options;
-    if (sw_is_elf(call->source->data, call->source->size) ||
+    if (options->sanitize || sw_is_elf(call->source->data, call->source->size) ||
         (options->target && strcmp(options->target, reference_target) == 0))
         return SW_OK;
     if (!options->target)

@@ -35,8 +35,9 @@ static sw_device_kernel describe_kernel(sw_context *context, const sw_function *
 
 void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source)
 {
-    sw_module *module = sw_read_source(context, source);
-    const sw_interpreted *code = sw_interpreter_load(&context->work, module, &program->memory);
+    sw_debug_info debug = {.numbers.arena = &context->work};
+    sw_module *module = sw_read_source(context, source, program->sanitizes ? &debug : NULL);
+    const sw_interpreted *code = sw_interpreter_load(&context->work, module, &debug, &program->memory);
     program->code = code;
     program->prepare = prepare;
     for (uint32_t i = 0; i < module->functions.count; i++) {

@@ -5,13 +5,12 @@
 #define _GNU_SOURCE /* for the processors that this process may use */
 #include "device/workers.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
+#include "device/faults.h"
 
 enum { MAX_THREADS = 256 };
 
@@ -112,36 +111,6 @@ static uint32_t run_crew(member *members, uint32_t count)
     return started;
 }
 
-static void print_position(sw_buffer *text, const uint64_t position[3], uint32_t dimensions)
-{
-    for (uint32_t axis = 0; axis < dimensions; axis++)
-        sw_print(text, "%s%" PRIu64, axis ? "," : "(", position[axis]);
-    sw_append_text(text, ")");
-}
-
-static _Noreturn void fail_with_fault(sw_context *context, const sw_worker *worker)
-{
-    const sw_grid *grid = &worker->dispatch->grid;
-    const sw_fault *fault = &worker->fault;
-    uint64_t global[3], workgroup[3];
-    uint32_t rest = fault->work_item;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        workgroup[axis] = worker->workgroup[axis];
-        global[axis] = grid->offset[axis] + workgroup[axis] * grid->workgroup_size[axis] +
-                       rest % worker->workgroup_size[axis];
-        rest /= worker->workgroup_size[axis];
-    }
-    sw_buffer text = {.arena = &context->work};
-    sw_print(&text, "kernel %s, work-item ", worker->dispatch->kernel_name);
-    print_position(&text, global, grid->dimensions);
-    sw_append_text(&text, " in workgroup ");
-    print_position(&text, workgroup, grid->dimensions);
-    sw_print(&text, ": %s", fault->message);
-    if (fault->instruction[0])
-        sw_print(&text, "\n  in: %s", fault->instruction);
-    sw_fail(context, fault->status, fault->place, "%s", sw_buffer_text(&text));
-}
-
 static void add_totals(sw_run_statistics *statistics, const uint64_t totals[SW_EXECUTED_KIND_COUNT])
 {
     statistics->scalar += totals[SW_EXECUTED_SCALAR];
@@ -166,20 +135,27 @@ void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_exec
     uint32_t count = options->threads ? options->threads : processor_count();
     count = (uint32_t)SW_MIN(SW_MIN(count, MAX_THREADS), workgroups);
     member *members = SW_NEW(&context->work, member, count);
-    for (uint32_t i = 0; i < count; i++)
+    sw_worker **workers = SW_NEW(&context->work, sw_worker *, count);
+    for (uint32_t i = 0; i < count; i++) {
         members[i] = (member){.worker = {.dispatch = dispatch, .is_wanted = is_wanted},
                               .crew = &crew,
                               .state = executor.make_state(executor.prepared, &context->work),
                               .is_launcher = i == 0};
+        workers[i] = &members[i].worker;
+        if (dispatch->sanitizes)
+            workers[i]->findings = SW_NEW(&context->work, sw_findings, 1);
+    }
 
     statistics->threads = run_crew(members, count);
     statistics->workgroups = workgroups;
     if (crew.cancelled)
         sw_fail(context, SW_KERNEL_FAULT, SW_NOWHERE, "kernel %s was stopped by the progress callback",
                 dispatch->kernel_name);
+    const sw_worker *faulted = NULL;
     for (uint32_t i = 0; i < count; i++) {
         if (members[i].faulted && members[i].current == atomic_load(&crew.wanted))
-            fail_with_fault(context, &members[i].worker);
+            faulted = workers[i];
         add_totals(statistics, members[i].totals);
     }
+    sw_report_faults(context, workers, count, faulted);
 }

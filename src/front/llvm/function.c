@@ -200,6 +200,13 @@ static void read_statement(llvm_reader *reader)
         fail_at(reader, name.place, "this instruction has no result, so it cannot have a name");
 }
 
+static void read_and_note_statement(llvm_reader *reader)
+{
+    llvm_lexer start = *reader->lexer;
+    read_statement(reader);
+    sw_llvm_note_statement(reader, start);
+}
+
 static void read_block(llvm_reader *reader)
 {
     llvm_body *body = &reader->body;
@@ -208,7 +215,7 @@ static void read_block(llvm_reader *reader)
         name.kind = TOKEN_END;
     sw_llvm_define_label(reader, &name);
     for (body->has_ended = false; !body->has_ended;)
-        read_statement(reader);
+        (reader->debug ? read_and_note_statement : read_statement)(reader);
     body->locals.items[body->label].last_block = reader->builder->block;
 }
 

@@ -2,11 +2,12 @@
 #ifndef SW_FRONT_LLVM_LLVM_H
 #define SW_FRONT_LLVM_LLVM_H
 
+#include "ir/debug.h"
 #include "ir/ir.h"
 
 /* The text needs no terminating zero, and may be freed afterwards. The module lives in the context's work
  * arena. It is valid and has no unreachable blocks; a function that needs what Seawall lacks has a `refusal`
- * and no body. Bad input fails the call. */
-sw_module *sw_read_llvm(sw_context *context, sw_string text);
+ * and no body. Bad input fails the call. Debug information is added to `debug`, if that is not NULL. */
+sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug);
 
 #endif

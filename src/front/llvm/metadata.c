@@ -5,7 +5,7 @@
 
 static uint32_t add_node(llvm_reader *reader, bool is_defined)
 {
-    SW_PUSH(reader->module->arena, &reader->nodes, (llvm_node){*reader->lexer, is_defined});
+    SW_PUSH(reader->module->arena, &reader->nodes, (llvm_node){*reader->lexer, is_defined, NULL});
     return reader->nodes.count;
 }
 
@@ -52,7 +52,7 @@ void sw_llvm_define_metadata(llvm_reader *reader)
     if (node && reader->nodes.items[node - 1].is_defined)
         fail_at(reader, name.place, "the metadata '!%.*s' is defined twice", TOKEN_ARGS(name));
     if (node)
-        reader->nodes.items[node - 1] = (llvm_node){*lexer, true};
+        reader->nodes.items[node - 1] = (llvm_node){*lexer, true, NULL};
     skip_node(lexer);
 }
 
@@ -74,6 +74,8 @@ void sw_llvm_read_attachment(llvm_reader *reader, llvm_attachments *attachments)
     }
     if (token_is(&kind, "fpmath"))
         attachments->accuracy = node;
+    else if (token_is(&kind, "dbg"))
+        attachments->debug = node;
     else if (token_is(&kind, "invariant.load"))
         attachments->memory_flags |= SW_INVARIANT;
     else if (token_is(&kind, "nontemporal"))

@@ -300,7 +300,7 @@ static void read_bodies(llvm_reader *reader)
     }
 }
 
-sw_module *sw_read_llvm(sw_context *context, sw_string text)
+sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug)
 {
     sw_arena *work = &context->work;
     sw_arena_mark mark = sw_arena_here(&context->scratch);
@@ -311,7 +311,9 @@ sw_module *sw_read_llvm(sw_context *context, sw_string text)
         .module = sw_new_module(work),
         .symbol_names.arena = work,
         .group_numbers.arena = work,
-        .node_numbers.arena = work};
+        .node_numbers.arena = work,
+        .debug = debug,
+        .allocation_lines.arena = work};
     while (!at_token(reader.lexer, TOKEN_END))
         read_entity(&reader);
     sw_llvm_check_metadata_defined(&reader);
@@ -319,6 +321,8 @@ sw_module *sw_read_llvm(sw_context *context, sw_string text)
     declare_functions(&reader);
     sw_llvm_read_globals(&reader);
     read_bodies(&reader);
+    if (debug)
+        sw_llvm_note_variables(&reader);
     sw_llvm_check_types_defined(reader.types);
     sw_arena_rewind(&context->scratch, mark);
     return reader.module;

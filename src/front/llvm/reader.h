@@ -7,6 +7,7 @@
 #define SW_FRONT_LLVM_READER_H
 
 #include "front/llvm/types.h"
+#include "ir/debug.h"
 #include "ir/wide.h"
 
 /* A vector or aggregate is the list of its scalars. An integer of an odd width is zero-extended to the next
@@ -39,7 +40,7 @@ typedef struct llvm_parameter {
 
 /* The metadata that matters here, by node number. */
 typedef struct llvm_attachments {
-    uint32_t accuracy, required_size, argument_names, argument_types;
+    uint32_t accuracy, required_size, argument_names, argument_types, debug;
     uint16_t memory_flags;
 } llvm_attachments;
 
@@ -78,6 +79,7 @@ typedef SW_VECTOR(llvm_symbol *) llvm_symbols;
 typedef struct llvm_node {
     llvm_lexer start; /* or its first use, until it is defined */
     bool is_defined;
+    const char *text; /* the name in it, once debug.c has asked */
 } llvm_node;
 
 /* What may follow an instruction's operands. */
@@ -153,6 +155,8 @@ typedef struct llvm_reader {
     bool knows_all_nodes;
     llvm_symbol *initialised; /* the variable whose initialiser is being read */
     sw_edges mentions;        /* from a variable to one whose initialiser names it */
+    sw_debug_info *debug;     /* NULL unless it is wanted */
+    sw_name_map allocation_lines;
 
     llvm_body body;
     sw_place place; /* of the current instruction */
@@ -207,6 +211,11 @@ bool sw_llvm_read_comma(llvm_reader *reader);
 
 /* Reads the trailer, and gives the builder the permissions that it grants. */
 void sw_llvm_read_trailer(llvm_reader *reader);
+
+/* debug.c. The first takes the lexer as it stood before the statement that has just been read. */
+
+void sw_llvm_note_statement(llvm_reader *reader, llvm_lexer lexer);
+void sw_llvm_note_variables(llvm_reader *reader);
 
 /* globals.c */
 

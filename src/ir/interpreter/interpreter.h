@@ -6,12 +6,15 @@
 #define SW_IR_INTERPRETER_INTERPRETER_H
 
 #include "base/dispatch.h"
+#include "ir/debug.h"
 #include "ir/ir.h"
 
 typedef struct sw_interpreted sw_interpreted;
 
-/* Adds the module's global variables to `memory`. The module must not change afterwards. */
-sw_interpreted *sw_interpreter_load(sw_arena *arena, sw_module *module, sw_memory *memory);
+/* Adds the module's global variables to `memory`. The module must not change afterwards. `debug` may be
+ * empty. */
+sw_interpreted *sw_interpreter_load(sw_arena *arena, sw_module *module, const sw_debug_info *debug,
+                                    sw_memory *memory);
 
 /* The workgroup memory that a kernel's variables take. `kernel` is the index of a function. */
 uint64_t sw_interpreter_workgroup_bytes(const sw_interpreted *program, uint32_t kernel);

@@ -126,10 +126,12 @@ static void place_globals(sw_arena *arena, sw_interpreted *program, sw_memory *m
     }
 }
 
-sw_interpreted *sw_interpreter_load(sw_arena *arena, sw_module *module, sw_memory *memory)
+sw_interpreted *sw_interpreter_load(sw_arena *arena, sw_module *module, const sw_debug_info *debug,
+                                    sw_memory *memory)
 {
     sw_interpreted *program = SW_NEW(arena, sw_interpreted, 1);
     *program = (sw_interpreted){.module = module,
+                                .debug = *debug,
                                 .plans = SW_NEW(arena, sw_function_plan, module->functions.count),
                                 .addresses = SW_NEW(arena, uint64_t, module->globals.count)};
     for (uint32_t i = 0; i < module->functions.count; i++)

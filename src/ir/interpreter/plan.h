@@ -33,6 +33,7 @@ typedef struct sw_function_plan {
 /* A symbol is a function's index, or a global's index plus the number of functions. */
 struct sw_interpreted {
     const sw_module *module;
+    sw_debug_info debug;
     sw_function_plan *plans;
     uint64_t *addresses; /* by global; 0 in workgroup memory, where each kernel has its own layout */
 };

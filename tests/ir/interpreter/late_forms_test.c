@@ -34,7 +34,8 @@ static void run(sw_context *context, void *data)
     sw_memory memory = {0};
     uint64_t address = sw_memory_next_address(&memory);
     sw_memory_add(arena, &memory, (sw_region){address, 16, data, true, "the data"});
-    sw_interpreted *program = sw_interpreter_load(arena, exchange_ends(context, address), &memory);
+    sw_interpreted *program =
+        sw_interpreter_load(arena, exchange_ends(context, address), &(sw_debug_info){0}, &memory);
     sw_dispatch dispatch = {
         .memory = &memory, .grid = {.workgroup_size = {1, 1, 1}}, .instruction_limit = 100};
     sw_executor executor = sw_interpreter_prepare(arena, &dispatch, program, 0);

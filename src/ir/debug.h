@@ -1,0 +1,27 @@
+/* debug.h - what a module's debug information says, for reports at run time.
+ *
+ * Instructions and globals already know their line in the file that was read, so that line is the key. */
+#ifndef SW_IR_DEBUG_H
+#define SW_IR_DEBUG_H
+
+#include "base/context.h"
+#include "base/map.h"
+
+typedef struct sw_debug_line {
+    const char *file; /* of the source; NULL when its place is unknown */
+    sw_place place;
+    const char *name; /* of the variable that the line allocates or defines, or NULL */
+} sw_debug_line;
+
+typedef struct sw_debug_info {
+    sw_map numbers; /* from a line to its index plus one; the lines live in its arena too */
+    SW_VECTOR(sw_debug_line) lines;
+} sw_debug_info;
+
+static inline sw_debug_line sw_debug_line_at(const sw_debug_info *debug, uint32_t line)
+{
+    uint32_t number = sw_map_get(&debug->numbers, line);
+    return number ? debug->lines.items[number - 1] : (sw_debug_line){0};
+}
+
+#endif
