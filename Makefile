@@ -55,6 +55,7 @@ format:
 bench: all
 	@tools/install bench
 	@python3 -B bench/run.py
+	@python3 -B bench/robust.py
 
 SEAWALL_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seawall
 spirv-tables:

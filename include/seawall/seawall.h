@@ -66,6 +66,13 @@ typedef enum sw_output_kind {
     SW_OUTPUT_IR          /* Seawall's own IR as the front end made it */
 } sw_output_kind;
 
+/* Which out-of-bounds accesses read as zero and write nothing. */
+typedef enum sw_robustness {
+    SW_ROBUST_NONE = 0,
+    SW_ROBUST_PRIVATE,
+    SW_ROBUST_ALL /* workgroup memory too, and both kinds begin as zeros */
+} sw_robustness;
+
 typedef struct sw_compile_options {
     size_t size;
     const char *target;
@@ -78,6 +85,7 @@ typedef struct sw_compile_options {
     uint32_t max_vector_registers; /* spill rather than use more; 0 leaves it to the compiler */
     uint32_t max_scalar_registers;
     bool sanitize; /* for sw_program_load only: launches report the mistakes that docs/sanitize.md lists */
+    sw_robustness robustness;
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {

@@ -35,7 +35,7 @@
     X(VERIFY,           COMPILE | RUN, "--verify",           NULL,       "check the program after every pass") \
     X(TIME_PASSES,      COMPILE | RUN, "--time-passes",      NULL,       "print how long each pass took")     \
     X(HELP,             COMPILE | RUN, "--help",             NULL,       "print this")                        \
-    X(ROBUST,           COMPILE | RUN, "--robust",           NULL,       NULL)                                \
+    X(ROBUST,           COMPILE | RUN, "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
     X(SANITIZE,         RUN,           "--sanitize",         NULL,       NULL)
 
 #define AS_ID(id, commands, name, value, help) OPTION_##id,
@@ -165,6 +165,13 @@ static void read_local_size(parser *self, const option *row, const char *text)
         self->chosen.launch.workgroup_size[axis] = (uint32_t)size[axis];
 }
 
+static sw_robustness read_robustness(const char *scope)
+{
+    if (scope && strcmp(scope, "private") != 0)
+        fail(EXIT_USAGE, NULL, "write --robust or --robust=private, not --robust=%s", scope);
+    return scope ? SW_ROBUST_PRIVATE : SW_ROBUST_ALL;
+}
+
 static void add_word(word_list *list, const char *word)
 {
     list->words[list->count++] = word;
@@ -206,7 +213,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_VERIFY: compile->verify = true; break;
     case OPTION_TIME_PASSES: compile->time_passes = true; break;
     case OPTION_HELP: print_help(self->which);
-    case OPTION_ROBUST:
+    case OPTION_ROBUST: break; /* its value is optional, so read_option sees to it */
     case OPTION_SANITIZE: fail(EXIT_UNSUPPORTED, NULL, "%s is not supported", row->name);
     }
 }
@@ -229,6 +236,10 @@ static int read_option(parser *self, const char *word, const char *next)
     const char *equals = strchr(word, '='), *value = equals ? equals + 1 : next;
     if (row->value && (!value || !value[0]))
         fail(EXIT_USAGE, NULL, "%s needs a value: %s %s", row->name, row->name, row->value);
+    if (row->id == OPTION_ROBUST) {
+        self->chosen.compile.robustness = read_robustness(equals ? value : NULL);
+        return 1;
+    }
     if (!row->value && equals && row->help)
         fail(EXIT_USAGE, NULL, "%s takes no value", row->name);
     apply(self, row, row->value ? value : "");

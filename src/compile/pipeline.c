@@ -12,6 +12,7 @@
 #include "passes/inline.h"
 #include "passes/place.h"
 #include "passes/promote.h"
+#include "passes/robust/robust.h"
 #include "passes/rotate.h"
 #include "passes/simplify.h"
 #include "passes/spaces.h"
@@ -39,11 +40,14 @@ static const pass passes[] = {
     {"inline",       sw_inline,         REQUIRED},
     {"simplify",     sw_simplify,       REQUIRED},
     {"spaces",       sw_infer_spaces,   REQUIRED},
+    {"prune-guards", sw_prune_guards,   REQUIRED},
     {"promote",      sw_promote,        REQUIRED},
     {"simplify",     sw_simplify,       REQUIRED},
     {"rotate",       sw_rotate_loops,   OPTIONAL},
     {"flatten",      sw_flatten,        OPTIONAL},
     {"unroll",       sw_unroll_loops,   OPTIONAL},
+    {"prune-guards", sw_prune_guards,   OPTIONAL},
+    {"lower-guards", sw_lower_guards,   REQUIRED},
     {"forward",      sw_forward_memory, OPTIONAL},
     {"lower-memory", lower_memory,      REQUIRED},
     {"lower",        lower,             REQUIRED},
@@ -93,6 +97,6 @@ static void check_names(sw_context *context, const char *given, bool only_option
 
 void sw_check_pass_names(sw_context *context, const sw_compile_options *options)
 {
-    check_names(context, options->dump_after, false, SW_AMD_PASSES ",read,all");
+    check_names(context, options->dump_after, false, SW_AMD_PASSES ",read,robust,all");
     check_names(context, options->skip, true, "schedule");
 }

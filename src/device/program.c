@@ -84,11 +84,14 @@ static void load(sw_context *context, void *argument)
     if (call->compiled) {
         sw_load_amd_object(context, program, call->compiled->data, call->compiled->size);
     } else if (sw_is_elf(source->data, source->size)) {
+        if (call->options.robustness != SW_ROBUST_NONE)
+            sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE,
+                    "a code object cannot be made robust: ask for that when compiling its source");
         sw_load_amd_object(context, program, source->data, source->size);
         check_object_target(context, program->target, call->options.target);
     } else {
         program->target = reference_target;
-        sw_load_for_interpreter(context, program, source);
+        sw_load_for_interpreter(context, program, source, call->options.robustness);
     }
     SW_EACH (kernel, &program->kernels)
         describe(&context->work, kernel);

@@ -2,6 +2,7 @@
 #include "compile/compile.h"
 #include "device/program.h"
 #include "ir/interpreter/interpreter.h"
+#include "passes/robust/robust.h"
 
 static sw_executor prepare(sw_context *context, const sw_program *program, const sw_device_kernel *kernel,
                            const sw_dispatch *dispatch)
@@ -33,10 +34,12 @@ static sw_device_kernel describe_kernel(sw_context *context, const sw_function *
     return kernel;
 }
 
-void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source)
+void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source,
+                             sw_robustness robustness)
 {
     sw_debug_info debug = {.numbers.arena = &context->work};
-    sw_module *module = sw_read_source(context, source, program->sanitizes ? &debug : NULL);
+    sw_module *module = sw_read_source(context, source, program->sanitizes ? &debug : NULL, robustness);
+    sw_make_robust(module);
     const sw_interpreted *code = sw_interpreter_load(&context->work, module, &debug, &program->memory);
     program->code = code;
     program->prepare = prepare;

@@ -97,6 +97,7 @@ typedef struct sw_module {
     sw_arena *arena;
     SW_VECTOR(sw_function *) functions;
     SW_VECTOR(sw_global) globals;
+    sw_robustness robustness; /* unless it is none, no promise about an index may be believed */
 } sw_module;
 
 sw_module *sw_new_module(sw_arena *arena);

@@ -159,6 +159,10 @@
     X(SPACE_CAST,       "space_cast",      "P:p",   SW_PURE) /* null stays null */                             \
     X(APERTURE,         "aperture",        "w:",    SW_FLOATING) /* a generic address's high half, when it */  \
                                                                  /* leads to the sw_space in the immediate */  \
+    /* Only in a robust module, until sw_lower_guards. The first two lead straight to accesses. */             \
+    X(SPAN,             "span",            "p:p",   0) /* immediate: bytes that the source took as one */      \
+    X(GUARD,            "guard",           "p:pb",  0) /* if false, the access gives 0 and does nothing */     \
+    X(IS_CONFINED,      "is_confined",     "b:pw",  SW_PURE) /* are so many bytes all program data? */         \
     /* Memory. All but `allocate` have an sw_access. */                                                        \
     X(ALLOCATE,         "allocate",        "p:w",   0) /* private bytes; immediate: log2 of the alignment */   \
     X(LOAD,             "load",            "?:p",   SW_READS)  /* never i1; a tuple has `dwords` dwords */     \

@@ -33,9 +33,11 @@ static sw_spot find_spot(const sw_function *function, sw_allocations *found, sw_
         SW_PUSH(sw_scratch(function), &found->all, (sw_allocation){.value = value, .size = (uint32_t)size});
         return (sw_spot){.allocation = found->all.count - 1};
     }
-    if (op != SW_OP_SPACE_CAST && op != SW_OP_POINTER_ADD)
+    if (op != SW_OP_SPACE_CAST && op != SW_OP_POINTER_ADD && op != SW_OP_GUARD)
         return (sw_spot){0};
     sw_spot from = found->spots[sw_arg(function, value, 0)];
+    if (op == SW_OP_GUARD && !from.step)
+        from.step = LARGEST_ALLOCATION; /* a choice between one place and none */
     return from.allocation && op == SW_OP_POINTER_ADD
                ? spot_after_add(function, from, sw_arg(function, value, 1))
                : from;
@@ -112,6 +114,12 @@ static void expand_use(sw_function *function, const sw_allocation *allocation, c
     sw_value index = build_index(&builder, use->access, allocation->value), result = 0;
     sw_type type = sw_accessed_type(function, use->access);
     bool loads = sw_op_of(function, use->access) == SW_OP_LOAD;
+    sw_value is_allowed = sw_condition_of(function, use->access);
+    if (is_allowed) {
+        sw_value past_end = sw_constant(function, SW_TYPE_I32, allocation->size - (uint32_t)use->spot.offset);
+        index = sw_select(&builder, is_allowed, index, past_end);
+        result = sw_constant(function, type, 0);
+    }
     for (uint32_t at = (uint32_t)use->spot.offset & (use->spot.step - 1); at + use->size <= allocation->size;
          at += use->spot.step) {
         sw_value pointer = sw_offset_pointer(&builder, allocation->value, at);

@@ -1,6 +1,8 @@
 /* pointers.c - where pointers come from, and what accesses do with them. */
 #include "passes/pointers.h"
 
+#include "ir/build.h"
+
 /* Folding joins constant offsets, so a longer chain is not worth a walk for every access. */
 enum { LONGEST_CHAIN = 16, LARGEST_OFFSET = 1 << 29 };
 
@@ -57,6 +59,19 @@ unsigned sw_access_size(const sw_function *function, sw_value access)
     for (uint32_t i = 1; i < inst->arg_count; i++)
         size += sw_type_bits(sw_type_of(function, sw_arg(function, access, i))) / 8;
     return size;
+}
+
+bool sw_remove_if_forbidden(sw_function *function, sw_value access)
+{
+    uint64_t is_allowed;
+    if (!sw_is_constant(function, sw_condition_of(function, access), &is_allowed) || is_allowed)
+        return false;
+    sw_type type = sw_type_of(function, access);
+    if (type == SW_TYPE_VOID)
+        sw_remove(function, access);
+    else
+        sw_replace(function, access, sw_constant(function, type, 0));
+    return true;
 }
 
 static bool spread(uint64_t *sets, uint32_t from, uint32_t to)

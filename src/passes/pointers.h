@@ -46,10 +46,26 @@ static inline sw_type sw_accessed_type(const sw_function *function, sw_value acc
                       sw_op_of(function, access) == SW_OP_STORE ? sw_arg(function, access, 1) : access);
 }
 
+/* The condition of an access's guard, or 0 if it has none or is no access. */
+static inline sw_value sw_condition_of(const sw_function *function, sw_value access)
+{
+    sw_value pointer = sw_address_count(sw_op_of(function, access)) ? sw_arg(function, access, 0) : 0;
+    return sw_op_of(function, pointer) == SW_OP_GUARD ? sw_arg(function, pointer, 1) : 0;
+}
+
+/* Takes away an access whose guard's condition is false, and says whether it did. */
+bool sw_remove_if_forbidden(sw_function *function, sw_value access);
+
+/* What a generic pointer was cast from, or else the pointer itself. */
+static inline sw_value sw_uncast(const sw_function *function, sw_value pointer)
+{
+    return sw_op_of(function, pointer) == SW_OP_SPACE_CAST ? sw_arg(function, pointer, 0) : pointer;
+}
+
 /* The bytes that a load, store or atomic moves. */
 unsigned sw_access_size(const sw_function *function, sw_value access);
 
-/* The arguments, from `first` to before `end`, that a pointer_add, select or phi passes on. */
+/* The arguments, from `first` to before `end`, that a guard, pointer_add, select or phi passes on. */
 typedef struct sw_arg_span {
     uint32_t first, end;
 } sw_arg_span;
@@ -57,6 +73,7 @@ typedef struct sw_arg_span {
 static inline sw_arg_span sw_passed_pointers(const sw_inst *inst)
 {
     switch (inst->op) {
+    case SW_OP_GUARD:
     case SW_OP_POINTER_ADD: return (sw_arg_span){0, 1};
     case SW_OP_SELECT: return (sw_arg_span){1, 3};
     case SW_OP_PHI: return (sw_arg_span){0, inst->arg_count};

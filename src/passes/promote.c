@@ -175,7 +175,7 @@ static census expand_and_fold(sw_function *function)
     census found = {0};
     for (sw_value value = 1; value < function->value_limit; value++) {
         const sw_inst *inst = sw_inst_of(function, value);
-        if (!inst->block)
+        if (!inst->block || sw_remove_if_forbidden(function, value))
             continue;
         if (inst->op == SW_OP_ALLOCATE)
             found.allocations++;
@@ -196,6 +196,14 @@ static void expand_long_copies(sw_function *function)
                 SW_PUSH(sw_scratch(function), &copies, value);
     while (copies.count > 0)
         sw_expand_copy_as_loops(function, SW_POP(&copies));
+}
+
+void sw_promote_plainly(sw_function *function)
+{
+    sw_arena_mark mark = sw_arena_here(sw_scratch(function));
+    uint32_t no_room = 0;
+    for (unsigned round = 0; round < MOST_ROUNDS && promote_allocations(function, &no_room); round++)
+        sw_arena_rewind(sw_scratch(function), mark);
 }
 
 void sw_promote(sw_function *function)

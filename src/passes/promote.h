@@ -10,4 +10,7 @@
  */
 void sw_promote(sw_function *function);
 
+/* Only what is accessed at constant offsets within it, and with no other change: it assumes nothing. */
+void sw_promote_plainly(sw_function *function);
+
 #endif

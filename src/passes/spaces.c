@@ -31,6 +31,7 @@ static uint64_t own_spaces(const sw_function *function, sw_value value)
 {
     const sw_inst *inst = sw_inst_of(function, value);
     switch (inst->op) {
+    case SW_OP_GUARD:
     case SW_OP_POINTER_ADD:
     case SW_OP_SELECT:
     case SW_OP_PHI:

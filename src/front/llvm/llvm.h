@@ -8,6 +8,6 @@
 /* The text needs no terminating zero, and may be freed afterwards. The module lives in the context's work
  * arena. It is valid and has no unreachable blocks; a function that needs what Seawall lacks has a `refusal`
  * and no body. Bad input fails the call. Debug information is added to `debug`, if that is not NULL. */
-sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug);
+sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug, sw_robustness robustness);
 
 #endif

@@ -224,13 +224,24 @@ void sw_llvm_store(llvm_reader *reader, const llvm_memory *memory, uint64_t offs
     }
 }
 
+/* Tells the checks of a robust module which bytes several scalar accesses take between them. */
+static sw_value span_of(llvm_reader *reader, sw_value pointer, const llvm_type *type)
+{
+    if (reader->module->robustness == SW_ROBUST_NONE ||
+        (type->lane && type->part_count == 1 && has_whole_parts(type)))
+        return pointer;
+    uint64_t bytes = type->lane ? ((uint64_t)type->lanes * type->lane->bits + 7) / 8 : type->size;
+    return sw_build_list(reader->builder, SW_OP_SPAN, sw_type_of(reader->builder->function, pointer),
+                         (uint32_t)SW_MIN(bytes, UINT32_MAX), &pointer, 1);
+}
+
 /* From the comma before the pointer to the instruction's end. */
 static llvm_memory read_memory(llvm_reader *reader, const llvm_type *type, bool is_atomic, bool is_volatile,
                                sw_ordering forbidden)
 {
     llvm_value pointer = read_next_operand(reader);
     require(reader, pointer.type->kind == KIND_POINTER, pointer.type, "a pointer");
-    llvm_memory memory = {.pointer = pointer.parts[0]};
+    llvm_memory memory = {.pointer = span_of(reader, pointer.parts[0], type)};
     if (is_atomic) {
         memory.access = sw_llvm_read_synchronisation(reader);
         if (memory.access.ordering & forbidden && memory.access.ordering != SW_SEQUENTIAL)

@@ -300,7 +300,7 @@ static void read_bodies(llvm_reader *reader)
     }
 }
 
-sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug)
+sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug, sw_robustness robustness)
 {
     sw_arena *work = &context->work;
     sw_arena_mark mark = sw_arena_here(&context->scratch);
@@ -314,6 +314,7 @@ sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debu
         .node_numbers.arena = work,
         .debug = debug,
         .allocation_lines.arena = work};
+    reader.module->robustness = robustness;
     while (!at_token(reader.lexer, TOKEN_END))
         read_entity(&reader);
     sw_llvm_check_metadata_defined(&reader);

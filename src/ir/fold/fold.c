@@ -95,6 +95,7 @@ static sw_folder *folder_for(sw_op op)
     case SW_OP_UNSIGNED_TO_FLOAT:
     case SW_OP_SIGNED_TO_FLOAT: return sw_fold_to_float;
     case SW_OP_POINTER_ADD: return sw_fold_pointer_add;
+    case SW_OP_GUARD: return sw_fold_guard;
     case SW_OP_SPACE_CAST: return sw_fold_space_cast;
     case SW_OP_READ_FIRST_LANE:
     case SW_OP_READ_LANE: return fold_lane_read;

@@ -36,7 +36,7 @@ sw_folder sw_fold_compare, sw_fold_fcompare, sw_fold_select, sw_fold_not, sw_fol
 sw_folder sw_fold_sign, sw_fold_fadd, sw_fold_fsub, sw_fold_fmul, sw_fold_fdiv, sw_fold_fma, sw_fold_rounding,
     sw_fold_fcanonicalise, sw_fold_fldexp, sw_fold_fconvert, sw_fold_to_float;
 /* pointers.c */
-sw_folder sw_fold_pointer_add, sw_fold_space_cast;
+sw_folder sw_fold_pointer_add, sw_fold_guard, sw_fold_space_cast;
 
 static inline bool sw_flushes(const sw_function *function, sw_type type)
 {

@@ -14,6 +14,11 @@ sw_value sw_fold_pointer_add(const sw_folding *fold)
     return 0;
 }
 
+sw_value sw_fold_guard(const sw_folding *fold)
+{
+    return sw_by_constant(fold, 1) ? fold->a : 0;
+}
+
 sw_value sw_fold_space_cast(const sw_folding *fold)
 {
     sw_type from = sw_type_of(fold->function, fold->a);

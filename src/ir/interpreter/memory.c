@@ -59,6 +59,10 @@ static uint8_t *private_bytes(const access *self, uint32_t address, uint64_t siz
     size_t at = private_start(self) + address;
     if (address < top && size <= top - address && !memchr(subgroup->is_allocated + at, false, size))
         return subgroup->private_bytes + at;
+    /* In a robust module, a pointer of no known object may go anywhere below private_limit. */
+    if (self->frame->plan->function->module->robustness != SW_ROBUST_NONE && size <= UINT32_MAX &&
+        address + size <= self->interpreter->plan->private_bytes)
+        return subgroup->private_bytes + at;
     sw_fault_report(fault(self),
                     "a %" PRIu64 "-byte %s at private address 0x%" PRIx32 " is outside every object", size,
                     verb, address);

@@ -33,6 +33,7 @@ static uint64_t uniform_value(const sw_interpreter *self, const sw_inst *inst)
     case SW_OP_DISPATCH_PACKET: return dispatch->packet;
     case SW_OP_QUEUE: return dispatch->queue;
     case SW_OP_WORKGROUP_BYTES: return self->plan->workgroup_bytes;
+    case SW_OP_PRIVATE_LIMIT: return self->plan->private_bytes;
     case SW_OP_SUBGROUP_SIZE: return SW_LANES;
     case SW_OP_APERTURE:
         return (inst->immediate == SW_SPACE_WORKGROUP ? SW_WORKGROUP_APERTURE : SW_PRIVATE_APERTURE) >> 32;

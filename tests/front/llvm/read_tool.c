@@ -12,7 +12,8 @@ static void read_file(sw_context *context, void *file)
     char piece[4096];
     for (size_t size; (size = fread(piece, 1, sizeof piece, file)) > 0;)
         sw_append(&text, piece, size);
-    sw_module *module = sw_read_llvm(context, (sw_string){(const char *)text.items, text.count}, NULL);
+    sw_module *module =
+        sw_read_llvm(context, (sw_string){(const char *)text.items, text.count}, NULL, SW_ROBUST_NONE);
     SW_EACH (function, &module->functions)
         if ((*function)->blocks.count)
             sw_verify(*function);

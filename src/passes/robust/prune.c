@@ -1,0 +1,62 @@
+/* prune.c - decides the conditions of guards, or their parts, where that can be done while compiling. */
+#include "ir/flow.h"
+#include "passes/pointers.h"
+#include "passes/robust/bounds.h"
+#include "passes/robust/ranges.h"
+#include "passes/robust/robust.h"
+#include "passes/simplify.h"
+
+/* A generic pointer that has turned out to lead to memory that is not covered needs no test. */
+static bool drop_confinement(sw_function *function, sw_value test)
+{
+    sw_value pointer = sw_uncast(function, sw_arg(function, test, 0));
+    if (sw_op_of(function, pointer) != SW_OP_KERNEL_PARAMETER ||
+        sw_type_bits(sw_type_of(function, pointer)) != 64)
+        if (sw_bound_count(function->module, sw_type_of(function, pointer)))
+            return false;
+    sw_replace(function, test, sw_constant(function, SW_TYPE_I1, 1));
+    return true;
+}
+
+static sw_value decide(sw_function *function, sw_ranges *ranges, sw_value condition, sw_block block)
+{
+    sw_known known = sw_range_in(ranges, condition, block);
+    return known.umin == known.umax ? sw_constant(function, SW_TYPE_I1, known.umin) : condition;
+}
+
+/* A condition may be shared with accesses elsewhere, so it is the guard that changes. */
+static bool prune_guard(sw_function *function, sw_ranges *ranges, sw_value access)
+{
+    sw_value condition = sw_condition_of(function, access), simpler;
+    sw_block block = sw_inst_of(function, access)->block;
+    if (sw_op_of(function, condition) == SW_OP_AND) {
+        sw_builder builder = sw_builder_before(function, sw_arg(function, access, 0));
+        sw_value a = sw_arg(function, condition, 0), b = sw_arg(function, condition, 1);
+        sw_value first = decide(function, ranges, a, block), second = decide(function, ranges, b, block);
+        simpler = first == a && second == b ? condition : sw_binary(&builder, SW_OP_AND, first, second);
+    } else {
+        simpler = decide(function, ranges, condition, block);
+    }
+    sw_inst_of(function, sw_arg(function, access, 0))->few_args[1] = simpler;
+    return sw_remove_if_forbidden(function, access) || simpler != condition;
+}
+
+void sw_prune_guards(sw_function *function)
+{
+    if (function->module->robustness == SW_ROBUST_NONE)
+        return;
+    sw_dominators dominators = sw_find_flow(function).dominators;
+    bool changed = sw_remove_unreachable_blocks(function, &dominators);
+    sw_ranges *ranges = NULL;
+    SW_EACH (block, &dominators.order)
+        sw_each_inst (value, function, *block) {
+            if (sw_op_of(function, value) == SW_OP_IS_CONFINED) {
+                changed |= drop_confinement(function, value);
+            } else if (sw_condition_of(function, value)) {
+                ranges = ranges ? ranges : sw_new_ranges(function, &dominators);
+                changed |= prune_guard(function, ranges, value);
+            }
+        }
+    if (changed)
+        sw_simplify(function);
+}

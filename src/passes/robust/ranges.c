@@ -1,0 +1,335 @@
+/* ranges.c - ranges on demand, sharpened by dominating tests and proved for loops by induction.
+ *
+ * A phi is guessed to keep the range that it begins with, and the guess is widened until the ways round the
+ * loop bear it out. The rules for each operation are those of ir/known. A budget bounds the work, and with it
+ * the recursion. */
+#include "passes/robust/ranges.h"
+
+#include "ir/edit.h"
+#include "ir/known_rules.h"
+
+enum {
+    BUDGET = 600,
+    DEEPEST = 24,
+    MOST_FACTS = 16,
+    MOST_PHI_ARGS = 8,
+    DEEPEST_CONDITION = 3,
+    MOST_GUESSES = 3
+};
+
+/* Along one way out of a branch, a value stands in some relation to another. */
+typedef struct fact {
+    sw_block from, to;
+    sw_value other;
+    uint8_t relation;
+    bool is_signed;
+    uint32_t next; /* an earlier fact about the same value, counted from 1 */
+} fact;
+
+/* A block, or the edge from it to `to` if that is not 0. */
+typedef struct place {
+    sw_block block, to;
+} place;
+
+typedef struct guess {
+    sw_value phi;
+    sw_known known;
+} guess;
+
+struct sw_ranges {
+    const sw_function *function;
+    const sw_dominators *dominators;
+    SW_VECTOR(fact) facts;
+    sw_map latest_fact; /* by value */
+    guess guesses[DEEPEST];
+    SW_VECTOR(sw_known) proved;
+    sw_map proved_by_phi; /* counted from 1 */
+    unsigned guess_count, budget, depth;
+    bool is_in_fact; /* so that two compared values do not ask about each other for ever */
+};
+
+/* Collecting facts */
+
+static void add_fact(sw_ranges *ranges, sw_value value, fact found)
+{
+    if (sw_op_of(ranges->function, value) == SW_OP_CONSTANT)
+        return;
+    uint32_t *latest = sw_map_slot(&ranges->latest_fact, value);
+    found.next = *latest;
+    SW_PUSH(sw_scratch(ranges->function), &ranges->facts, found);
+    *latest = ranges->facts.count;
+}
+
+static void learn(sw_ranges *ranges, sw_value condition, bool holds, place edge, unsigned depth)
+{
+    const sw_function *function = ranges->function;
+    sw_inst *inst = sw_inst_of(function, condition);
+    const sw_value *args = sw_args(function, inst);
+    if (inst->op == (holds ? SW_OP_AND : SW_OP_OR) && depth < DEEPEST_CONDITION) {
+        learn(ranges, args[0], holds, edge, depth + 1);
+        learn(ranges, args[1], holds, edge, depth + 1);
+    } else if (inst->op == SW_OP_UCOMPARE || inst->op == SW_OP_SCOMPARE) {
+        unsigned relation = holds ? inst->immediate : inst->immediate ^ SW_ORDERED;
+        for (unsigned side = 0; side < 2; side++)
+            add_fact(ranges, args[side],
+                     (fact){edge.block, edge.to, args[!side],
+                            (uint8_t)(side ? sw_mirror_relation(relation) : relation),
+                            inst->op == SW_OP_SCOMPARE, 0});
+    }
+}
+
+sw_ranges *sw_new_ranges(const sw_function *function, const sw_dominators *dominators)
+{
+    sw_arena *scratch = sw_scratch(function);
+    sw_ranges *ranges = SW_NEW(scratch, sw_ranges, 1);
+    ranges->function = function;
+    ranges->dominators = dominators;
+    ranges->latest_fact.arena = ranges->proved_by_phi.arena = scratch;
+    SW_EACH (block, &dominators->order) {
+        const sw_block_data *data = sw_block_of(function, *block);
+        for (unsigned side = 0; data->successors[1] && side < 2; side++)
+            learn(ranges, sw_arg(function, data->last, 0), side == 0, (place){*block, data->successors[side]},
+                  0);
+    }
+    return ranges;
+}
+
+/* Using them */
+
+static sw_known range_at(sw_ranges *ranges, sw_value value, place where);
+
+static unsigned width_of(const sw_ranges *ranges, sw_value value)
+{
+    return sw_type_bits(sw_type_of(ranges->function, value));
+}
+
+static bool holds_at(const sw_ranges *ranges, const fact *known, place where)
+{
+    if (known->from == where.block && known->to == where.to)
+        return true;
+    return sw_block_of(ranges->function, known->to)->predecessors.count == 1 &&
+           sw_dominates(ranges->dominators, known->to, where.block);
+}
+
+/* Only an end of a range can be left out. */
+static void exclude(sw_known *known, const sw_known *other)
+{
+    if (other->umin != other->umax || known->umin == known->umax)
+        return;
+    known->umin += known->umin == other->umin;
+    known->umax -= known->umax == other->umin;
+    known->smin += known->smin == other->smin && known->smin < INT64_MAX;
+    known->smax -= known->smax == other->smin && known->smax > INT64_MIN;
+}
+
+static void apply(sw_known *known, const fact *test, const sw_known *other)
+{
+    bool is_strict = !(test->relation & SW_EQUAL);
+    if (test->relation == SW_NOT_EQUAL)
+        exclude(known, other);
+    if (!(test->relation & SW_GREATER) && test->is_signed)
+        sw_bound_signed(known, INT64_MIN, other->smax - (is_strict && other->smax > INT64_MIN));
+    else if (!(test->relation & SW_GREATER))
+        sw_bound_unsigned(known, 0, other->umax - (is_strict && other->umax > 0));
+    if (!(test->relation & SW_LESS) && test->is_signed)
+        sw_bound_signed(known, other->smin + (is_strict && other->smin < INT64_MAX), INT64_MAX);
+    else if (!(test->relation & SW_LESS))
+        sw_bound_unsigned(known, other->umin + (is_strict && other->umin < UINT64_MAX), UINT64_MAX);
+}
+
+static void apply_facts(sw_ranges *ranges, sw_known *known, sw_value value, place where)
+{
+    uint32_t number = sw_map_get(&ranges->latest_fact, value);
+    for (unsigned seen = 0; number && seen < MOST_FACTS; seen++) {
+        const fact *test = &ranges->facts.items[number - 1];
+        number = test->next;
+        if (!holds_at(ranges, test, where))
+            continue;
+        sw_value compared = sw_current(ranges->function, test->other);
+        sw_known other = sw_known_at_a_glance(ranges->function, compared);
+        if (!ranges->is_in_fact) {
+            ranges->is_in_fact = true;
+            other = range_at(ranges, compared, where);
+            ranges->is_in_fact = false;
+        }
+        apply(known, test, &other);
+        sw_reconcile_known(known, width_of(ranges, value));
+    }
+}
+
+/* Phis */
+
+static sw_known intersect(sw_known a, const sw_known *b, unsigned width)
+{
+    sw_bound_unsigned(&a, b->umin, b->umax);
+    sw_bound_signed(&a, b->smin, b->smax);
+    sw_copy_known_bits(&a, b, UINT64_MAX);
+    sw_reconcile_known(&a, width);
+    return a;
+}
+
+static bool contains(const sw_known *outer, const sw_known *inner)
+{
+    return outer->umin <= inner->umin && inner->umax <= outer->umax && outer->smin <= inner->smin &&
+           inner->smax <= outer->smax && !(outer->zeros & ~inner->zeros) && !(outer->ones & ~inner->ones);
+}
+
+/* An end that moved goes to zero, or else near the end of its type, leaving room for a step. */
+static sw_known widen(const sw_known *old, const sw_known *seen, unsigned width)
+{
+    sw_known wider = sw_known_anything(width);
+    int64_t least = seen->smin >= old->smin ? old->smin : seen->smin >= 0 ? 0 : wider.smin / 2;
+    int64_t most = seen->smax <= old->smax ? old->smax : wider.smax / 2;
+    sw_bound_signed(&wider, SW_MIN(least, seen->smin), SW_MAX(most, seen->smax));
+    wider.zeros |= sw_low_mask(SW_MIN(sw_low_zeros(old), sw_low_zeros(seen)));
+    sw_reconcile_known(&wider, width);
+    return wider;
+}
+
+/* Adds what comes along the edges that go back, or along the others. True if there are any of the rest. */
+static bool add_inputs(sw_ranges *ranges, sw_value phi, bool backwards, sw_known *known)
+{
+    const sw_inst *inst = sw_inst_of(ranges->function, phi);
+    const sw_block *sources = sw_block_of(ranges->function, inst->block)->predecessors.items;
+    const uint32_t *position = ranges->dominators->position;
+    bool has_others = false, is_first = !backwards;
+    for (uint32_t i = 0; i < inst->arg_count; i++) {
+        if ((position[sources[i]] >= position[inst->block]) != backwards) {
+            has_others = true;
+            continue;
+        }
+        sw_known input = range_at(ranges, sw_arg(ranges->function, phi, i), (place){sources[i], inst->block});
+        *known = is_first ? input : sw_known_either(*known, input);
+        is_first = false;
+    }
+    return has_others;
+}
+
+static sw_known prove_phi(sw_ranges *ranges, sw_value phi)
+{
+    unsigned width = width_of(ranges, phi);
+    sw_known certain = sw_known_of(ranges->function, phi), start = certain;
+    if (sw_inst_of(ranges->function, phi)->arg_count > MOST_PHI_ARGS)
+        return certain;
+    guess *own = &ranges->guesses[ranges->guess_count++];
+    *own = (guess){phi, certain};
+    bool loops = add_inputs(ranges, phi, false, &start);
+    sw_known result = loops ? certain : start;
+    own->known = start;
+    for (unsigned round = 0; loops && round <= MOST_GUESSES; round++) {
+        if (round == MOST_GUESSES)
+            own->known = certain;
+        sw_known seen = start;
+        add_inputs(ranges, phi, true, &seen);
+        seen = intersect(seen, &certain, width);
+        if (round == MOST_GUESSES || contains(&own->known, &seen)) {
+            result = seen;
+            break;
+        }
+        own->known = intersect(widen(&own->known, &seen, width), &certain, width);
+    }
+    ranges->guess_count--;
+    return intersect(result, &certain, width);
+}
+
+/* What rests on another phi's guess is not kept. */
+static sw_known range_of_phi(sw_ranges *ranges, sw_value phi)
+{
+    for (unsigned i = 0; i < ranges->guess_count; i++)
+        if (ranges->guesses[i].phi == phi)
+            return ranges->guesses[i].known;
+    uint32_t number = sw_map_get(&ranges->proved_by_phi, phi);
+    if (number)
+        return ranges->proved.items[number - 1];
+    sw_known known = prove_phi(ranges, phi);
+    if (ranges->guess_count == 0 && !ranges->is_in_fact) {
+        SW_PUSH(sw_scratch(ranges->function), &ranges->proved, known);
+        *sw_map_slot(&ranges->proved_by_phi, phi) = ranges->proved.count;
+    }
+    return known;
+}
+
+/* Other instructions */
+
+static sw_known range_of_compare(const sw_inst *inst, const sw_known *a, const sw_known *b)
+{
+    bool is_signed = inst->op == SW_OP_SCOMPARE;
+    bool may_be_less = is_signed ? a->smin < b->smax : a->umin < b->umax;
+    bool may_be_greater = is_signed ? a->smax > b->smin : a->umax > b->umin;
+    bool may_be_equal = a->umin <= b->umax && b->umin <= a->umax && a->smin <= b->smax && b->smin <= a->smax;
+    unsigned possible =
+        (may_be_less ? SW_LESS : 0) | (may_be_equal ? SW_EQUAL : 0) | (may_be_greater ? SW_GREATER : 0);
+    if (possible & inst->immediate && possible & ~inst->immediate)
+        return sw_known_anything(1);
+    return sw_known_exactly(1, (possible & inst->immediate) != 0);
+}
+
+static sw_known range_of_inst(sw_ranges *ranges, sw_value value, place where)
+{
+    const sw_function *function = ranges->function;
+    sw_inst *inst = sw_inst_of(function, value);
+    const sw_value *args = sw_args(function, inst);
+    sw_known known = sw_known_anything(width_of(ranges, value)), a, b;
+    switch (inst->op) {
+    case SW_OP_PHI: return range_of_phi(ranges, value);
+    case SW_OP_SELECT:
+        known = range_at(ranges, args[0], where);
+        if (known.umin == known.umax)
+            return range_at(ranges, args[known.umin ? 1 : 2], where);
+        a = range_at(ranges, args[1], where);
+        return sw_known_either(a, range_at(ranges, args[2], where));
+    case SW_OP_TRUNCATE:
+    case SW_OP_ZERO_EXTEND:
+    case SW_OP_SIGN_EXTEND:
+        sw_know_unary(&known, inst, range_at(ranges, args[0], where), width_of(ranges, args[0]));
+        return known;
+    case SW_OP_UCOMPARE:
+    case SW_OP_SCOMPARE:
+        a = range_at(ranges, args[0], where);
+        b = range_at(ranges, args[1], where);
+        return range_of_compare(inst, &a, &b);
+    case SW_OP_ADD:
+    case SW_OP_SUB:
+    case SW_OP_MUL:
+    case SW_OP_UMUL_WIDE:
+    case SW_OP_SMUL_WIDE:
+    case SW_OP_UDIV:
+    case SW_OP_SDIV:
+    case SW_OP_UREM:
+    case SW_OP_SREM:
+    case SW_OP_AND:
+    case SW_OP_OR:
+    case SW_OP_XOR:
+    case SW_OP_SHL:
+    case SW_OP_LSHR:
+    case SW_OP_ASHR:
+    case SW_OP_UMIN:
+    case SW_OP_UMAX:
+    case SW_OP_SMIN:
+    case SW_OP_SMAX:
+        a = range_at(ranges, args[0], where);
+        sw_know_binary(&known, inst, a, range_at(ranges, args[1], where));
+        return known;
+    default: return sw_known_of(function, value);
+    }
+}
+
+static sw_known range_at(sw_ranges *ranges, sw_value value, place where)
+{
+    if (sw_op_of(ranges->function, value) == SW_OP_CONSTANT || ranges->budget == 0 ||
+        ranges->depth == DEEPEST)
+        return sw_known_at_a_glance(ranges->function, value);
+    ranges->budget--;
+    ranges->depth++;
+    sw_known known = range_of_inst(ranges, value, where);
+    sw_reconcile_known(&known, width_of(ranges, value));
+    apply_facts(ranges, &known, value, where);
+    ranges->depth--;
+    return known;
+}
+
+sw_known sw_range_in(sw_ranges *ranges, sw_value value, sw_block block)
+{
+    ranges->budget = BUDGET;
+    return range_at(ranges, value, (place){block, 0});
+}
