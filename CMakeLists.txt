@@ -58,6 +58,11 @@ add_executable(seawall ${command_sources})
 target_include_directories(seawall SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(seawall PRIVATE seawall-run ${SEAWALL_JANSSON})
 
+# Under these names it stands in for SPIRV-Tools.
+foreach(link spirv-as spirv-dis spirv-val)
+    file(CREATE_LINK seawall ${PROJECT_BINARY_DIR}/${link} SYMBOLIC)
+endforeach()
+
 if(SEAWALL_TESTS)
     enable_testing()
     add_subdirectory(tests)

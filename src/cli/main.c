@@ -8,9 +8,11 @@
 
 static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
+                            "       seawall as | dis | val [OPTION]... [IN]\n"
                             "       seawall --version\n\n"
                             "Compiles GPU kernels, and runs them with no GPU.\n"
-                            "`seawall compile --help` and `seawall run --help` list the options.\n";
+                            "Assembles, disassembles and validates SPIR-V.\n"
+                            "`seawall COMMAND --help` lists the options.\n";
 
 /* Those without a function are reserved, and refused as unsupported. */
 static const struct {
@@ -19,8 +21,8 @@ static const struct {
 } commands[] = {{"compile", compile_command},
                 {"run", run_command},
                 {"test", NULL},
-                {"as", NULL},
-                {"dis", NULL},
+                {"as", assemble_command},
+                {"dis", disassemble_command},
                 {"val", NULL},
                 {"opt", NULL},
                 {"reduce", NULL},
@@ -43,13 +45,23 @@ static void perform(const char *name, int count, char **words)
     fail(EXIT_USAGE, NULL, "unknown command `%s`; see `seawall --help`", name);
 }
 
+/* Through a link named spirv-as, the program is `seawall as`, and so on. */
+static const char *command_of_link(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    return strncmp(name, "spirv-", strlen("spirv-")) == 0 ? name + strlen("spirv-") : NULL;
+}
+
 int main(int count, char **words)
 {
-    if (count < 2) {
+    const char *linked = count > 0 ? command_of_link(words[0]) : NULL;
+    if (count < 2 && !linked) {
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0)
+    if (linked)
+        perform(linked, count - 1, words + 1);
+    else if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0)
         fputs(usage, stdout);
     else if (strcmp(words[1], "--version") == 0)
         printf("seawall %s\n", sw_version());

@@ -84,18 +84,22 @@ static void print_diagnostic(const sw_diagnostic *diagnostic, const sw_source *s
         print_excerpt(source, diagnostic);
 }
 
-void check_call(sw_status status, const sw_context *context, const sw_source *source)
+void fail_with_diagnostics(int status, const sw_context *context, const sw_source *source)
 {
-    if (status == SW_OK)
-        return;
     const sw_diagnostic *diagnostic;
     for (size_t i = 0; (diagnostic = sw_context_diagnostic(context, i)); i++)
         print_diagnostic(diagnostic, source);
+    leave(status);
+}
+
+void check_call(sw_status status, const sw_context *context, const sw_source *source)
+{
     switch (status) {
-    case SW_INVALID_USAGE: leave(EXIT_USAGE);
-    case SW_UNSUPPORTED: leave(EXIT_UNSUPPORTED);
-    case SW_INTERNAL_ERROR: leave(EXIT_INTERNAL);
-    default: leave(EXIT_INVALID);
+    case SW_OK: return;
+    case SW_INVALID_USAGE: fail_with_diagnostics(EXIT_USAGE, context, source);
+    case SW_UNSUPPORTED: fail_with_diagnostics(EXIT_UNSUPPORTED, context, source);
+    case SW_INTERNAL_ERROR: fail_with_diagnostics(EXIT_INTERNAL, context, source);
+    default: fail_with_diagnostics(EXIT_INVALID, context, source);
     }
 }
 

@@ -15,6 +15,9 @@ _Noreturn void fail(int status, const char *place, const char *format, ...)
 /* Unless the call succeeded, prints its diagnostics with their lines of `source`, and exits. */
 void check_call(sw_status status, const sw_context *context, const sw_source *source);
 
+/* The same for a call that failed, with an exit status of the caller's choice. */
+_Noreturn void fail_with_diagnostics(int status, const sw_context *context, const sw_source *source);
+
 /* Prints the dumps and pass times that were asked for. `compiled` may be NULL. */
 void print_compiler_log(const sw_compiled *compiled);
 

@@ -97,6 +97,33 @@ bool sw_spirv_set_is_non_semantic(spv_set set)
     return is_name_of_set(SPV_SET_NON_SEMANTIC, sw_string_of(name));
 }
 
+/* The specification lists these in prose, so the grammar lacks them. */
+bool sw_spirv_can_specialise(uint32_t opcode)
+{
+    /* clang-format off */
+    static const uint16_t operations[] = {
+        SPV_OP_ACCESS_CHAIN, SPV_OP_IN_BOUNDS_ACCESS_CHAIN, SPV_OP_PTR_ACCESS_CHAIN,
+        SPV_OP_IN_BOUNDS_PTR_ACCESS_CHAIN, SPV_OP_VECTOR_SHUFFLE, SPV_OP_COMPOSITE_EXTRACT,
+        SPV_OP_COMPOSITE_INSERT, SPV_OP_CONVERT_F_TO_U, SPV_OP_CONVERT_F_TO_S, SPV_OP_CONVERT_S_TO_F,
+        SPV_OP_CONVERT_U_TO_F, SPV_OP_U_CONVERT, SPV_OP_S_CONVERT, SPV_OP_F_CONVERT, SPV_OP_QUANTIZE_TO_F16,
+        SPV_OP_CONVERT_PTR_TO_U, SPV_OP_CONVERT_U_TO_PTR, SPV_OP_PTR_CAST_TO_GENERIC,
+        SPV_OP_GENERIC_CAST_TO_PTR, SPV_OP_BITCAST, SPV_OP_S_NEGATE, SPV_OP_F_NEGATE, SPV_OP_I_ADD,
+        SPV_OP_F_ADD, SPV_OP_I_SUB, SPV_OP_F_SUB, SPV_OP_I_MUL, SPV_OP_F_MUL, SPV_OP_U_DIV, SPV_OP_S_DIV,
+        SPV_OP_F_DIV, SPV_OP_U_MOD, SPV_OP_S_REM, SPV_OP_S_MOD, SPV_OP_F_REM, SPV_OP_F_MOD,
+        SPV_OP_LOGICAL_EQUAL, SPV_OP_LOGICAL_NOT_EQUAL, SPV_OP_LOGICAL_OR, SPV_OP_LOGICAL_AND,
+        SPV_OP_LOGICAL_NOT, SPV_OP_SELECT, SPV_OP_I_EQUAL, SPV_OP_I_NOT_EQUAL, SPV_OP_U_GREATER_THAN,
+        SPV_OP_S_GREATER_THAN, SPV_OP_U_GREATER_THAN_EQUAL, SPV_OP_S_GREATER_THAN_EQUAL, SPV_OP_U_LESS_THAN,
+        SPV_OP_S_LESS_THAN, SPV_OP_U_LESS_THAN_EQUAL, SPV_OP_S_LESS_THAN_EQUAL, SPV_OP_SHIFT_RIGHT_LOGICAL,
+        SPV_OP_SHIFT_RIGHT_ARITHMETIC, SPV_OP_SHIFT_LEFT_LOGICAL, SPV_OP_BITWISE_OR, SPV_OP_BITWISE_XOR,
+        SPV_OP_BITWISE_AND, SPV_OP_NOT, SPV_OP_COOPERATIVE_MATRIX_LENGTH_KHR,
+        SPV_OP_COOPERATIVE_MATRIX_LENGTH_NV};
+    /* clang-format on */
+    for (size_t i = 0; i < SW_COUNT_OF(operations); i++)
+        if (operations[i] == opcode)
+            return true;
+    return false;
+}
+
 static const char *name_or_unknown(const sw_spirv_entry *entry)
 {
     return entry ? sw_spirv_entry_name(entry) : "unknown";

@@ -91,6 +91,9 @@ const sw_spirv_entry *sw_spirv_extension_named(sw_string name); /* its value is 
 spv_set sw_spirv_set_named(sw_string name);
 bool sw_spirv_set_is_non_semantic(spv_set set);
 
+/* Is it among the operations of OpSpecConstantOp, with some capability or version? */
+bool sw_spirv_can_specialise(uint32_t opcode);
+
 /* Reading an entry */
 
 static inline const char *sw_spirv_grammar_text(uint32_t offset)
