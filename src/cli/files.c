@@ -22,23 +22,46 @@ static bool is_standard_stream(const char *path)
     return strcmp(path, "-") == 0;
 }
 
+static bool read_all(int file, bytes *contents)
+{
+    struct stat status;
+    if (fstat(file, &status) != 0)
+        return false;
+    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
+    contents->data = or_out_of_memory(malloc(capacity));
+    for (ssize_t got; (got = read(file, contents->data + contents->size, capacity - contents->size)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return false;
+        contents->size += got > 0 ? (size_t)got : 0;
+        if (contents->size == capacity)
+            contents->data = or_out_of_memory(realloc(contents->data, capacity *= 2));
+    }
+    return true;
+}
+
+bool try_to_read_file(const char *path, bytes *contents)
+{
+    *contents = (bytes){0};
+    int file = is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY);
+    if (file < 0)
+        return false;
+    bool whole = read_all(file, contents);
+    int error = errno;
+    if (!is_standard_stream(path))
+        close(file);
+    if (!whole) {
+        free(contents->data);
+        *contents = (bytes){0};
+    }
+    errno = error;
+    return whole;
+}
+
 bytes read_file(const char *path)
 {
-    int file = is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY);
-    struct stat status;
-    if (file < 0 || fstat(file, &status) != 0)
+    bytes contents;
+    if (!try_to_read_file(path, &contents))
         fail(EXIT_INVALID, path, "cannot read the file: %s", strerror(errno));
-    size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
-    bytes contents = {or_out_of_memory(malloc(capacity)), 0};
-    for (ssize_t got; (got = read(file, contents.data + contents.size, capacity - contents.size)) != 0;) {
-        if (got < 0 && errno != EINTR)
-            fail(EXIT_INVALID, path, "cannot read the file: %s", strerror(errno));
-        contents.size += got > 0 ? (size_t)got : 0;
-        if (contents.size == capacity)
-            contents.data = or_out_of_memory(realloc(contents.data, capacity *= 2));
-    }
-    if (file != STDIN_FILENO)
-        close(file);
     return contents;
 }
 

@@ -10,6 +10,7 @@ typedef struct bytes {
 } bytes;
 
 bytes read_file(const char *path);
+bool try_to_read_file(const char *path, bytes *contents); /* false sets errno */
 
 /* The program to compile or run. Free its data. */
 sw_source read_source(const char *path);

@@ -23,7 +23,7 @@ static const struct {
                 {"test", NULL},
                 {"as", assemble_command},
                 {"dis", disassemble_command},
-                {"val", NULL},
+                {"val", validate_command},
                 {"opt", NULL},
                 {"reduce", NULL},
                 {"fuzz", NULL},

@@ -281,3 +281,15 @@ sw_spirv_names *sw_spirv_name_ids(sw_arena *arena, const sw_spirv_module *module
     }
     return names;
 }
+
+sw_spirv_names *sw_spirv_given_names(sw_arena *arena, const sw_string *by_id, uint32_t count)
+{
+    sw_spirv_names *names = SW_NEW(arena, sw_spirv_names, 1);
+    *names = (sw_spirv_names){.by_id = SW_NEW(arena, uint32_t, count), .limit = count};
+    SW_PUSH(arena, &names->texts, (sw_string){"", 0});
+    for (uint32_t id = 1; id < count; id++) {
+        names->by_id[id] = id;
+        SW_PUSH(arena, &names->texts, by_id[id]);
+    }
+    return names;
+}

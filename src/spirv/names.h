@@ -9,6 +9,9 @@ typedef struct sw_spirv_names sw_spirv_names;
 
 sw_spirv_names *sw_spirv_name_ids(sw_arena *arena, const sw_spirv_module *module);
 
+/* The names that a text gave, by id. */
+sw_spirv_names *sw_spirv_given_names(sw_arena *arena, const sw_string *by_id, uint32_t count);
+
 /* Without the %. Empty for an id that goes by its number, as all do when `names` is NULL. */
 sw_string sw_spirv_id_name(const sw_spirv_names *names, uint32_t id);
 

@@ -13,6 +13,7 @@ typedef struct sw_error {
 typedef struct sw_reports {
     SW_VECTOR(sw_error) errors;
     size_t omitted;
+    sw_map missing;
     sw_bits faulty;                    /* by instruction */
     const sw_spirv_assembly *assembly; /* NULL when the input is a binary */
     struct sw_spirv_names *names;      /* made for the first message */
@@ -24,13 +25,15 @@ void sw_read_declarations(sw_validator *v);
 /* False if functions and blocks are in too poor an order for any other rule to make sense. */
 bool sw_check_layout(sw_validator *v);
 
+/* A missing definition or capability is one mistake, however many instructions want it. True if this one
+ * should report it; otherwise it is marked as faulty. An id is its own key. */
+bool sw_is_first_want(sw_validator *v, val_inst *inst, uint64_t key);
+
 /* Are all its ids defined in time, and of the right sort? */
 bool sw_check_ids(sw_validator *v, val_inst *inst);
 
 /* Do the capabilities, extensions, version and environment allow its opcode and enumerants? */
 bool sw_check_availability(sw_validator *v, val_inst *inst);
-
-void sw_check_limits(sw_validator *v);
 
 const char *sw_show_instruction(sw_validator *v, val_inst *inst);
 

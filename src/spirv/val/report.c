@@ -1,6 +1,7 @@
 /* report.c - recording errors, and the words for ids, types and stages in them. */
 #include <stdarg.h>
 
+#include "spirv/print.h"
 #include "spirv/val/frame.h"
 
 enum { MOST_ERRORS = 1000, DEEPEST_DESCRIPTION = 3 };
@@ -43,17 +44,40 @@ bool sw_report(sw_validator *v, val_inst *inst, const char *rule, const char *fo
     return false;
 }
 
+bool sw_is_first_want(sw_validator *v, val_inst *inst, uint64_t key)
+{
+    bool first = !sw_is_faulty(v, inst) && !(*sw_map_slot(&v->reports->missing, key))++;
+    if (!first)
+        sw_bits_add(v->reports->faulty, sw_spirv_number(v->module, inst));
+    return first;
+}
+
+static sw_spirv_printer printer_to(sw_validator *v, sw_buffer *out)
+{
+    sw_reports *reports = v->reports;
+    if (!reports->names && reports->assembly)
+        reports->names =
+            sw_spirv_given_names(v->arena, reports->assembly->names.items, reports->assembly->names.count);
+    else if (!reports->names)
+        reports->names = sw_spirv_name_ids(v->arena, v->module);
+    return (sw_spirv_printer){.out = out, .module = v->module, .names = reports->names};
+}
+
 const char *sw_show_id(sw_validator *v, uint32_t id)
 {
     sw_buffer text = {.arena = v->arena};
-    sw_print(&text, "%%%u", id);
+    sw_spirv_printer printer = printer_to(v, &text);
+    sw_append_text(&text, "%");
+    sw_spirv_print_name(&printer, id);
     return sw_buffer_text(&text);
 }
 
 const char *sw_show_instruction(sw_validator *v, val_inst *inst)
 {
-    (void)v;
-    return sw_spirv_opcode_name(inst->opcode);
+    sw_buffer text = {.arena = v->arena};
+    sw_spirv_printer printer = printer_to(v, &text);
+    sw_spirv_print_inst(&printer, inst, 0);
+    return sw_buffer_text(&text);
 }
 
 static const char *article_for_width(uint32_t width)

@@ -1,0 +1,129 @@
+/* validate.c - the public entry point, and the order in which rules run. */
+#include "spirv/tokens.h"
+#include "spirv/val/frame.h"
+#include "spirv/val/subjects.h"
+
+/* From the specification's table of universal limits. */
+static const uint32_t usual_limits[SW_LIMIT_COUNT] = {
+    [SW_LIMIT_STRUCT_MEMBERS] = 16383,
+    [SW_LIMIT_STRUCT_DEPTH] = 255,
+    [SW_LIMIT_LOCAL_VARIABLES] = 524287,
+    [SW_LIMIT_GLOBAL_VARIABLES] = 65535,
+    [SW_LIMIT_SWITCH_BRANCHES] = 16383,
+    [SW_LIMIT_FUNCTION_ARGUMENTS] = 255,
+    [SW_LIMIT_CONTROL_FLOW_DEPTH] = 1023,
+    [SW_LIMIT_ACCESS_CHAIN_INDEXES] = 255,
+    [SW_LIMIT_ID_BOUND] = SW_SPIRV_USUAL_MAX_BOUND,
+};
+
+#define AS_FUNCTION(name) sw_check_##name,
+static bool (*const instruction_subjects[])(sw_validator *,
+                                            val_inst *) = {SW_INSTRUCTION_SUBJECTS(AS_FUNCTION)};
+static void (*const module_subjects[])(sw_validator *) = {SW_MODULE_SUBJECTS(AS_FUNCTION)};
+_Static_assert(SW_COUNT_OF(instruction_subjects) < 64, "a set of subjects is one word");
+
+static void read_options(sw_validator *v, sw_context *context, const sw_validate_options *given)
+{
+    sw_validate_options *options = &v->options;
+    sw_read_sized_struct(context, options, sizeof *options, given);
+    v->environment = sw_spirv_require_environment(context, options->environment);
+    v->vulkan = v->environment->api == SW_SPIRV_VULKAN;
+    v->opencl = v->environment->api == SW_SPIRV_OPENCL;
+    v->opengl = v->environment->api == SW_SPIRV_OPENGL;
+    for (unsigned limit = 0; limit < SW_LIMIT_COUNT; limit++)
+        if (!(options->limits_given >> limit & 1))
+            options->limits[limit] = usual_limits[limit];
+    options->relax_block_layout |= v->vulkan && v->environment->api_version >= SPV_VERSION(1, 1);
+    options->allow_local_size_id |= !v->vulkan || v->environment->api_version >= SPV_VERSION(1, 3);
+    options->relax_logical_pointer |= options->before_hlsl_legalization;
+}
+
+static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
+{
+    sw_spirv_parse_options options = {.max_bound = SW_MAX(v->options.limits[SW_LIMIT_ID_BOUND], 1)};
+    sw_string input = {source->data, source->size};
+    if (!sw_spirv_is_text(input.text, input.length)) {
+        sw_string decoded = sw_spirv_read_hexadecimal_module(v->arena, input);
+        input = decoded.length ? decoded : input;
+        return sw_spirv_parse(v->arena, input.text, input.length, options);
+    }
+    sw_spirv_assembly *assembly = SW_NEW(v->arena, sw_spirv_assembly, 1);
+    *assembly =
+        sw_spirv_assemble_text(v->arena, input, v->options.environment ? v->environment : NULL, false);
+    v->reports->assembly = assembly;
+    return sw_spirv_parse(v->arena, assembly->words.items, sizeof(uint32_t) * assembly->words.count, options);
+}
+
+static void check_instructions(sw_validator *v)
+{
+    /* For each opcode seen, the subjects that have not turned it down. */
+    SW_VECTOR(uint64_t) audiences = {0};
+    uint16_t *slots = SW_NEW(v->arena, uint16_t, SPV_OP_LIMIT);
+    SW_SPIRV_EACH_INST (inst, v->module) {
+        /* A faulty declaration spoils all that are built on it. */
+        if (!inst->block && sw_is_faulty(v, inst)) {
+            sw_bits_add(v->reports->faulty, sw_spirv_number(v->module, inst));
+            continue;
+        }
+        if (!sw_check_ids(v, inst) || !sw_check_availability(v, inst))
+            continue;
+        if (!slots[inst->opcode]) {
+            SW_PUSH(v->arena, &audiences, sw_low_mask(SW_COUNT_OF(instruction_subjects)));
+            slots[inst->opcode] = (uint16_t)audiences.count;
+        }
+        uint64_t *audience = &audiences.items[slots[inst->opcode] - 1];
+        for (uint64_t rest = *audience; rest; rest &= rest - 1)
+            if (!instruction_subjects[sw_trailing_zeros(rest)](v, inst))
+                *audience &= ~(rest & -rest);
+    }
+}
+
+static void check_module(sw_validator *v, sw_spirv_module *module)
+{
+    v->module = module;
+    v->version = module->version;
+    v->reports->faulty = sw_bits_new(v->arena, module->insts.count);
+    v->functions = sw_spirv_find_functions(v->arena, module);
+    v->types = sw_spirv_find_types(v->arena, module);
+    sw_read_declarations(v);
+    if (!sw_check_layout(v))
+        return;
+    v->uses = sw_spirv_find_uses(v->arena, module);
+    v->decorations = sw_spirv_find_decorations(v->arena, module);
+    check_instructions(v);
+    for (size_t i = 0; i < SW_COUNT_OF(module_subjects); i++)
+        module_subjects[i](v);
+}
+
+typedef struct validation {
+    const sw_source *source;
+    const sw_validate_options *options;
+    const sw_validated *result;
+} validation;
+
+static void validate(sw_context *context, void *argument)
+{
+    validation *request = argument;
+    sw_reports reports = {.missing = {.arena = &context->work}};
+    sw_validator validator = {.arena = &context->work, .reports = &reports};
+    read_options(&validator, context, request->options);
+    if (!request->source || (!request->source->data && request->source->size))
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
+    sw_set_source_name(context, request->source->name);
+    check_module(&validator, read_module(&validator, request->source));
+    request->result = sw_collect_findings(&validator);
+    if (request->result->finding_count) {
+        const sw_finding *first = request->result->findings[0];
+        sw_fail(context, SW_INVALID_INPUT, (sw_place){first->line, 0}, "%s", first->message);
+    }
+}
+
+sw_status sw_spirv_validate(sw_context *context, const sw_source *source, const sw_validate_options *options,
+                            const sw_validated **result)
+{
+    validation request = {source, options, NULL};
+    sw_status status = sw_guarded_call(context, validate, &request);
+    if (result)
+        *result = request.result;
+    return status;
+}
