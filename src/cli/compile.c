@@ -15,9 +15,9 @@ void compile_command(int count, char **words)
     if (chosen.compile.output == SW_OUTPUT_OBJECT && strcmp(chosen.output, "-") == 0 && isatty(STDOUT_FILENO))
         fail(EXIT_USAGE, NULL, "a code object is not text: name a file with -o, or ask for assembly with -S");
     sw_source source = read_source(chosen.input);
-    check_writable(chosen.output);
+    check_writable(chosen.output, chosen.input);
     if (chosen.statistics)
-        check_writable(chosen.statistics);
+        check_writable(chosen.statistics, chosen.input);
 
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_compiled *compiled = NULL;

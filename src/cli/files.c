@@ -85,13 +85,18 @@ sw_source read_source(const char *path)
     return (sw_source){is_standard_stream(path) ? "<stdin>" : path, contents.data, contents.size};
 }
 
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 /* The standard stream that the path stands for, such as /dev/stdout, or -1. */
 static int stream_behind(const char *path, const struct stat *file)
 {
     struct stat stream;
     if (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0)
         for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
-            if (fstat(number, &stream) == 0 && stream.st_dev == file->st_dev && stream.st_ino == file->st_ino)
+            if (fstat(number, &stream) == 0 && is_same_file(&stream, file))
                 return number;
     return -1;
 }
@@ -158,14 +163,17 @@ static char *follow_links(const char *path)
     fail_to_write(path, ELOOP);
 }
 
-void check_writable(const char *path)
+void check_writable(const char *path, const char *input)
 {
-    struct stat status;
+    struct stat status, source;
     if (is_standard_stream(path))
         return;
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         fail_to_write(path, EISDIR);
+    if (exists && S_ISREG(status.st_mode) && input && !is_standard_stream(input) &&
+        stat(input, &source) == 0 && is_same_file(&status, &source))
+        fail(EXIT_USAGE, path, "this file is the input, and would be overwritten; name another");
     char *folder = beside(path, ".");
     if (access(exists ? path : folder, W_OK) != 0)
         fail_to_write(path, errno);

@@ -17,8 +17,9 @@ sw_source read_source(const char *path);
 
 bool has_suffix(const char *path, const char *suffix);
 
-/* Fails now, rather than after a long run, if the file plainly cannot be written. */
-void check_writable(const char *path);
+/* Fails now, rather than after a long run, if the file plainly cannot be written or is `input`, which may be
+ * NULL. */
+void check_writable(const char *path, const char *input);
 
 typedef struct output {
     const char *path;

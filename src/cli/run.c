@@ -72,10 +72,10 @@ static void check_outputs(const job *self)
     for (size_t i = 0; i < self->chosen.saves.count; i++) {
         const char *path;
         buffer_to_save(self, i, &path);
-        check_writable(path);
+        check_writable(path, self->chosen.input);
     }
     if (self->chosen.statistics)
-        check_writable(self->chosen.statistics);
+        check_writable(self->chosen.statistics, self->chosen.input);
 }
 
 static void load(job *self)

@@ -254,6 +254,10 @@ class Outputs(KernelsTest):
         for path in ("absent/out", ".", "/dev/full"):
             self.refuse(1, "cannot write", *self.PUT, "--save", "0=good", "--save", f"0={path}")
 
+    def test_the_input_is_not_overwritten(self) -> None:
+        self.refuse(2, "is the input", *self.PUT, "--save", "0=./k.ll")
+        self.refuse(2, "is the input", "compile", "k.ll", "-t", "gfx900", "-o", "k.ll")
+
     def test_a_write_that_fails_midway(self) -> None:
         self.write("old", "old")
         done = subprocess.run(
