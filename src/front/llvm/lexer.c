@@ -50,10 +50,12 @@ static _Noreturn void fail_at_stray_byte(const llvm_lexer *lexer, const char *at
             "stray byte 0x%02x; the input must be LLVM IR text, as from clang -S -emit-llvm", (uint8_t)*at);
 }
 
+/* A lone carriage return ends a comment too, as in LLVM. */
 static const char *end_of_line(const llvm_lexer *lexer, const char *at)
 {
-    const char *newline = memchr(at, '\n', (size_t)(lexer->end - at));
-    return newline ? newline : lexer->end;
+    for (at += strcspn(at, "\r\n"); *at == '\0' && at != lexer->end;)
+        at += 1 + strcspn(at + 1, "\r\n");
+    return at;
 }
 
 /* From a slash and star to beyond the star and slash. */

@@ -69,6 +69,7 @@ INVALID = [
     ("@g = external global ^%t", "never defined"),
     ("define void @f() ^{\nret void", "cut short"),
     ('source_filename = ^"x', "closing quote"),
+    ("; a \0 comment\r^int", "expected LLVM IR"),
     ("^int main() {}", "expected LLVM IR"),
     ("^\x7fELF", "stray byte"),
 ]
