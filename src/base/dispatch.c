@@ -71,12 +71,6 @@ bool sw_memory_read(const sw_memory *memory, uint64_t address, void *into, uint6
     return true;
 }
 
-uint8_t *sw_memory_writable(const sw_memory *memory, uint64_t address, uint64_t size)
-{
-    const sw_region *region = sw_memory_find(memory, address);
-    return region && region->writable ? sw_region_bytes(region, address, size) : NULL;
-}
-
 void sw_fill_garbage(void *memory, size_t size, uint64_t seed)
 {
     const uint64_t no_zero_bytes = UINT64_C(0x0101010101010101);

@@ -56,9 +56,8 @@ static inline uint8_t *sw_region_bytes(const sw_region *region, uint64_t address
     return offset < region->size && size <= region->size - offset ? region->host + offset : NULL;
 }
 
-/* The slow paths. Reading allows the slack. Both refuse a stray access; sw_fault_stray says why. */
+/* The slow path, which allows the slack. It refuses a stray read; sw_fault_stray says why. */
 bool sw_memory_read(const sw_memory *memory, uint64_t address, void *into, uint64_t size);
-uint8_t *sw_memory_writable(const sw_memory *memory, uint64_t address, uint64_t size);
 
 /* Fills memory that hardware leaves unset: the same bytes for the same seed, and none of them zero. */
 void sw_fill_garbage(void *memory, size_t size, uint64_t seed);

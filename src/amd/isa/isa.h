@@ -283,9 +283,6 @@ static inline unsigned sw_amd_source_dwords(const sw_amd_inst *inst, unsigned sl
     return sw_amd_type_dwords(info->sources[slot]);
 }
 
-/* Whether the old value of destination 0 matters in lanes that are active. */
-bool sw_amd_reads_destination(const sw_amd_inst *inst);
-
 /* A bit for each source that takes neg and abs. An opcode with a second destination takes only neg. */
 unsigned sw_amd_float_sources(sw_amd_opcode opcode);
 

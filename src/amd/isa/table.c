@@ -101,18 +101,6 @@ sw_amd_opcode sw_amd_find_opcode(const sw_amd_target *target, sw_amd_format form
     return sw_amd_table[opcode].numbers[target->generation] == number ? opcode : SW_AMD_NO_OPCODE;
 }
 
-bool sw_amd_reads_destination(const sw_amd_inst *inst)
-{
-    const sw_amd_info *info = sw_amd_info_of(inst);
-    if (inst->encoding == SW_AMD_DPP)
-        return true;
-    if (inst->encoding == SW_AMD_SDWA && info->format != SW_AMD_VOPC)
-        return inst->sdwa.unused == SW_AMD_UNUSED_PRESERVE;
-    if (info->format == SW_AMD_VOP3 && info->traits & OP_SEL && info->destinations[0] <= SW_AMD_TYPE_F16)
-        return true; /* it writes one half and keeps the other */
-    return info->traits & TIED;
-}
-
 unsigned sw_amd_float_sources(sw_amd_opcode opcode)
 {
     if (opcode == SW_V_CNDMASK_B32)

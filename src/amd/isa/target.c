@@ -36,14 +36,6 @@ const sw_amd_target *sw_amd_target_named(const char *name)
     return NULL;
 }
 
-const sw_amd_target *sw_amd_target_of_machine(unsigned elf_machine)
-{
-    for (size_t i = 0; i < SW_COUNT_OF(targets); i++)
-        if (targets[i].elf_machine == elf_machine)
-            return &targets[i];
-    return NULL;
-}
-
 /* The pairs have fixed places, so using FLAT_SCRATCH, the lowest, takes room for all three. */
 unsigned sw_amd_extra_sgprs(const sw_amd_target *target, bool uses_vcc, bool uses_flat_scratch)
 {

@@ -24,7 +24,6 @@ typedef struct sw_amd_target {
 /* These return NULL when there is none. */
 const sw_amd_target *sw_amd_target_at(size_t index);
 const sw_amd_target *sw_amd_target_named(const char *name);
-const sw_amd_target *sw_amd_target_of_machine(unsigned elf_machine);
 
 /* VCC, XNACK_MASK and FLAT_SCRATCH are stored above a wave's numbered SGPRs, and count towards its share. */
 unsigned sw_amd_extra_sgprs(const sw_amd_target *target, bool uses_vcc, bool uses_flat_scratch);
