@@ -86,6 +86,7 @@ typedef struct sw_compile_options {
     uint32_t max_scalar_registers;
     bool sanitize; /* for sw_program_load only: launches report the mistakes that docs/sanitize.md lists */
     sw_robustness robustness;
+    uint32_t stack_bytes; /* for each work-item, where no bound is known; 0 for 8192 */
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {

@@ -1,9 +1,10 @@
-/* compile.c - sw_compile: read a source, take each kernel through the passes and the back end, write the
+/* compile.c - sw_compile: read a source, take each function through the passes and the back end, write the
  * result. */
 #include "compile/compile.h"
 
 #include "amd/codegen/generate.h"
 #include "compile/pipeline.h"
+#include "compile/plan.h"
 #include "front/llvm/llvm.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -103,20 +104,19 @@ static void report_statistics(sw_context *context, const sw_amd_module *object, 
 
 static void generate(compilation *state, sw_module *module, const sw_amd_target *target, sw_buffer *out)
 {
-    sw_amd_module object = {.target = target};
-    sw_amd_symbols symbols = sw_amd_new_symbols(module, &object);
-    SW_EACH (entry, &module->functions) {
-        sw_function *function = *entry;
-        if (!function->is_kernel || (function->blocks.count == 0 && !function->refusal))
-            continue;
-        sw_run_passes(function, &state->trace);
-        sw_amd_generate_kernel(function, &symbols, &state->trace);
+    sw_ids order = sw_plan_module(module, &state->trace);
+    sw_amd_unit unit;
+    sw_amd_begin_unit(&unit, module, &order, target, &state->trace);
+    SW_EACH (index, &order) {
+        sw_run_late_passes(module->functions.items[*index], &state->trace);
+        sw_amd_generate(&unit, *index);
         sw_arena_clear(&module->context->scratch);
     }
-    sw_amd_finish_symbols(&symbols);
-    (state->options.output == SW_OUTPUT_ASSEMBLY ? sw_amd_write_listing : sw_amd_write_object)(out, &object);
+    sw_amd_finish_symbols(&unit.symbols);
+    (state->options.output == SW_OUTPUT_ASSEMBLY ? sw_amd_write_listing : sw_amd_write_object)(out,
+                                                                                               &unit.object);
     sw_pass_ended(&state->trace, "write", NULL);
-    report_statistics(module->context, &object, state->result);
+    report_statistics(module->context, &unit.object, state->result);
 }
 
 static void compile(sw_context *context, void *argument)

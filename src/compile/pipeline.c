@@ -9,6 +9,8 @@
 #include "ir/verify.h"
 #include "passes/flatten.h"
 #include "passes/forward.h"
+#include "passes/frame.h"
+#include "passes/indirect.h"
 #include "passes/inline.h"
 #include "passes/place.h"
 #include "passes/promote.h"
@@ -32,13 +34,17 @@ static void lower(sw_function *function)
 typedef struct pass {
     const char *name;
     void (*run)(sw_function *);
-    enum { REQUIRED, OPTIONAL } need; /* -O0 leaves out what is optional */
+    enum {
+        EARLY,
+        REQUIRED,
+        OPTIONAL
+    } need; /* the early ones settle what is emitted; -O0 leaves out the optional */
 } pass;
 
 /* clang-format off */
 static const pass passes[] = {
-    {"inline",       sw_inline,         REQUIRED},
-    {"simplify",     sw_simplify,       REQUIRED},
+    {"inline",       sw_inline,         EARLY},
+    {"simplify",     sw_simplify,       EARLY},
     {"spaces",       sw_infer_spaces,   REQUIRED},
     {"prune-guards", sw_prune_guards,   REQUIRED},
     {"promote",      sw_promote,        REQUIRED},
@@ -52,28 +58,42 @@ static const pass passes[] = {
     {"lower-memory", lower_memory,      REQUIRED},
     {"lower",        lower,             REQUIRED},
     {"clean",        sw_clean,          REQUIRED},
+    {"frame",        sw_lay_out_frame,  REQUIRED},
+    {"indirect",     sw_serialise_indirect_calls, REQUIRED},
     {"structure",    sw_structure,      REQUIRED},
     {"place",        sw_place_code,     OPTIONAL},
 };
 /* clang-format on */
 
-void sw_run_passes(sw_function *kernel, sw_trace *trace)
+static void run_passes(sw_function *function, sw_trace *trace, bool early)
 {
     const sw_compile_options *options = trace->options;
-    sw_arena *scratch = sw_scratch(kernel);
+    sw_arena *scratch = sw_scratch(function);
     sw_arena_mark mark = sw_arena_here(scratch);
     for (const pass *step = passes; step != passes + SW_COUNT_OF(passes); step++) {
+        if ((step->need == EARLY) != early)
+            continue;
         if (step->need == OPTIONAL &&
             (options->optimisation == SW_OPTIMISE_NOTHING || sw_is_listed(options->skip, step->name)))
             continue;
-        step->run(kernel);
-        if (sw_pass_ended(trace, step->name, kernel->name))
-            sw_print_function(&trace->log, kernel);
+        step->run(function);
+        if (sw_pass_ended(trace, step->name, function->name))
+            sw_print_function(&trace->log, function);
         if (options->verify)
-            sw_verify(kernel);
+            sw_verify(function);
         sw_arena_rewind(scratch, mark);
         sw_start_clock(trace);
     }
+}
+
+void sw_run_early_passes(sw_function *function, sw_trace *trace)
+{
+    run_passes(function, trace, true);
+}
+
+void sw_run_late_passes(sw_function *function, sw_trace *trace)
+{
+    run_passes(function, trace, false);
 }
 
 static void check_names(sw_context *context, const char *given, bool only_optional, const char *others)

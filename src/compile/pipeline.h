@@ -1,11 +1,13 @@
-/* pipeline.h - the passes that take a kernel from a front end to a back end. */
+/* pipeline.h - the passes that take a function from a front end to a back end. */
 #ifndef SW_COMPILE_PIPELINE_H
 #define SW_COMPILE_PIPELINE_H
 
 #include "base/trace.h"
 #include "ir/ir.h"
 
-void sw_run_passes(sw_function *kernel, sw_trace *trace);
+/* The early passes leave a function fit to be inlined elsewhere; the late ones do not. */
+void sw_run_early_passes(sw_function *function, sw_trace *trace);
+void sw_run_late_passes(sw_function *function, sw_trace *trace);
 
 /* Fails on a name in the options that is no pass, or none that may be skipped. */
 void sw_check_pass_names(sw_context *context, const sw_compile_options *options);

@@ -64,6 +64,14 @@ typedef struct sw_function {
     sw_signature signature;                 /* of a kernel */
     sw_types parameter_types, result_types; /* of any other function */
 
+    uint32_t call_count; /* these two: from sw_survey_calls */
+    bool closes_cycle;
+    bool is_address_taken; /* by code or data that is emitted */
+    struct {
+        uint32_t bytes; /* of the stack that it needs for itself, besides what grows at run time */
+        bool grows, is_laid_out;
+    } frame;
+
     SW_VECTOR(sw_block_data) blocks; /* empty when it is only declared; a removed block has no instructions */
     SW_VECTOR(sw_inst *) pages;      /* so that instructions never move */
     uint32_t value_limit;            /* above every value */
@@ -91,6 +99,16 @@ typedef struct sw_global {
     bool is_read_only, is_exported;
     bool is_external; /* defined elsewhere; in workgroup memory and of size 0, it is what the launch adds */
 } sw_global;
+
+static inline bool sw_is_sized_by_launch(const sw_global *global)
+{
+    return global->space == SW_SPACE_WORKGROUP && global->is_external && global->size == 0;
+}
+
+static inline bool sw_is_visible_to_host(const sw_global *global)
+{
+    return global->is_exported && !global->is_external && global->space != SW_SPACE_WORKGROUP;
+}
 
 typedef struct sw_module {
     sw_context *context;

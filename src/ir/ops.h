@@ -202,7 +202,7 @@
     X(BRANCH,           "branch",          "v:b",   SW_ENDS_BLOCK) /* to the first successor if true */        \
     X(RETURN,           "return",          "v:*",   SW_ENDS_BLOCK)                                             \
     X(UNREACHABLE,      "unreachable",     "v:",    SW_ENDS_BLOCK) /* a lane that gets here may just return */ \
-    X(TRAP,             "trap",            "v:",    SW_ENDS_BLOCK) /* stops the kernel with a fault */
+    X(TRAP,             "trap",            "v:",    SW_ENDS_BLOCK) /* stops the kernel; immediate: sw_trap */
 /* clang-format on */
 
 enum sw_trait {
@@ -267,6 +267,8 @@ enum sw_float_class {
     SW_CLASS_POSITIVE_NORMAL = 1 << 8,
     SW_CLASS_POSITIVE_INFINITY = 1 << 9
 };
+
+enum sw_trap { SW_TRAP_ASKED_FOR, SW_TRAP_STACK_OVERFLOW };
 
 /* Where the parts of amd_dpp's immediate begin. */
 enum sw_dpp { SW_DPP_CONTROL = 0, SW_DPP_ROW_MASK = 12, SW_DPP_BANK_MASK = 16, SW_DPP_BOUND_CONTROL = 20 };

@@ -170,7 +170,9 @@ static void check_call(const verifier *state, const sw_inst *inst)
     const sw_types *results = &callee->result_types;
     sw_type type = results->count > 1 ? SW_TYPE_TUPLE : results->count ? results->items[0] : SW_TYPE_VOID;
     require(state, inst->type == type, "a call must give what the function returns");
-    check_args_match(state, inst, &callee->parameter_types, "a call's arguments must match the parameters");
+    if (!state->function->frame.is_laid_out) /* which adds an argument */
+        check_args_match(state, inst, &callee->parameter_types,
+                         "a call's arguments must match the parameters");
 }
 
 static void check_extract(const verifier *state, const sw_inst *inst)

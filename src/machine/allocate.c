@@ -202,6 +202,18 @@ static void place_definitions(allocator *state, sw_machine_inst *inst)
     }
 }
 
+/* What lives across a call moves above the callee's registers, or else to memory. */
+static void clear_for_call(allocator *state, uint32_t clobbers)
+{
+    for (sw_location at = 0; at < clobbers; at++)
+        state->locks[at] |= SW_LOCKED_FOR_USE;
+    for (sw_location at = 0; at < state->top; at++)
+        if (at < clobbers || at >= state->file->count)
+            evict(state, at);
+    memset(state->locks, 0, clobbers);
+    state->result.registers = SW_MAX(state->result.registers, clobbers);
+}
+
 static void allocate_inst(allocator *state, sw_machine_inst *inst)
 {
     sw_bank bank = state->file->bank;
@@ -209,6 +221,8 @@ static void allocate_inst(allocator *state, sw_machine_inst *inst)
     sw_each_use (use, inst)
         if (use->flags & SW_DIES && sw_bank_of(use) == bank)
             release(state, use->value);
+    if (sw_is_machine_call(inst))
+        clear_for_call(state, inst->clobbers[bank]);
     place_definitions(state, inst);
     for (sw_operand *operand = inst->operands; operand != inst->operands + inst->operand_count; operand++) {
         if (sw_bank_of(operand) != bank)

@@ -85,6 +85,9 @@ static void replay_inst(const checker *state, sw_machine_inst *inst)
     sw_each_use (use, inst)
         require(state, sw_bank_of(use) != bank || state->names[use->assigned] == use->value,
                 "is not in the register where it is used", use->value);
+    for (sw_location at = 0; sw_is_machine_call(inst) && at < SW_FIRST_SLOT; at++)
+        if (at < inst->clobbers[bank] || at >= state->file->count)
+            state->names[at] = 0;
     bool is_early = false;
     sw_each_definition (result, inst) {
         is_early = result->size ? result->flags & SW_EARLY : is_early;

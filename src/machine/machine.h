@@ -83,6 +83,8 @@ typedef struct sw_machine_inst {
     uint8_t reads, writes;
     uint8_t queue; /* not 0 for a slow load; loads of one queue keep their order */
     uint8_t definition_count, operand_count;
+    uint8_t clobbers[2];   /* by bank: a call overwrites so many registers from the first, and any outside the
+                              file */
     sw_operand operands[]; /* definitions, then uses */
 } sw_machine_inst;
 typedef SW_VECTOR(sw_machine_inst *) sw_machine_insts;
@@ -157,6 +159,12 @@ static inline sw_arena *sw_machine_scratch(const sw_machine *machine)
 sw_machine_inst *sw_new_machine_inst(sw_machine *machine, uint32_t operand_count);
 sw_machine_inst *sw_new_move(sw_machine *machine, sw_move move);
 void sw_add_machine_edge(sw_machine *machine, uint32_t from, unsigned index, uint32_t to);
+
+/* Every call has scalar clobbers, if only for its return address. */
+static inline bool sw_is_machine_call(const sw_machine_inst *inst)
+{
+    return inst->clobbers[SW_BANK_SCALAR] != 0;
+}
 
 /* `operand` points at each of an instruction's definitions, or uses, in turn. */
 #define sw_each_definition(operand, inst)                                                                  \

@@ -101,6 +101,7 @@ static void add_inst(scheduler *state, sw_machine_inst **entry)
     bundle->reads |= inst->reads;
     bundle->writes |= inst->writes;
     bundle->queue |= inst->queue;
+    bundle->is_call |= sw_is_machine_call(inst);
     sw_each_use (use, inst)
         add_use(state, state->bundles.count - 1, use->value);
     sw_each_definition (result, inst) {

@@ -57,7 +57,8 @@ static void lift_load(lifter *state, sw_bundle *order, uint32_t index)
     need_inputs(state, load);
     for (uint32_t at = index; at-- > 0 && index - at <= LONGEST_LIFT;) {
         const sw_bundle *other = &order[at];
-        if (other->queue == load->queue || (other->writes & load->reads && !(load->traits & SW_RISES_FREELY)))
+        if (other->queue == load->queue || other->is_call ||
+            (other->writes & load->reads && !(load->traits & SW_RISES_FREELY)))
             break;
         if (!is_needed(state, other)) {
             uint32_t crowding = SW_MAX(other->pressure, at > 0 ? order[at - 1].pressure : 0);

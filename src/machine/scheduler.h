@@ -10,7 +10,8 @@ typedef struct sw_bundle {
     uint32_t pressure; /* registers alive after it, in the order chosen */
     uint8_t inst_count;
     uint8_t traits, reads, writes, queue; /* of all its instructions together */
-    uint8_t results;                      /* registers that it defines */
+    bool is_call;
+    uint8_t results; /* registers that it defines */
 } sw_bundle;
 typedef SW_VECTOR(sw_bundle) sw_bundles;
 

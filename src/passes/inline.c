@@ -1,33 +1,33 @@
-/* inline.c - which calls are inlined: all of them, depth first, so that results fold into what follows. */
+/* inline.c - which calls are inlined. They are taken depth first, so that results fold into what follows.
+ *
+ * A call is dear on a GPU: it waits for all memory traffic, makes uniform values divergent, and hides what
+ * pointers lead to. So only a large function with several callers is left alone for its size. */
 #include "passes/inline.h"
 
-#include "base/bits.h"
 #include "ir/build.h"
 #include "ir/flow.h"
+#include "passes/calls.h"
 #include "passes/inline_call.h"
 #include "passes/promote.h"
 #include "passes/simplify.h"
 
-/* A few lines can ask for exponential growth. A round simplifies, to learn the targets of indirect calls. */
-enum { MOST_INLINED_VALUES = 1 << 21, MOST_ROUNDS = 8 };
+/* Sizes count values. A few lines can ask for exponential growth, so even `alwaysinline` has a limit. */
+enum { CHEAPER_THAN_A_CALL = 24, LARGEST_TO_COPY = 2000, USUAL_GROWTH = 1 << 16, MOST_GROWTH = 1 << 20 };
 
-/* A call, an extract from one, or else the end of what came from a callee. */
-typedef struct task {
-    sw_value value;
-    uint32_t finished_callee;
-} task;
+/* A round simplifies, to learn the targets of indirect calls. */
+enum { MOST_ROUNDS = 8 };
 
 typedef struct inliner {
     sw_function *function;
     sw_arena *arena;
     sw_callee **callees; /* by function, made when first needed */
-    sw_bits active;      /* the functions whose bodies the current task lies in */
-    SW_VECTOR(task) tasks;
+    sw_ids tasks;        /* calls, and extracts from them */
     sw_ids results;
     sw_map first_result; /* by inlined call */
     size_t growth;
     bool progressed;
-    sw_value obstacle; /* the first call that had to stay */
+    bool has_unknown_target;
+    sw_value obstacle; /* the first call that can neither be inlined nor made */
 } inliner;
 
 static bool find_target(const sw_function *function, sw_value call, uint32_t *index)
@@ -72,9 +72,7 @@ static const char *objection_to(const sw_function *function, sw_value call, cons
 static _Noreturn void refuse(const sw_function *function, sw_value call)
 {
     uint32_t index;
-    if (!find_target(function, call, &index))
-        sw_fail(sw_context_of(function), SW_UNSUPPORTED, sw_place_of(function, call),
-                "indirect calls are not supported");
+    find_target(function, call, &index);
     const sw_function *callee = function->module->functions.items[index];
     sw_fail(sw_context_of(function), SW_UNSUPPORTED, sw_place_of(function, call), "cannot call '%s': %s",
             callee->name, objection_to(function, call, callee));
@@ -95,7 +93,7 @@ static void schedule(inliner *in, const sw_ids *found)
     sw_value later = 0;
     for (uint32_t i = found->count; i-- > 0;) {
         sw_value value = found->items[i];
-        SW_PUSH(in->arena, &in->tasks, (task){value, 0});
+        SW_PUSH(in->arena, &in->tasks, value);
         if (!sw_is_call(sw_op_of(function, value)) || !may_add_blocks(function, value))
             continue;
         sw_builder builder = {.function = function, .block = sw_inst_of(function, value)->block};
@@ -105,28 +103,50 @@ static void schedule(inliner *in, const sw_ids *found)
     }
 }
 
-static void check_limits(inliner *in, sw_value call, uint32_t index)
+static bool is_worth_inlining(const inliner *in, const sw_function *callee)
 {
-    const sw_function *function = in->function, *callee = function->module->functions.items[index];
-    if (callee == function || !sw_bits_add(in->active, index))
-        sw_fail(sw_context_of(function), SW_UNSUPPORTED, sw_place_of(function, call),
-                "cannot call '%s': recursion is not supported", callee->name);
-    in->growth += callee->value_limit;
-    if (in->growth > MOST_INLINED_VALUES)
-        sw_fail(sw_context_of(function), SW_UNSUPPORTED, sw_place_of(function, call),
-                "inlining more than %d instructions into '%s' is not supported", MOST_INLINED_VALUES,
-                function->name);
+    size_t size = callee->value_limit;
+    if (callee == in->function || callee->closes_cycle || callee->inlining == SW_INLINE_NEVER ||
+        in->growth + size > MOST_GROWTH)
+        return false;
+    bool replaces_original = callee->call_count == 1 && !callee->is_exported;
+    return callee->inlining == SW_INLINE_ALWAYS || size <= CHEAPER_THAN_A_CALL ||
+           (in->growth < USUAL_GROWTH && (size <= LARGEST_TO_COPY || replaces_original));
+}
+
+static void make_direct(sw_function *function, sw_value call, uint32_t index)
+{
+    sw_inst *inst = sw_inst_of(function, call);
+    if (inst->op == SW_OP_CALL)
+        return;
+    const sw_value *args =
+        sw_copy(sw_scratch(function), sw_args(function, inst), inst->arg_count, sizeof *args);
+    uint32_t count = inst->arg_count;
+    inst->op = SW_OP_CALL;
+    inst->immediate = index;
+    inst->arg_count = 0;
+    for (uint32_t i = 1; i < count; i++)
+        sw_add_arg(function, call, args[i]);
 }
 
 static void visit_call(inliner *in, sw_value call)
 {
     sw_function *function = in->function, **functions = function->module->functions.items;
     uint32_t index;
-    if (!find_target(function, call, &index) || objection_to(function, call, functions[index])) {
+    if (!find_target(function, call, &index)) {
+        in->has_unknown_target = true;
+        return;
+    }
+    if (objection_to(function, call, functions[index])) {
         in->obstacle = in->obstacle ? in->obstacle : call;
         return;
     }
-    check_limits(in, call, index);
+    /* Memory that is allocated at run time is freed by returning. */
+    if (!is_worth_inlining(in, functions[index]) || functions[index]->frame.grows) {
+        make_direct(function, call, index);
+        return;
+    }
+    in->growth += functions[index]->value_limit;
     if (!in->callees[index])
         in->callees[index] = sw_prepare_callee(functions[index]);
     sw_inlined inlined = sw_inline_call(function, call, in->callees[index]);
@@ -136,7 +156,6 @@ static void visit_call(inliner *in, sw_value call)
         SW_EACH (result, &inlined.results)
             SW_PUSH(in->arena, &in->results, *result);
     }
-    SW_PUSH(in->arena, &in->tasks, (task){0, index});
     schedule(in, &inlined.calls);
     in->progressed = true;
 }
@@ -168,15 +187,13 @@ static void inline_round(inliner *in)
                 SW_PUSH(in->arena, &found, value);
     schedule(in, &found);
     in->obstacle = 0;
-    in->progressed = false;
+    in->progressed = in->has_unknown_target = false;
     while (in->tasks.count > 0) {
-        task next = SW_POP(&in->tasks);
-        if (!next.value)
-            sw_bits_remove(in->active, next.finished_callee);
-        else if (sw_op_of(function, next.value) == SW_OP_EXTRACT)
-            visit_extract(in, next.value);
+        sw_value next = SW_POP(&in->tasks);
+        if (sw_op_of(function, next) == SW_OP_EXTRACT)
+            visit_extract(in, next);
         else
-            visit_call(in, next.value);
+            visit_call(in, next);
     }
 }
 
@@ -200,16 +217,17 @@ void sw_inline(sw_function *function)
     inliner in = {.function = function,
                   .arena = arena,
                   .callees = SW_NEW(arena, sw_callee *, count),
-                  .active = sw_bits_new(arena, count),
                   .first_result = {.arena = arena}};
     inline_round(&in);
     /* A call that had to stay may prove dead, or its target may be waiting in memory. */
-    for (unsigned round = 1; in.obstacle; round++) {
-        if (round == MOST_ROUNDS || (round > 1 && !in.progressed))
-            refuse(function, in.obstacle);
+    for (unsigned round = 1;
+         (in.obstacle || in.has_unknown_target) && round < MOST_ROUNDS && (round == 1 || in.progressed);
+         round++) {
         sw_simplify(function);
         sw_promote(function);
         sw_simplify(function);
         inline_round(&in);
     }
+    if (in.obstacle)
+        refuse(function, in.obstacle);
 }

@@ -4,8 +4,9 @@
 
 #include "ir/ir.h"
 
-/* Inlines every call, and the calls that this brings in. What cannot be inlined is refused by name, and so is
- * a function that carries a refusal. The callees are not changed. */
+/* Inlines the calls that are worth it, and those that this brings in. A call that can be neither inlined nor
+ * made is refused by name, and so is a function that carries a refusal. Needs sw_survey_calls. The callees
+ * are not changed. */
 void sw_inline(sw_function *function);
 
 #endif

@@ -101,7 +101,7 @@ class Program:
                 exec(text, self.names)
             elif key == "argument":
                 self.arguments.append(self.read_argument(text))
-            elif key not in ("launch", "options", "expect", "check", "has", "lacks"):
+            elif key not in ("launch", "options", "expect", "check", "has", "lacks", "skip"):
                 raise Failure(f"no such comment as `{key}:`")
 
     def all(self, key):

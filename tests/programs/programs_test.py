@@ -94,6 +94,8 @@ def failures_of(path, steps, keep):
         folder.mkdir(parents=True, exist_ok=True)
         program = Program(path)
         for step in steps:
+            if any(text.partition(",")[0] == step for text in program.all("skip")):
+                continue
             try:
                 if step == "assembly":
                     check_assembly(program, folder)

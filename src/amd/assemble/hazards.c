@@ -152,8 +152,17 @@ static void guard_vmem(search *s, const sw_amd_inst *inst)
     keep_apart(s, VALU_WRITE, exec, 5);
 }
 
+/* Anything may follow a call or a return, and the jump itself is one wait state. */
+static void guard_jump(search *s)
+{
+    keep_apart(s, VALU_WRITE, (sw_amd_span){0, SW_AMD_ZERO}, 4);
+    keep_apart(s, VALU_WRITE, (sw_amd_span){SW_AMD_VGPR, SW_AMD_NONE - SW_AMD_VGPR}, 1);
+}
+
 static void guard_salu(search *s, const sw_amd_inst *inst)
 {
+    if (inst->opcode == SW_S_SWAPPC_B64 || inst->opcode == SW_S_SETPC_B64)
+        guard_jump(s);
     if (inst->opcode == SW_S_GETREG_B32 || is_setreg(inst))
         keep_apart(s, SETREG, hardware_register(inst), 2);
     if (inst->opcode == SW_S_GETREG_B32 && hardware_register(inst).first == HWREG_MODE)

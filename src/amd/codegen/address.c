@@ -95,7 +95,7 @@ sw_amd_address sw_amd_scalar_address(sw_amd_selector *selector, sw_value pointer
     address.scalar = sw_amd_value_of(selector, base);
     sw_inst *sum = base_and_word(selector, base);
     int64_t hidden_start = (int64_t)sw_align_up(selector->function->signature.size, SW_AMD_HIDDEN_ALIGNMENT);
-    if (sw_op_of(selector->function, base) == SW_OP_HIDDEN_ARGUMENTS &&
+    if (selector->function->is_kernel && sw_op_of(selector->function, base) == SW_OP_HIDDEN_ARGUMENTS &&
         fits(address.offset + hidden_start, offsets)) {
         address.scalar = selector->frame->inputs[SW_AMD_INPUT_KERNARG_POINTER];
         address.offset += (int32_t)hidden_start;

@@ -1,11 +1,13 @@
 /* emit.c - puts registers into their slots, writes out scalar moves, and lays down the branches. */
 #include "amd/codegen/emit.h"
 
+#include "amd/codegen/abi.h"
 #include "amd/codegen/writer.h"
 
 typedef struct emitter {
     const sw_machine *machine;
-    uint32_t wave_size, first_spill_vgpr;
+    uint32_t wave_size;
+    sw_amd_lane_store lanes;
     SW_VECTOR(sw_amd_inst) insts;
     sw_ids block_starts;
     uint32_t
@@ -15,6 +17,34 @@ typedef struct emitter {
 static void add(emitter *state, sw_amd_inst inst)
 {
     SW_PUSH(state->machine->arena, &state->insts, inst);
+}
+
+static void add_scalar(emitter *state, sw_amd_opcode opcode, unsigned result, unsigned a, unsigned b)
+{
+    sw_amd_inst inst = sw_amd_blank(opcode);
+    inst.destinations[0] = (uint16_t)result;
+    inst.sources[0] = (uint16_t)a;
+    inst.sources[1] = (uint16_t)b;
+    inst.literal = state->lanes.save_offset;
+    add(state, inst);
+}
+
+static void transfer_lane_store(emitter *state, sw_amd_opcode opcode)
+{
+    if (state->lanes.saved_count == 0)
+        return;
+    add_scalar(state, SW_S_ADD_I32, SW_AMD_SAVE_ADDRESS, sw_amd_input_register(SW_AMD_INPUT_SAVE_POINTER),
+               SW_AMD_LITERAL);
+    add_scalar(state, SW_S_OR_SAVEEXEC_B64, SW_AMD_SAVED_EXEC, SW_AMD_MINUS_ONE, SW_AMD_NONE);
+    for (uint32_t i = 0; i < state->lanes.saved_count; i++) {
+        sw_amd_inst access = sw_amd_blank(opcode);
+        *(opcode == SW_SCRATCH_LOAD_DWORD ? &access.destinations[0] : &access.sources[1]) =
+            (uint16_t)(SW_AMD_VGPR + state->lanes.first_vgpr + i);
+        access.sources[2] = SW_AMD_SAVE_ADDRESS;
+        access.immediate = (int32_t)(4 * i);
+        add(state, access);
+    }
+    add_scalar(state, SW_S_MOV_B64, SW_AMD_EXEC, SW_AMD_SAVED_EXEC, SW_AMD_NONE);
 }
 
 static void emit_native(emitter *state, sw_machine_inst *inst)
@@ -29,6 +59,8 @@ static void emit_native(emitter *state, sw_machine_inst *inst)
     for (unsigned slot = 0; slot < SW_COUNT_OF(native.sources); slot++)
         if (native.sources[slot] >= SW_AMD_SAME_AS_SOURCE)
             native.sources[slot] = native.sources[native.sources[slot] - SW_AMD_SAME_AS_SOURCE];
+    if (native.opcode == SW_S_SETPC_B64)
+        transfer_lane_store(state, SW_SCRATCH_LOAD_DWORD);
     bool is_idle = native.opcode == SW_S_MOV_B64 && native.destinations[0] == native.sources[0];
     if (native.opcode != SW_AMD_NO_OPCODE && !is_idle)
         add(state, native);
@@ -58,7 +90,7 @@ static sw_amd_inst access_slot(const emitter *state, const sw_move *move)
 {
     bool stores = move->to >= SW_FIRST_SLOT;
     uint32_t slot = (stores ? move->to : move->from) - SW_FIRST_SLOT;
-    uint32_t vgpr = SW_AMD_VGPR + state->first_spill_vgpr + slot / state->wave_size;
+    uint32_t vgpr = SW_AMD_VGPR + state->lanes.first_vgpr + slot / state->wave_size;
     sw_amd_inst inst = sw_amd_blank(stores ? SW_V_WRITELANE_B32 : SW_V_READLANE_B32);
     inst.destinations[0] = (uint16_t)(stores ? vgpr : move->to);
     inst.sources[0] = (uint16_t)(stores ? move->from : vgpr);
@@ -137,6 +169,8 @@ static void emit_block(emitter *state, uint32_t index)
 {
     const sw_machine_block *block = &state->machine->blocks.items[index];
     start_piece(state);
+    if (index == 0)
+        transfer_lane_store(state, SW_SCRATCH_STORE_DWORD);
     SW_EACH (inst, &block->insts) {
         if ((*inst)->traits & SW_IS_MOVE)
             emit_move(state, (*inst)->move);
@@ -152,12 +186,12 @@ static void emit_block(emitter *state, uint32_t index)
     }
 }
 
-sw_amd_function sw_amd_emit(const sw_machine *machine, const sw_amd_target *target, uint32_t first_spill_vgpr)
+sw_amd_function sw_amd_emit(const sw_machine *machine, const sw_amd_target *target, sw_amd_lane_store lanes)
 {
     uint32_t count = machine->blocks.count, pieces = 0;
     emitter state = {.machine = machine,
                      .wave_size = target->wave_size,
-                     .first_spill_vgpr = first_spill_vgpr,
+                     .lanes = lanes,
                      .first_piece = SW_NEW_UNSET(machine->arena, uint32_t, count)};
     size_t expected = 0;
     for (uint32_t index = 0; index < count; index++) {

@@ -5,9 +5,14 @@
 #include "amd/assemble/assemble.h"
 #include "machine/machine.h"
 
-/* Spilled scalars live in the lanes of the vector registers from `first_spill_vgpr` up. The result is in the
- * machine's arena, and lacks only its spare pair. */
-sw_amd_function sw_amd_emit(const sw_machine *machine, const sw_amd_target *target,
-                            uint32_t first_spill_vgpr);
+/* The vector registers in whose lanes spilled scalars live. A function saves them as it begins, for all 64
+ * lanes, because the lanes that did not make the call may have values there. */
+typedef struct sw_amd_lane_store {
+    uint32_t first_vgpr;
+    uint32_t saved_count, save_offset; /* from the save pointer */
+} sw_amd_lane_store;
+
+/* The result is in the machine's arena, and lacks only its spare pair. */
+sw_amd_function sw_amd_emit(const sw_machine *machine, const sw_amd_target *target, sw_amd_lane_store lanes);
 
 #endif

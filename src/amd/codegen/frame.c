@@ -1,4 +1,4 @@
-/* frame.c - initial registers, as LLVM's AMDGPUUsage lays them out, and spill slots.
+/* frame.c - initial registers (for a kernel, as LLVM's AMDGPUUsage lays them out) and spill slots.
  *
  * Private memory is reached with scratch instructions rather than through a buffer resource. That frees four
  * SGPRs, takes scalar addresses as they are, and is the only way on later generations. */
@@ -10,7 +10,7 @@ static const uint8_t user_sgpr_bits[] = {SW_AMD_USER_DISPATCH_POINTER, SW_AMD_US
                                          SW_AMD_USER_KERNARG_POINTER, SW_AMD_USER_DISPATCH_ID,
                                          SW_AMD_USER_FLAT_SCRATCH_INIT};
 
-sw_amd_value sw_amd_input_value(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_input input)
+static sw_amd_value from_register(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_input input)
 {
     if (!frame->inputs[input].low) {
         bool is_pair = input < SW_AMD_INPUT_WORKGROUP_ID;
@@ -19,6 +19,48 @@ sw_amd_value sw_amd_input_value(sw_amd_writer *writer, sw_amd_frame *frame, sw_a
         frame->inputs[input] = sw_amd_pair(first, is_pair ? first + 1 : 0);
     }
     return frame->inputs[input];
+}
+
+sw_amd_value sw_amd_past_spills(sw_amd_writer *writer, sw_amd_frame *frame)
+{
+    bool is_kernel = frame->function->is_kernel;
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, is_kernel ? SW_S_MOV_B32 : SW_S_ADD_I32);
+    draft.native.sources[0] = SW_AMD_LITERAL;
+    draft.native.literal = is_kernel ? (uint32_t)frame->private_limit : 0;
+    if (!is_kernel)
+        sw_amd_use_value(writer, &draft, 1, SW_BANK_SCALAR,
+                         from_register(writer, frame, SW_AMD_INPUT_SAVE_POINTER));
+    sw_virtual result = sw_new_virtuals(writer->machine, SW_BANK_SCALAR, 1);
+    sw_amd_define(writer, &draft, 0, result, 1);
+    sw_amd_finish(writer, &draft);
+    SW_PUSH(writer->machine->arena, &frame->past_spills,
+            SW_LAST(&writer->machine->blocks.items[writer->block].insts)->native);
+    return sw_amd_word(result);
+}
+
+static sw_amd_value find_hidden_arguments(sw_amd_writer *writer, sw_amd_frame *frame)
+{
+    sw_amd_value base = from_register(writer, frame, SW_AMD_INPUT_KERNARG_POINTER);
+    uint32_t offset = (uint32_t)sw_align_up(frame->function->signature.size, SW_AMD_HIDDEN_ALIGNMENT);
+    frame->uses_hidden_arguments = true;
+    sw_virtual low =
+        sw_amd_alu2(writer, SW_S_ADD_U32, sw_amd_word(base.low), sw_amd_number(writer, offset)).low;
+    return sw_amd_pair(
+        low, sw_amd_alu2(writer, SW_S_ADDC_U32, sw_amd_word(base.high), sw_amd_number(writer, 0)).low);
+}
+
+sw_amd_value sw_amd_input_value(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_input input)
+{
+    switch (frame->function->is_kernel ? input : SW_AMD_INPUT_COUNT) {
+    case SW_AMD_INPUT_HIDDEN_ARGUMENTS: return find_hidden_arguments(writer, frame);
+    case SW_AMD_INPUT_PRIVATE_LIMIT: return sw_amd_number(writer, (uint32_t)frame->private_limit);
+    case SW_AMD_INPUT_WORKGROUP_BYTES: return sw_amd_number(writer, (uint32_t)frame->workgroup_bytes);
+    case SW_AMD_INPUT_SAVE_LIMIT:
+        return sw_amd_alu2(writer, SW_S_ADD_I32, sw_amd_past_spills(writer, frame),
+                           sw_amd_number(writer, frame->callees->stack_bytes));
+    default: return from_register(writer, frame, input);
+    }
 }
 
 void sw_amd_drop_unneeded_inputs(sw_amd_frame *frame, const bool *needed)
@@ -61,9 +103,10 @@ void sw_amd_define_vector_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_
     sw_amd_draft draft;
     sw_amd_begin(&draft, SW_AMD_NO_OPCODE);
     kernel->work_item_ids = 1;
-    for (unsigned i = 0; i < 3; i++)
-        if (define_input(writer, &draft, frame->inputs[SW_AMD_INPUT_LOCAL_ID + i], i))
-            kernel->work_item_ids = (uint8_t)(i + 1);
+    for (sw_amd_input input = SW_AMD_INPUT_LOCAL_ID; input < SW_AMD_INPUT_COUNT; input++)
+        if (define_input(writer, &draft, frame->inputs[input], sw_amd_input_register(input)) &&
+            input < SW_AMD_INPUT_STACK)
+            kernel->work_item_ids = (uint8_t)(input - SW_AMD_INPUT_LOCAL_ID + 1);
     sw_amd_finish(writer, &draft);
     append_to_entry(writer, &body);
 }
@@ -91,7 +134,8 @@ static void set_up_scratch(sw_amd_writer *writer, const sw_amd_frame *frame)
 
 void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_kernel *kernel)
 {
-    kernel->wave_offset = frame->private_bytes > 0;
+    bool is_kernel = frame->function->is_kernel;
+    kernel->wave_offset = is_kernel && sw_amd_private_bytes(frame) > 0;
     if (kernel->wave_offset) {
         sw_amd_input_value(writer, frame, SW_AMD_INPUT_SCRATCH_BASE);
         sw_amd_input_value(writer, frame, SW_AMD_INPUT_WAVE_OFFSET);
@@ -101,11 +145,12 @@ void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_
     sw_amd_begin(&draft, SW_AMD_NO_OPCODE);
     unsigned next = 0;
     for (unsigned input = 0; input < SW_AMD_INPUT_LOCAL_ID; input++) {
-        unsigned taken = define_input(writer, &draft, frame->inputs[input], next);
+        unsigned taken = define_input(writer, &draft, frame->inputs[input],
+                                      is_kernel ? next : sw_amd_input_register(input));
         next += taken;
-        if (taken && input < SW_AMD_INPUT_WORKGROUP_ID)
+        if (taken && input < SW_COUNT_OF(user_sgpr_bits))
             kernel->user_sgprs |= user_sgpr_bits[input];
-        else if (taken && input < SW_AMD_INPUT_WAVE_OFFSET)
+        else if (taken && input >= SW_AMD_INPUT_WORKGROUP_ID && input < SW_AMD_INPUT_WAVE_OFFSET)
             kernel->workgroup_ids |= (uint8_t)(1U << (input - SW_AMD_INPUT_WORKGROUP_ID));
     }
     sw_amd_finish(writer, &draft);
@@ -116,19 +161,63 @@ void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_
 
 void sw_amd_reserve_spill_slots(sw_amd_writer *writer, sw_amd_frame *frame, uint32_t count)
 {
+    const sw_function *function = frame->function;
+    frame->spill_bytes = 4 * count;
     if (count == 0)
         return;
-    frame->first_spill = sw_align_up(frame->private_bytes, 4);
-    frame->private_bytes = frame->first_spill + 4 * (uint64_t)count;
-    frame->spill_base =
-        sw_new_constant(writer->machine, SW_BANK_SCALAR, SW_CONSTANT, (uint32_t)frame->first_spill);
+    if (function->is_kernel) {
+        frame->spill_base =
+            sw_new_constant(writer->machine, SW_BANK_SCALAR, SW_CONSTANT, (uint32_t)frame->private_limit);
+        return;
+    }
+    /* Reaching further takes an addition, which would overwrite SCC wherever the allocator had put the move.
+     */
+    if (frame->spill_bytes > LARGEST_SCRATCH_OFFSET + 1)
+        sw_fail(sw_context_of(function), SW_UNSUPPORTED, function->place,
+                "function %s keeps %u registers in memory at once, and more than %d are not supported "
+                "outside a kernel: mark it alwaysinline",
+                function->name, count, (LARGEST_SCRATCH_OFFSET + 1) / 4);
+    frame->spill_base = from_register(writer, frame, SW_AMD_INPUT_SAVE_POINTER).low;
+}
+
+/* Only functions that may recur test the save pointer, as they begin. From a test that passes to one that
+ * fails it rises by one chain of other calls at most, and then by the frame in which that test is made. */
+uint64_t sw_amd_private_bytes(const sw_amd_frame *frame)
+{
+    bool may_recur = frame->called.inputs >> SW_AMD_INPUT_SAVE_LIMIT & 1;
+    return frame->private_limit + frame->spill_bytes +
+           (may_recur ? frame->callees->stack_bytes + 2 * frame->callees->all.saved_bytes
+                      : frame->called.saved_bytes);
+}
+
+void sw_amd_write_exit(sw_amd_writer *writer, sw_amd_frame *frame)
+{
+    static const sw_amd_input kept[] = {SW_AMD_INPUT_RETURN_ADDRESS, SW_AMD_INPUT_SAVE_POINTER};
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, frame->function->is_kernel ? SW_S_ENDPGM : SW_S_SETPC_B64);
+    for (unsigned i = 0; !frame->function->is_kernel && i < SW_COUNT_OF(kept); i++) {
+        sw_operand *group = sw_amd_use_value(writer, &draft, i == 0 ? 0 : SW_AMD_NO_SLOT, SW_BANK_SCALAR,
+                                             from_register(writer, frame, kept[i]));
+        group->flags |= SW_FIXED;
+        group->assigned = (uint8_t)sw_amd_input_register(kept[i]);
+    }
+    sw_amd_finish(writer, &draft);
+}
+
+void sw_amd_close_frame(sw_amd_frame *frame, uint32_t lane_vgprs)
+{
+    if (!frame->function->is_kernel)
+        frame->spill_bytes += 4 * lane_vgprs;
+    SW_EACH (inst, &frame->past_spills)
+        (*inst)->literal += frame->spill_bytes;
 }
 
 static void address_slot(sw_amd_writer *writer, const sw_amd_frame *frame, sw_amd_draft *draft,
                          sw_location slot)
 {
     uint32_t offset = 4 * (slot - SW_FIRST_SLOT), far = offset & ~(uint32_t)LARGEST_SCRATCH_OFFSET;
-    sw_virtual base = far ? sw_amd_immediate(writer, (uint32_t)frame->first_spill + far) : frame->spill_base;
+    sw_virtual base =
+        far ? sw_amd_immediate(writer, (uint32_t)frame->private_limit + far) : frame->spill_base;
     sw_amd_use(writer, draft, 2, SW_BANK_SCALAR, &base, 1);
     draft->native.immediate = (int32_t)(offset - far);
 }

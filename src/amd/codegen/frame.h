@@ -1,31 +1,30 @@
-/* frame.h - what a kernel is given when it starts, and the memory that it takes. */
+/* frame.h - how a kernel or function begins and ends, and the memory that it takes.
+ *
+ * Private memory holds the program's data from 0 up to the private limit, and above that the spilled
+ * registers of the kernel and then of each function that is running. */
 #ifndef SW_AMD_CODEGEN_FRAME_H
 #define SW_AMD_CODEGEN_FRAME_H
 
+#include "amd/codegen/abi.h"
 #include "amd/codegen/writer.h"
-#include "amd/object/object.h"
-
-typedef enum sw_amd_input {
-    SW_AMD_INPUT_DISPATCH_POINTER, /* the user SGPRs, in their order */
-    SW_AMD_INPUT_QUEUE_POINTER,
-    SW_AMD_INPUT_KERNARG_POINTER,
-    SW_AMD_INPUT_DISPATCH_ID,
-    SW_AMD_INPUT_SCRATCH_BASE,
-    SW_AMD_INPUT_WORKGROUP_ID, /* three of them */
-    SW_AMD_INPUT_WAVE_OFFSET = SW_AMD_INPUT_WORKGROUP_ID + 3,
-    SW_AMD_INPUT_LOCAL_ID, /* likewise */
-    SW_AMD_INPUT_COUNT = SW_AMD_INPUT_LOCAL_ID + 3
-} sw_amd_input;
 
 typedef struct sw_amd_frame {
+    const sw_function *function;
+    const sw_amd_callees *callees;
     sw_amd_value inputs[SW_AMD_INPUT_COUNT]; /* those that have been asked for */
-    uint64_t private_bytes, workgroup_bytes;
-    uint64_t first_spill; /* where the slots begin in private memory */
+    sw_amd_needs called;                     /* of all the calls that it makes */
+    uint64_t private_limit, workgroup_bytes; /* of a kernel */
+    uint32_t spill_bytes;
     sw_virtual spill_base;
-    bool uses_hidden_arguments;
+    SW_VECTOR(sw_amd_inst *) past_spills; /* their literals will be the offset of the spills' end */
+    bool uses_hidden_arguments, uses_workgroup_memory;
 } sw_amd_frame;
 
+/* Any that a callee may want. A kernel works out those that the launch does not give it. */
 sw_amd_value sw_amd_input_value(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_input input);
+
+/* The value of SW_AMD_INPUT_SAVE_POINTER for a callee. */
+sw_amd_value sw_amd_past_spills(sw_amd_writer *writer, sw_amd_frame *frame);
 
 /* `needed` is by virtual. */
 void sw_amd_drop_unneeded_inputs(sw_amd_frame *frame, const bool *needed);
@@ -37,7 +36,16 @@ void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_
 
 void sw_amd_reserve_spill_slots(sw_amd_writer *writer, sw_amd_frame *frame, uint32_t count);
 
+/* Of a kernel, for each lane. Needs the spill slots. */
+uint64_t sw_amd_private_bytes(const sw_amd_frame *frame);
+
 /* Writes one of the allocator's moves among vector registers and private memory. */
 void sw_amd_write_vector_move(sw_amd_writer *writer, const sw_amd_frame *frame, const sw_move *move);
+
+/* Ends the kernel, or returns from the function with all its lanes active. */
+void sw_amd_write_exit(sw_amd_writer *writer, sw_amd_frame *frame);
+
+/* Once the scalar registers are allocated: a function saves `lane_vgprs` registers above its other spills. */
+void sw_amd_close_frame(sw_amd_frame *frame, uint32_t lane_vgprs);
 
 #endif

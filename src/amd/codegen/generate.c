@@ -10,16 +10,21 @@
 #include "ir/text.h"
 #include "machine/allocate.h"
 #include "machine/schedule.h"
+#include "passes/calls.h"
+#include "passes/frame.h"
 
 enum {
     EDGE_REGISTERS = 2,
     FEWEST_VGPRS = 12, /* the widest instruction's operands, and room to shuffle them */
-    FEWEST_SGPRS = 24
+    FEWEST_VGPRS_WITH_CALLS = 32,
+    FEWEST_SGPRS = 24,
+    MOST_VGPRS_WITHOUT_KERNEL = 64, /* what a kernel with the largest workgroups has */
+    DEFAULT_STACK_BYTES = 8192
 };
 
 typedef struct generator {
     sw_function *function;
-    sw_amd_symbols *symbols;
+    sw_amd_unit *unit;
     const sw_amd_target *target;
     sw_trace *trace;
     sw_divergence divergence;
@@ -28,6 +33,7 @@ typedef struct generator {
     sw_amd_kernel kernel;
     uint32_t vgpr_limit;
     sw_allocation vectors, scalars;
+    uint32_t lane_vgprs;
 } generator;
 
 static void describe_native(sw_buffer *out, const void *record)
@@ -59,14 +65,13 @@ static uint32_t within_request(uint32_t limit, uint32_t request, uint32_t fewest
 }
 
 /* All of a workgroup's waves must fit on one compute unit at once. */
-static uint32_t vgpr_limit(const generator *state)
+static uint32_t kernel_vgpr_limit(const sw_amd_unit *unit, const sw_function *kernel, uint32_t fewest)
 {
-    const sw_amd_target *target = state->target;
-    unsigned waves =
-        (state->function->signature.max_workgroup_size + target->wave_size - 1) / target->wave_size;
+    const sw_amd_target *target = unit->object.target;
+    unsigned waves = (kernel->signature.max_workgroup_size + target->wave_size - 1) / target->wave_size;
     unsigned waves_per_simd = SW_MAX((waves + target->simds - 1) / target->simds, 1);
     return within_request(sw_amd_vgpr_budget(target, waves_per_simd),
-                          state->trace->options->max_vector_registers, FEWEST_VGPRS);
+                          unit->trace->options->max_vector_registers, fewest);
 }
 
 static sw_register_file register_file(const generator *state, sw_bank bank, uint32_t limit)
@@ -100,7 +105,7 @@ static void select_instructions(generator *state, sw_amd_writer *writer)
     sw_arena_mark mark = sw_arena_here(scratch);
     sw_amd_selector selector = {.writer = writer,
                                 .frame = &state->frame,
-                                .symbols = state->symbols,
+                                .symbols = &state->unit->symbols,
                                 .function = state->function,
                                 .divergence = &state->divergence};
     sw_amd_select(&selector);
@@ -115,11 +120,13 @@ static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
 {
     const sw_compile_options *options = state->trace->options;
     state->machine = sw_new_machine(arena, 2);
-    state->frame = (sw_amd_frame){0};
+    state->frame = (sw_amd_frame){.function = state->function, .callees = &state->unit->callees};
     state->kernel = (sw_amd_kernel){0};
     sw_amd_writer writer = {.machine = &state->machine, .known = {.arena = arena}};
     select_instructions(state, &writer);
 
+    if (state->frame.called.clobbers[SW_BANK_SCALAR])
+        state->vgpr_limit = SW_MAX(state->vgpr_limit, FEWEST_VGPRS_WITH_CALLS);
     sw_register_file vectors = register_file(state, SW_BANK_VECTOR, state->vgpr_limit - kept_back);
     if (options->optimisation != SW_OPTIMISE_NOTHING && !sw_is_listed(options->skip, "schedule")) {
         sw_schedule(&state->machine, &vectors);
@@ -138,56 +145,126 @@ static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
     state->scalars = allocate(state, &scalars, "allocate-scalar");
 }
 
-/* How many scalars spill is known only at the end, so a kernel that overflows both banks is built again. */
+/* How many scalars spill is known only at the end, so a kernel that overflows both banks is built again. A
+ * function always keeps registers back for them, which puts them out of every callee's reach. */
 static void build_within_limits(generator *state, sw_arena *arena)
 {
-    for (uint32_t kept_back = 0;;) {
+    bool is_kernel = state->function->is_kernel;
+    for (uint32_t kept_back = is_kernel ? 0 : SW_AMD_MOST_LANE_VGPRS;;) {
         build_machine(state, arena, kept_back);
-        uint32_t needed = (state->scalars.slots + state->target->wave_size - 1) / state->target->wave_size;
-        if (state->vectors.registers + needed <= state->vgpr_limit)
+        state->lane_vgprs = (state->scalars.slots + state->target->wave_size - 1) / state->target->wave_size;
+        if (state->vectors.registers + state->lane_vgprs <= state->vgpr_limit)
             return;
-        kept_back = SW_MAX(needed, kept_back + 1);
-        if (kept_back + FEWEST_VGPRS - EDGE_REGISTERS > state->vgpr_limit)
+        kept_back = SW_MAX(state->lane_vgprs, kept_back + 1);
+        uint32_t fewest = state->frame.called.clobbers[SW_BANK_SCALAR]
+                              ? FEWEST_VGPRS_WITH_CALLS - SW_AMD_MOST_LANE_VGPRS
+                              : FEWEST_VGPRS - EDGE_REGISTERS;
+        if (!is_kernel || kept_back + fewest > state->vgpr_limit)
             sw_fail(sw_context_of(state->function), SW_UNSUPPORTED, state->function->place,
-                    "kernel %s spills %u scalar registers, more than its %u vector registers can hold; "
+                    "%s spills %u scalar registers, more than its %u vector registers can hold; "
                     "spilling them to memory is not supported",
                     state->function->name, state->scalars.slots, state->vgpr_limit);
         sw_arena_clear(arena);
     }
 }
 
-static void describe_kernel(generator *state)
+static sw_amd_code assemble(generator *state)
+{
+    sw_amd_lane_store lanes = {state->vectors.registers, state->function->is_kernel ? 0 : state->lane_vgprs,
+                               state->frame.spill_bytes};
+    sw_amd_close_frame(&state->frame, state->lane_vgprs);
+    sw_amd_function code = sw_amd_emit(&state->machine, state->target, lanes);
+    code.spare_pair =
+        (uint16_t)SW_MIN(sw_align_up(state->scalars.registers, 2), state->target->max_sgprs - 2U);
+    return sw_amd_assemble(&sw_context_of(state->function)->work, state->target, &code);
+}
+
+static void add_kernel(generator *state, sw_amd_code code)
 {
     const sw_function *function = state->function;
+    sw_amd_needs called = state->frame.called;
+    if (called.is_unbounded && called.clobbers[SW_BANK_SCALAR])
+        sw_amd_merge_needs(&called, &state->unit->callees.all);
+    code.vgprs = SW_MAX(code.vgprs, called.vgprs);
+    code.sgprs = SW_MAX(code.sgprs, called.sgprs);
+    code.uses_vcc |= called.sgprs > 0;
+    code.uses_flat_scratch |= called.sgprs > 0;
     sw_amd_kernel *kernel = &state->kernel;
     kernel->name = function->name;
     kernel->signature = &function->signature;
+    kernel->code = code;
     kernel->spilled_vgprs = state->vectors.spilled_values;
     kernel->spilled_sgprs = state->scalars.spilled_values;
-    kernel->private_bytes = (uint32_t)SW_MIN(sw_align_up(state->frame.private_bytes, 4), UINT32_MAX);
+    kernel->private_bytes = (uint32_t)SW_MIN(sw_amd_private_bytes(&state->frame), UINT32_MAX);
     kernel->workgroup_bytes = (uint32_t)SW_MIN(state->frame.workgroup_bytes, UINT32_MAX);
     kernel->hidden_arguments = state->frame.uses_hidden_arguments;
     kernel->flush_f32_denormals = function->flushes_f32_denormals;
     kernel->flush_f16_f64_denormals = function->flushes_other_denormals;
+    SW_PUSH(&sw_context_of(function)->work, &state->unit->object.kernels, *kernel);
 }
 
-void sw_amd_generate_kernel(sw_function *function, sw_amd_symbols *symbols, sw_trace *trace)
+static void add_function(generator *state, uint32_t index, sw_amd_code code)
 {
+    const sw_amd_frame *frame = &state->frame;
+    uint32_t sgprs = SW_MAX(code.sgprs, SW_MAX(state->scalars.registers, SW_AMD_ABI_SGPRS));
+    sw_amd_needs needs = {.inputs = 1U << SW_AMD_INPUT_SAVE_POINTER,
+                          .clobbers = {sgprs, state->vectors.registers},
+                          .vgprs = state->vectors.registers + state->lane_vgprs,
+                          .sgprs = sgprs,
+                          .data_bytes = state->function->frame.bytes + frame->called.data_bytes,
+                          .saved_bytes = frame->spill_bytes + frame->called.saved_bytes,
+                          .is_unbounded = sw_may_recur(state->function),
+                          .uses_workgroup_memory = frame->uses_workgroup_memory};
+    for (sw_amd_input input = 0; input < SW_AMD_INPUT_WORD; input++)
+        if (frame->inputs[input].low && input != SW_AMD_INPUT_RETURN_ADDRESS)
+            needs.inputs |= 1U << input;
+    sw_amd_merge_needs(&needs, &frame->called);
+    sw_amd_unit *unit = state->unit;
+    unit->callees.needs[index] = needs;
+    sw_amd_merge_needs(&unit->callees.all, &needs);
+    unit->symbols.codes[index] = code;
+    sw_amd_symbol_of_function(&unit->symbols, index);
+}
+
+void sw_amd_begin_unit(sw_amd_unit *unit, const sw_module *module, const sw_ids *order,
+                       const sw_amd_target *target, sw_trace *trace)
+{
+    *unit = (sw_amd_unit){.object = {.target = target}, .trace = trace};
+    unit->symbols = sw_amd_new_symbols(module, &unit->object);
+    uint32_t limit = UINT32_MAX;
+    SW_EACH (index, order)
+        if (module->functions.items[*index]->is_kernel)
+            limit = SW_MIN(limit,
+                           kernel_vgpr_limit(unit, module->functions.items[*index], FEWEST_VGPRS_WITH_CALLS));
+    if (limit == UINT32_MAX)
+        limit = within_request(MOST_VGPRS_WITHOUT_KERNEL, trace->options->max_vector_registers,
+                               FEWEST_VGPRS_WITH_CALLS);
+    unit->callees = sw_amd_survey_callees(module, order, target, limit);
+    uint32_t stack_bytes = trace->options->stack_bytes
+                               ? SW_MIN(trace->options->stack_bytes, target->max_private_bytes)
+                               : DEFAULT_STACK_BYTES;
+    unit->callees.stack_bytes = (uint32_t)sw_align_up(stack_bytes, SW_STACK_ALIGNMENT);
+}
+
+void sw_amd_generate(sw_amd_unit *unit, uint32_t index)
+{
+    sw_function *function = unit->symbols.source->functions.items[index];
     sw_context *context = sw_context_of(function);
     generator state = {
-        .function = function, .symbols = symbols, .target = symbols->object->target, .trace = trace};
-    state.vgpr_limit = vgpr_limit(&state);
+        .function = function, .unit = unit, .target = unit->object.target, .trace = unit->trace};
+    state.vgpr_limit = function->is_kernel ? kernel_vgpr_limit(unit, function, FEWEST_VGPRS)
+                                           : unit->callees.vgpr_limit + SW_AMD_MOST_LANE_VGPRS;
     state.divergence = sw_find_divergence(function);
     sw_keep_per_lane(function, &state.divergence);
-    if (sw_pass_ended(trace, "divergence", function->name))
-        sw_print_function(&trace->log, function);
+    if (sw_pass_ended(unit->trace, "divergence", function->name))
+        sw_print_function(&unit->trace->log, function);
 
     build_within_limits(&state, &context->phase);
-    sw_amd_function code = sw_amd_emit(&state.machine, state.target, state.vectors.registers);
-    code.spare_pair = (uint16_t)SW_MIN(sw_align_up(state.scalars.registers, 2), state.target->max_sgprs - 2U);
-    state.kernel.code = sw_amd_assemble(&context->work, state.target, &code);
+    sw_amd_code code = assemble(&state);
+    if (function->is_kernel)
+        add_kernel(&state, code);
+    else
+        add_function(&state, index, code);
     sw_arena_clear(&context->phase);
-    describe_kernel(&state);
-    SW_PUSH(&context->work, &symbols->object->kernels, state.kernel);
-    sw_pass_ended(trace, "assemble", NULL);
+    sw_pass_ended(unit->trace, "assemble", NULL);
 }

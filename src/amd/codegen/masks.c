@@ -142,7 +142,8 @@ static bool is_harmless_without_lanes(const sw_machine_inst *inst)
     if (inst->traits & SW_IS_MOVE)
         return true;
     sw_amd_format format = sw_amd_info_of(inst->native)->format;
-    return format != SW_AMD_SMEM && format != SW_AMD_SOPP && format != SW_AMD_MUBUF;
+    return !sw_is_machine_call(inst) && format != SW_AMD_SMEM && format != SW_AMD_SOPP &&
+           format != SW_AMD_MUBUF;
 }
 
 /* Would running the step with no lanes come to the same as skipping to `beyond`, and sooner? */
@@ -371,7 +372,7 @@ static void lower_step(lowering *state)
         follow_edge(state, &lane_block->edges[0], 0);
 }
 
-void sw_amd_lower_to_masks(sw_amd_writer *writer, const sw_amd_frame *frame, const sw_divergence *divergence)
+void sw_amd_lower_to_masks(sw_amd_writer *writer, sw_amd_frame *frame, const sw_divergence *divergence)
 {
     sw_machine *machine = writer->machine;
     sw_arena_mark mark = sw_arena_here(sw_machine_scratch(machine));
@@ -386,6 +387,8 @@ void sw_amd_lower_to_masks(sw_amd_writer *writer, const sw_amd_frame *frame, con
     for (uint32_t at = 1; at < state.end; at++)
         if (state.steps[at].gathers && state.steps[at].has_same_lanes)
             state.states[state.steps[at].same_lanes_as].is_remembered = true;
+    bool must_restore = !frame->function->is_kernel && state.steps[state.end].gathers;
+    state.states[0].is_remembered |= must_restore;
     /* Nothing arrives at what lies behind an endless loop. */
     for (; state.at < state.end; state.at++)
         if (state.at == 0 || state.states[state.at].arrivals.count > 0)
@@ -393,7 +396,9 @@ void sw_amd_lower_to_masks(sw_amd_writer *writer, const sw_amd_frame *frame, con
     if (state.states[state.end].arrivals.count > 0) {
         start_block(&state);
         join_arrivals(&state);
-        sw_amd_write_fixed(writer, sw_amd_blank(SW_S_ENDPGM), 0);
+        if (must_restore)
+            set_exec(writer, SW_S_MOV_B64, state.states[0].lanes, SW_AMD_NO_VALUE);
+        sw_amd_write_exit(writer, frame);
     }
     sw_arena_rewind(sw_machine_scratch(machine), mark);
 }

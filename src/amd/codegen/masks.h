@@ -7,6 +7,6 @@
 
 /* Replaces the machine's blocks, which are one for each step and have their vector registers. Divergent
  * branches become changes of EXEC, and the allocator's moves become instructions. */
-void sw_amd_lower_to_masks(sw_amd_writer *writer, const sw_amd_frame *frame, const sw_divergence *divergence);
+void sw_amd_lower_to_masks(sw_amd_writer *writer, sw_amd_frame *frame, const sw_divergence *divergence);
 
 #endif

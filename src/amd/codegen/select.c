@@ -3,8 +3,6 @@
 
 #include "ir/edit.h"
 
-enum { TRAP_ID = 2 }; /* llvm.trap's, in the HSA trap handler's interface */
-
 void sw_amd_refuse(const sw_amd_selector *selector, sw_value value)
 {
     const sw_inst *inst = sw_inst_of(selector->function, value);
@@ -20,6 +18,7 @@ static void count_uses(sw_amd_selector *selector)
         sw_each_inst (value, function, block) {
             sw_each_arg (arg, function, value) {
                 selector->values[*arg].use_count++;
+                selector->values[value].sibling = selector->values[*arg].user;
                 selector->values[*arg].user = value;
             }
         }
@@ -43,6 +42,8 @@ static sw_amd_value in_vector_bank(sw_amd_writer *writer, sw_amd_value value, bo
 static sw_amd_value select_move(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_amd_value source = sw_amd_arg(selector, inst, 0);
+    if (inst->op == SW_OP_EXTRACT && sw_op_of(selector->function, inst->few_args[0]) != SW_OP_LOAD)
+        return sw_amd_value_of(selector, value); /* its call has seen to it */
     if (inst->op == SW_OP_EXTRACT) {
         sw_virtual first = source.low + inst->immediate;
         return sw_amd_pair(first, is_pair(inst->type) ? first + 1 : 0);
@@ -60,6 +61,8 @@ static sw_amd_select_function *selector_for(const sw_inst *inst)
     case SW_OP_BITCAST:
     case SW_OP_SPACE_CAST: return select_move;
     case SW_OP_SELECT: return sw_amd_select_choice;
+    case SW_OP_CALL:
+    case SW_OP_CALL_INDIRECT: return sw_amd_select_call;
     case SW_OP_JOIN:
     case SW_OP_HIGH_HALF:
     case SW_OP_TRUNCATE:
@@ -87,16 +90,14 @@ static sw_amd_select_function *selector_for(const sw_inst *inst)
 static void select_inst(sw_amd_selector *selector, sw_value value)
 {
     sw_inst *inst = sw_inst_of(selector->function, value);
-    sw_amd_selected *selected = &selector->values[value];
-    if (selected->use_count == 0 && !sw_has_effect(inst))
+    if (selector->values[value].use_count == 0 && !sw_has_effect(inst))
         return;
     sw_amd_value result = selector_for(inst)(selector, value, inst);
     /* A divergent value may outlive its loop as it is, so no half of it may stay scalar there. */
     if (selector->divergence->uneven_loop[selector->block] && !sw_amd_is_uniform(selector, value) &&
         inst->type != SW_TYPE_I1 && inst->type != SW_TYPE_TUPLE)
         result = in_vector_bank(selector->writer, result, true);
-    selected->low = result.low;
-    selected->high = result.high;
+    sw_amd_set_value(selector, value, result);
 }
 
 /* What comes round a loop has not been selected yet, and reads as scalar. Floats end up in the vector unit.
@@ -118,8 +119,7 @@ static void select_phi(sw_amd_selector *selector, sw_value phi)
     const sw_inst *inst = sw_inst_of(selector->function, phi);
     unsigned count = is_pair(inst->type) ? 2 : 1;
     sw_virtual first = sw_new_virtuals(machine, bank_for_phi(selector, phi), count);
-    selector->values[phi].low = first;
-    selector->values[phi].high = count == 2 ? first + 1 : 0;
+    sw_amd_set_value(selector, phi, sw_amd_pair(first, count == 2 ? first + 1 : 0));
     for (unsigned i = 0; i < count; i++)
         SW_PUSH(machine->arena, &machine->blocks.items[selector->writer->block].phis,
                 (sw_machine_phi){.value = first + i,
@@ -185,9 +185,12 @@ static void select_end(sw_amd_selector *selector, const sw_step *step)
     sw_inst *end = sw_inst_of(selector->function, data->last);
     if (end->op == SW_OP_BRANCH)
         select_branch(selector, step, end);
+    if (end->op == SW_OP_RETURN && end->arg_count > 0)
+        sw_amd_select_return(selector, end);
     if (end->op == SW_OP_TRAP) {
         sw_amd_inst trap = sw_amd_blank(SW_S_TRAP);
-        trap.immediate = TRAP_ID;
+        trap.immediate =
+            end->immediate == SW_TRAP_STACK_OVERFLOW ? SW_AMD_TRAP_OUT_OF_STACK : SW_AMD_TRAP_ABORT;
         sw_amd_write_fixed(writer, trap, 0);
     }
 }

@@ -1,48 +1,57 @@
-/* select_fixed.c - constants, what the launch supplies, and the addresses of variables. */
+/* select_fixed.c - constants, what the launch or the caller supplies, and the addresses of variables. */
 #include "amd/codegen/selector.h"
 
-static bool is_workgroup_variable(const sw_amd_selector *selector, const sw_inst *inst)
-{
-    return inst->op == SW_OP_GLOBAL_ADDRESS &&
-           selector->function->module->globals.items[inst->immediate].space == SW_SPACE_WORKGROUP;
-}
+#include "passes/inline_call.h"
 
-static const sw_global *variable_of(const sw_amd_selector *selector, sw_value value)
-{
-    return &selector->function->module->globals.items[sw_inst_of(selector->function, value)->immediate];
-}
+typedef struct workgroup_layout {
+    sw_map addresses; /* by global: the address, plus one */
+    uint64_t end, launch_alignment;
+} workgroup_layout;
 
 /* The most aligned come first, to leave no gaps. Those that the launch sizes all begin where the rest end. */
-static void lay_out_workgroup_memory(sw_amd_selector *selector, const sw_ids *variables)
+static void lay_out(workgroup_layout *layout, const sw_module *module, const sw_ids *globals)
 {
-    uint64_t end = 0, dynamic_alignment = 1;
-    for (uint64_t alignment = UINT64_C(1) << 31; alignment > 0 && variables->count > 0; alignment /= 2) {
-        SW_EACH (value, variables) {
-            const sw_global *variable = variable_of(selector, *value);
-            if (SW_MAX(variable->alignment, 1) != alignment)
+    for (uint64_t alignment = UINT64_C(1) << 31; alignment > 0 && globals->count > 0; alignment /= 2) {
+        SW_EACH (index, globals) {
+            const sw_global *variable = &module->globals.items[*index];
+            if (SW_MAX(variable->alignment, 1) != alignment || sw_map_get(&layout->addresses, *index))
                 continue;
-            if (variable->is_external && variable->size == 0) {
-                dynamic_alignment = SW_MAX(dynamic_alignment, alignment);
+            if (sw_is_sized_by_launch(variable)) {
+                layout->launch_alignment = SW_MAX(layout->launch_alignment, alignment);
                 continue;
             }
-            end = sw_align_up(end, alignment);
-            selector->values[*value].low = sw_amd_immediate(selector->writer, (uint32_t)end);
-            end += variable->size;
+            layout->end = sw_align_up(layout->end, alignment);
+            *sw_map_slot(&layout->addresses, *index) = (uint32_t)layout->end + 1;
+            layout->end += variable->size;
         }
     }
-    selector->frame->workgroup_bytes = sw_align_up(end, dynamic_alignment);
-    SW_EACH (value, variables)
-        if (!selector->values[*value].low)
-            selector->values[*value].low =
-                sw_amd_immediate(selector->writer, (uint32_t)selector->frame->workgroup_bytes);
 }
 
-static sw_amd_value select_symbol(sw_amd_selector *selector, const sw_inst *inst)
+static workgroup_layout lay_out_workgroup_memory(sw_amd_selector *selector, const sw_ids *values)
 {
-    sw_amd_writer *writer = selector->writer;
+    const sw_function *function = selector->function;
+    sw_amd_frame *frame = selector->frame;
+    sw_ids own = {0};
+    SW_EACH (value, values) {
+        const sw_inst *inst = sw_inst_of(function, *value);
+        if (inst->op == SW_OP_GLOBAL_ADDRESS &&
+            function->module->globals.items[inst->immediate].space == SW_SPACE_WORKGROUP)
+            SW_PUSH(sw_scratch(function), &own, inst->immediate);
+    }
+    workgroup_layout layout = {.addresses = {.arena = sw_scratch(function)}, .launch_alignment = 1};
+    if (frame->called.uses_workgroup_memory || (!function->is_kernel && own.count > 0))
+        lay_out(&layout, function->module, &frame->callees->workgroup_globals);
+    lay_out(&layout, function->module, &own);
+    frame->uses_workgroup_memory = own.count > 0;
+    frame->workgroup_bytes = sw_align_up(layout.end, layout.launch_alignment);
+    return layout;
+}
+
+sw_amd_value sw_amd_symbol_address(sw_amd_writer *writer, uint32_t symbol)
+{
     sw_amd_draft draft;
     sw_amd_begin(&draft, SW_P_SYMBOL_ADDRESS);
-    draft.native.literal = sw_amd_symbol_of(selector->symbols, inst->immediate);
+    draft.native.literal = symbol;
     sw_virtual first = sw_new_virtuals(writer->machine, SW_BANK_SCALAR, 2);
     sw_amd_define(writer, &draft, 0, first, 2);
     sw_amd_finish(writer, &draft);
@@ -61,33 +70,35 @@ static sw_amd_value select_constant(sw_amd_writer *writer, sw_type type, uint64_
                          (uint32_t)sw_sign_extend(bits, sw_is_integer(type) ? sw_type_bits(type) : 32));
 }
 
-static sw_amd_value select_hidden_arguments(sw_amd_selector *selector)
+static sw_amd_value test_depth(sw_amd_writer *writer, sw_amd_frame *frame)
 {
-    sw_amd_writer *writer = selector->writer;
-    selector->frame->uses_hidden_arguments = true;
-    return sw_amd_add_wide(
-        writer, sw_amd_input_value(writer, selector->frame, SW_AMD_INPUT_KERNARG_POINTER),
-        sw_amd_wide_number(writer, sw_align_up(selector->function->signature.size, SW_AMD_HIDDEN_ALIGNMENT)));
+    sw_amd_value pointer = sw_amd_input_value(writer, frame, SW_AMD_INPUT_SAVE_POINTER);
+    sw_amd_alu2(writer, SW_S_CMP_GT_U32, pointer, sw_amd_input_value(writer, frame, SW_AMD_INPUT_SAVE_LIMIT));
+    return sw_amd_alu2(writer, SW_S_CSELECT_B64, sw_amd_wide_number(writer, UINT64_MAX),
+                       sw_amd_wide_number(writer, 0));
 }
 
-static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, const sw_inst *inst)
+static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, const workgroup_layout *layout)
 {
     sw_amd_writer *writer = selector->writer;
-    sw_amd_frame *frame = selector->frame;
+    const sw_inst *inst = sw_inst_of(selector->function, value);
+    sw_amd_input input = sw_amd_input_for(selector->function, inst);
+    if (input != SW_AMD_INPUT_COUNT)
+        return sw_amd_input_value(writer, selector->frame, input);
     switch (inst->op) {
     case SW_OP_CONSTANT: return select_constant(writer, inst->type, inst->bits);
-    case SW_OP_UNDEFINED: return select_constant(writer, inst->type, 0);
-    case SW_OP_GLOBAL_ADDRESS: return select_symbol(selector, inst);
-    case SW_OP_LOCAL_ID: return sw_amd_input_value(writer, frame, SW_AMD_INPUT_LOCAL_ID + inst->immediate);
-    case SW_OP_WORKGROUP_ID:
-        return sw_amd_input_value(writer, frame, SW_AMD_INPUT_WORKGROUP_ID + inst->immediate);
-    case SW_OP_ARGUMENT_BLOCK: return sw_amd_input_value(writer, frame, SW_AMD_INPUT_KERNARG_POINTER);
-    case SW_OP_HIDDEN_ARGUMENTS: return select_hidden_arguments(selector);
-    case SW_OP_DISPATCH_PACKET: return sw_amd_input_value(writer, frame, SW_AMD_INPUT_DISPATCH_POINTER);
-    case SW_OP_QUEUE: return sw_amd_input_value(writer, frame, SW_AMD_INPUT_QUEUE_POINTER);
-    case SW_OP_DISPATCH_ID: return sw_amd_input_value(writer, frame, SW_AMD_INPUT_DISPATCH_ID);
-    case SW_OP_WORKGROUP_BYTES: return sw_amd_number(writer, (uint32_t)frame->workgroup_bytes);
+    case SW_OP_UNDEFINED:
+    case SW_OP_ARGUMENT_BLOCK:
+        return select_constant(writer, inst->type, 0); /* a function has none, as in LLVM */
+    case SW_OP_GLOBAL_ADDRESS:
+        return selector->function->module->globals.items[inst->immediate].space == SW_SPACE_WORKGROUP
+                   ? sw_amd_number(writer, sw_map_get(&layout->addresses, inst->immediate) - 1)
+                   : sw_amd_symbol_address(writer,
+                                           sw_amd_symbol_of_global(selector->symbols, inst->immediate));
+    case SW_OP_FUNCTION_ADDRESS:
+        return sw_amd_symbol_address(writer, sw_amd_symbol_of_function(selector->symbols, inst->immediate));
     case SW_OP_SUBGROUP_SIZE: return sw_amd_number(writer, selector->symbols->object->target->wave_size);
+    case SW_OP_CALLS_TOO_DEEP: return test_depth(writer, selector->frame);
     case SW_OP_APERTURE: {
         sw_amd_value base = {.code = inst->immediate == SW_SPACE_PRIVATE ? SW_AMD_PRIVATE_BASE
                                                                          : SW_AMD_SHARED_BASE};
@@ -100,18 +111,23 @@ static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, c
 void sw_amd_select_fixed_values(sw_amd_selector *selector)
 {
     const sw_function *function = selector->function;
-    sw_ids variables = {0}, others = {0};
+    sw_amd_frame *frame = selector->frame;
+    sw_value *parameters = SW_NEW(sw_scratch(function), sw_value, function->parameter_types.count);
+    sw_ids values = {0};
     for (sw_value value = 1; value < function->value_limit; value++) {
         const sw_inst *inst = sw_inst_of(function, value);
-        if (selector->values[value].use_count > 0 && !inst->block) {
-            sw_ids *list = is_workgroup_variable(selector, inst) ? &variables : &others;
-            SW_PUSH(sw_scratch(function), list, value);
-        }
+        if (inst->block && sw_is_call(inst->op))
+            sw_amd_merge_needs(&frame->called, sw_amd_needs_of_call(frame->callees, inst));
+        else if (inst->op == SW_OP_PARAMETER && selector->values[value].use_count > 0)
+            parameters[inst->immediate] = value;
+        else if (!inst->block && selector->values[value].use_count > 0)
+            SW_PUSH(sw_scratch(function), &values, value);
     }
-    lay_out_workgroup_memory(selector, &variables);
-    SW_EACH (value, &others) {
-        sw_amd_value result = select_floating(selector, *value, sw_inst_of(function, *value));
-        selector->values[*value].low = result.low;
-        selector->values[*value].high = result.high;
-    }
+    frame->called.is_unbounded |= function->frame.grows;
+    frame->private_limit = function->frame.bytes + frame->called.data_bytes +
+                           (frame->called.is_unbounded ? frame->callees->stack_bytes : 0);
+    workgroup_layout layout = lay_out_workgroup_memory(selector, &values);
+    sw_amd_select_parameters(selector, parameters);
+    SW_EACH (value, &values)
+        sw_amd_set_value(selector, *value, select_floating(selector, *value, &layout));
 }

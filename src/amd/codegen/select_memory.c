@@ -89,8 +89,10 @@ static void order_at(sw_amd_writer *writer, sw_scope scope, bool acquires)
 
 static void select_barrier(sw_amd_selector *selector, sw_scope scope)
 {
-    bool has_other_waves = scope >= SW_SCOPE_WORKGROUP && selector->function->signature.max_workgroup_size >
-                                                              selector->symbols->object->target->wave_size;
+    const sw_function *function = selector->function;
+    bool is_one_wave = function->is_kernel && function->signature.max_workgroup_size > 0 &&
+                       function->signature.max_workgroup_size <= selector->symbols->object->target->wave_size;
+    bool has_other_waves = scope >= SW_SCOPE_WORKGROUP && !is_one_wave;
     wait_for(selector->writer, has_other_waves, has_other_waves);
     if (has_other_waves)
         sw_amd_write_fixed(selector->writer, sw_amd_blank(SW_S_BARRIER), 0);
@@ -328,26 +330,15 @@ static sw_amd_value select_access(sw_amd_selector *selector, sw_value value, sw_
     return result;
 }
 
-static sw_amd_value select_allocation(sw_amd_selector *selector, sw_value value, const sw_inst *inst)
-{
-    uint64_t size;
-    if (inst->block != SW_ENTRY_BLOCK || !sw_is_constant(selector->function, inst->few_args[0], &size))
-        sw_fail(sw_context_of(selector->function), SW_UNSUPPORTED, sw_place_of(selector->function, value),
-                "private memory that is allocated at run time is not supported: give the alloca a constant "
-                "size, in the entry block");
-    uint64_t start = sw_align_up(selector->frame->private_bytes, UINT64_C(1) << SW_MIN(inst->immediate, 32));
-    selector->frame->private_bytes = start + size;
-    return sw_amd_number(selector->writer, (uint32_t)start);
-}
-
 sw_amd_value sw_amd_select_memory(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     switch (inst->op) {
-    case SW_OP_ALLOCATE: return select_allocation(selector, value, inst);
+
     case SW_OP_FENCE:
         order_at(selector->writer, inst->access.scope, inst->access.ordering & SW_ACQUIRE);
         break;
     case SW_OP_BARRIER: select_barrier(selector, inst->access.scope); break;
+    case SW_OP_ALLOCATE:
     case SW_OP_COPY_MEMORY:
     case SW_OP_FILL_MEMORY: sw_amd_refuse(selector, value);
     default: return select_access(selector, value, inst);

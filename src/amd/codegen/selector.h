@@ -14,7 +14,8 @@
 typedef struct sw_amd_selected {
     sw_virtual low, high; /* of a tuple: the first of its consecutive virtuals */
     uint32_t use_count : 31, is_combined : 1;
-    sw_value user; /* one of them */
+    sw_value user;    /* one of them */
+    sw_value sibling; /* of an extract: the next from the same tuple, starting at the tuple's `user` */
 } sw_amd_selected;
 
 typedef struct sw_amd_selector {
@@ -42,6 +43,12 @@ static inline bool sw_amd_is_uniform(const sw_amd_selector *selector, sw_value v
 static inline sw_amd_value sw_amd_value_of(const sw_amd_selector *selector, sw_value value)
 {
     return sw_amd_pair(selector->values[value].low, selector->values[value].high);
+}
+
+static inline void sw_amd_set_value(sw_amd_selector *selector, sw_value value, sw_amd_value result)
+{
+    selector->values[value].low = result.low;
+    selector->values[value].high = result.high;
 }
 
 /* Arguments were brought up to date when their uses were counted. */
@@ -72,10 +79,15 @@ static inline sw_inst *sw_amd_absorb(const sw_amd_selector *selector, sw_value v
 typedef sw_amd_value sw_amd_select_function(sw_amd_selector *selector, sw_value value, sw_inst *inst);
 sw_amd_select_function sw_amd_select_integer, sw_amd_select_wide, sw_amd_select_resize, sw_amd_select_float,
     sw_amd_select_conversion, sw_amd_select_logic, sw_amd_select_compare, sw_amd_select_choice,
-    sw_amd_select_memory, sw_amd_select_lanes;
+    sw_amd_select_memory, sw_amd_select_lanes, sw_amd_select_call;
 
-/* select_fixed.c: everything that is the same throughout the kernel, at the top of the entry block. */
+/* select_fixed.c: everything that is the same throughout the function, at the top of the entry block. */
 void sw_amd_select_fixed_values(sw_amd_selector *selector);
+sw_amd_value sw_amd_symbol_address(sw_amd_writer *writer, uint32_t symbol);
+
+/* select_calls.c. `parameters` has the value of each that is used, or 0. */
+void sw_amd_select_parameters(sw_amd_selector *selector, const sw_value *parameters);
+void sw_amd_select_return(sw_amd_selector *selector, sw_inst *inst);
 
 /* select_integer.c */
 sw_amd_value sw_amd_add(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);

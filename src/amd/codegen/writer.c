@@ -83,7 +83,7 @@ void sw_amd_begin(sw_amd_draft *draft, sw_amd_opcode opcode)
 {
     draft->native = sw_amd_blank(opcode);
     draft->traits = draft->reads = draft->writes = draft->queue = 0;
-    draft->definition_count = draft->use_count = 0;
+    draft->definition_count = draft->use_count = draft->clobbers[0] = draft->clobbers[1] = 0;
 }
 
 sw_operand *sw_amd_use(sw_amd_writer *writer, sw_amd_draft *draft, unsigned slot, sw_bank bank,
@@ -132,6 +132,7 @@ void sw_amd_finish(sw_amd_writer *writer, const sw_amd_draft *draft)
     inst->reads = draft->reads;
     inst->writes = draft->writes;
     inst->queue = draft->queue;
+    memcpy(inst->clobbers, draft->clobbers, sizeof inst->clobbers);
     inst->definition_count = draft->definition_count;
     for (unsigned i = 0; i < draft->definition_count; i++)
         inst->operands[i] = draft->definitions[i];

@@ -25,6 +25,9 @@ static bool stop(sw_emu_wave *wave, const sw_emu_step *step)
 static bool trap(sw_emu_wave *wave, const sw_emu_step *step)
 {
     sw_emu_fault(wave)->work_item = sw_trailing_zeros(sw_emu_exec(wave)) % SW_EMU_LANES;
+    if (step->inst.immediate == SW_AMD_TRAP_OUT_OF_STACK)
+        return sw_fault_report(sw_emu_fault(wave),
+                               "the kernel ran out of stack: compile it with a larger --stack-size");
     return sw_fault_report(sw_emu_fault(wave), "the kernel raised trap %d", step->inst.immediate & 0xff);
 }
 

@@ -296,6 +296,10 @@ unsigned sw_amd_inline_constant(uint64_t bits, sw_amd_type type);
 /* The bits that an inline constant or SW_AMD_LITERAL stands for, zero-extended from the type's width. */
 uint64_t sw_amd_constant_value(unsigned code, uint32_t literal, sw_amd_type type);
 
+/* s_trap's immediate. HSA's trap handler reads the low byte, and aborts on 2; the rest is Seawall's own mark.
+ */
+enum { SW_AMD_TRAP_ABORT = 2, SW_AMD_TRAP_OUT_OF_STACK = 0x100 | SW_AMD_TRAP_ABORT };
+
 /* s_waitcnt's immediate. A count at its maximum does not wait. */
 typedef struct sw_amd_wait {
     uint8_t vm, exp, lgkm;

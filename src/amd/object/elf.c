@@ -71,7 +71,7 @@ typedef struct section {
     bool has_symbols;
 } section;
 
-/* A kernel's code, its descriptor, or a variable. */
+/* A kernel's code, its descriptor, a function or a variable. */
 typedef struct definition {
     uint64_t offset; /* in its section */
     uint64_t size;
@@ -86,7 +86,7 @@ typedef struct linker {
     section sections[SECTION_COUNT];
     uint16_t section_count;
     uint64_t step;           /* a page, or the largest alignment if that is more */
-    definition *definitions; /* the variables in their order, then each kernel's code and descriptor */
+    definition *definitions; /* the module's symbols in their order, then each kernel's code and descriptor */
     uint32_t definition_count, exported_count, local_count;
     sw_buffer names; /* the exported ones first: that part is .dynstr, and the whole is .strtab */
 } linker;
@@ -139,7 +139,8 @@ static void give_name(linker *l, definition *d, const char *name, const char *su
 /* The descriptors come first in .rodata, where simple loaders look for them. */
 static void define_everything(linker *l)
 {
-    static const section_id homes[] = {[SW_AMD_RODATA] = RODATA, [SW_AMD_DATA] = DATA, [SW_AMD_BSS] = BSS};
+    static const section_id homes[] = {
+        [SW_AMD_RODATA] = RODATA, [SW_AMD_DATA] = DATA, [SW_AMD_BSS] = BSS, [SW_AMD_TEXT] = TEXT};
     const sw_amd_module *module = l->module;
     sw_append_zeros(&l->names, 1);
     for (uint32_t i = 0; i < module->kernels.count; i++) {
@@ -253,6 +254,18 @@ static void write_symbols(const linker *l)
     }
 }
 
+static void write_code(const linker *l, const definition *d, const sw_amd_code *code)
+{
+    uint8_t *bytes = section_bytes(l, TEXT) + d->offset;
+    memcpy(bytes, code->bytes, code->size);
+    SW_EACH (reference, &code->references) {
+        uint64_t distance = address_of(l, &l->definitions[reference->symbol]) +
+                            (uint64_t)(int64_t)reference->addend - (address_of(l, d) + reference->offset);
+        put(bytes + reference->offset + 4, distance, 4);
+        put(bytes + reference->offset + 12, distance >> 32, 4);
+    }
+}
+
 static void write_kernel(const linker *l, uint32_t index)
 {
     const sw_amd_kernel *kernel = &l->module->kernels.items[index];
@@ -261,13 +274,7 @@ static void write_kernel(const linker *l, uint32_t index)
             *fields = section_bytes(l, RODATA) + descriptor->offset;
     sw_amd_fill_descriptor(fields, l->module->target, kernel);
     sw_amd_descriptor_set(fields, SW_AMD_KD_ENTRY_OFFSET, address_of(l, code) - address_of(l, descriptor));
-    memcpy(bytes, kernel->code.bytes, kernel->code.size);
-    SW_EACH (reference, &kernel->code.references) {
-        uint64_t distance = address_of(l, &l->definitions[reference->symbol]) +
-                            (uint64_t)(int64_t)reference->addend - (address_of(l, code) + reference->offset);
-        put(bytes + reference->offset + 4, distance, 4);
-        put(bytes + reference->offset + 12, distance >> 32, 4);
-    }
+    write_code(l, code, &kernel->code);
     if (index + 1 == l->module->kernels.count)
         return;
     uint32_t nop[SW_AMD_MAX_WORDS];
@@ -276,7 +283,7 @@ static void write_kernel(const linker *l, uint32_t index)
         put(bytes + at, nop[0], 4);
 }
 
-static void write_variables(const linker *l)
+static void write_contents(const linker *l)
 {
     uint8_t *relocation = section_bytes(l, RELA);
     for (uint32_t i = 0; i < l->module->symbols.count; i++) {
@@ -285,6 +292,8 @@ static void write_variables(const linker *l)
         if (d->section == BSS)
             continue;
         uint8_t *bytes = section_bytes(l, d->section) + d->offset;
+        if (symbol->code)
+            write_code(l, d, symbol->code);
         if (symbol->bytes)
             memcpy(bytes, symbol->bytes, symbol->size);
         for (uint32_t k = 0; k < symbol->pointer_count; k++) {
@@ -392,7 +401,7 @@ void sw_amd_write_object(sw_buffer *out, const sw_amd_module *module)
 
     for (uint32_t i = 0; i < module->kernels.count; i++)
         write_kernel(&l, i);
-    write_variables(&l);
+    write_contents(&l);
     write_symbols(&l);
     write_dynamic(&l);
     write_headers(&l, section_headers);

@@ -84,7 +84,7 @@ static void list_code(sw_buffer *out, const sw_amd_target *target, const sw_amd_
             /* The relocation counts from the literal itself, and the code from where s_getpc_b64 ended. */
             bool is_high = at > reference->offset;
             begin_instruction(out, &inst);
-            sw_print(out, ".Ldata%u@rel32@%s%+" PRId64 "\n", reference->symbol, is_high ? "hi" : "lo",
+            sw_print(out, ".Lsymbol%u@rel32@%s%+" PRId64 "\n", reference->symbol, is_high ? "hi" : "lo",
                      (int64_t)reference->addend + (at + 4 - reference->offset));
             next += is_high;
         } else {
@@ -150,22 +150,28 @@ static void list_bytes(sw_buffer *out, const uint8_t *bytes, uint64_t from, uint
 }
 
 /* References use a numbered label, because a variable may be nameless or named like a register. */
-static void list_variable(sw_buffer *out, const sw_amd_symbol *symbol, uint32_t number)
+static void list_symbol(sw_buffer *out, const sw_amd_module *module, uint32_t number)
 {
+    const sw_amd_symbol *symbol = &module->symbols.items[number];
     static const char sections[][8] = {
-        [SW_AMD_RODATA] = "rodata", [SW_AMD_DATA] = "data", [SW_AMD_BSS] = "bss"};
+        [SW_AMD_RODATA] = "rodata", [SW_AMD_DATA] = "data", [SW_AMD_BSS] = "bss", [SW_AMD_TEXT] = "text"};
     sw_print(out, "\n\t.section .%s\n\t.p2align %u\n", sections[sw_amd_storage_of(symbol)],
              sw_trailing_zeros(SW_MAX(symbol->alignment, 1)));
     if (symbol->is_exported)
-        begin_exported(out, spell(out->arena->context, symbol->name), "object", symbol->size);
+        begin_exported(out, spell(out->arena->context, symbol->name), symbol->code ? "function" : "object",
+                       symbol->size);
     else if (symbol->name)
         sw_print(out, "; %.*s\n", (int)strcspn(symbol->name, "\r\n"), symbol->name);
-    sw_print(out, ".Ldata%u:\n", number);
+    sw_print(out, ".Lsymbol%u:\n", number);
+    if (symbol->code) {
+        list_code(out, module->target, symbol->code, module->kernels.count + number);
+        return;
+    }
     uint64_t done = 0;
     for (uint32_t i = 0; i < symbol->pointer_count; i++) {
         const sw_amd_pointer *pointer = &symbol->pointers[i];
         list_bytes(out, symbol->bytes, done, pointer->offset);
-        sw_print(out, "\t.quad .Ldata%u%+" PRId64 "\n", pointer->symbol, pointer->addend);
+        sw_print(out, "\t.quad .Lsymbol%u%+" PRId64 "\n", pointer->symbol, pointer->addend);
         done = pointer->offset + 8;
     }
     list_bytes(out, symbol->bytes, done, symbol->size);
@@ -189,7 +195,7 @@ void sw_amd_write_listing(sw_buffer *out, const sw_amd_module *module)
         list_descriptor(out, module->target, kernel, name);
     }
     for (uint32_t i = 0; i < module->symbols.count; i++)
-        list_variable(out, &module->symbols.items[i], i);
+        list_symbol(out, module, i);
     sw_append_text(out, "\n\t.amdgpu_metadata\n---\n");
     sw_amd_write_metadata(out, module, SW_AMD_YAML);
     sw_append_text(out, "\n...\n\t.end_amdgpu_metadata\n");

@@ -4,11 +4,13 @@
 
 #include "amd/object/object.h"
 
-typedef enum sw_amd_storage { SW_AMD_RODATA, SW_AMD_DATA, SW_AMD_BSS } sw_amd_storage;
+typedef enum sw_amd_storage { SW_AMD_RODATA, SW_AMD_DATA, SW_AMD_BSS, SW_AMD_TEXT } sw_amd_storage;
 
 /* The loader writes pointers, so a constant that holds any cannot be read-only. */
 static inline sw_amd_storage sw_amd_storage_of(const sw_amd_symbol *symbol)
 {
+    if (symbol->code)
+        return SW_AMD_TEXT;
     if (symbol->pointer_count)
         return SW_AMD_DATA;
     return !symbol->bytes ? SW_AMD_BSS : symbol->is_constant ? SW_AMD_RODATA : SW_AMD_DATA;

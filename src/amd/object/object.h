@@ -33,7 +33,7 @@ typedef struct sw_amd_pointer {
     int64_t addend;
 } sw_amd_pointer;
 
-/* A variable in global or constant memory. */
+/* A variable in global or constant memory, or a function. */
 typedef struct sw_amd_symbol {
     const char *name; /* may be NULL unless it is exported */
     uint64_t size;
@@ -41,6 +41,7 @@ typedef struct sw_amd_symbol {
     const uint8_t *bytes;           /* NULL for zeros */
     const sw_amd_pointer *pointers; /* by rising offset */
     uint32_t pointer_count;
+    const sw_amd_code *code; /* of a function, in place of `bytes` */
     bool is_constant;
     bool is_exported; /* the host can look it up */
 } sw_amd_symbol;

@@ -2,7 +2,9 @@
  * interpreted.
  *
  * Every block has a phi for every variable, so any graph is valid. Each back edge has a counter, which a
- * block before its target resets: loops end, and inner ones can stay uniform inside divergent ones. */
+ * block before its target resets: loops end, and inner ones can stay uniform inside divergent ones. Some
+ * modules have functions made in the same way, which call one another directly and through pointers until
+ * fuel runs out. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -22,6 +24,7 @@ enum {
     MOST_WORDS = 40,
     BOOLEANS = 4,
     COUNTERS = 5,
+    FUNCTIONS = 3,
     OUTPUTS = MOST_WORDS + BOOLEANS
 };
 enum { FIRST_BOOLEAN = MOST_WORDS, FIRST_COUNTER = OUTPUTS, VARIABLES = FIRST_COUNTER + COUNTERS };
@@ -36,6 +39,9 @@ typedef struct maker {
     uint64_t seed;
     unsigned block_count, word_count, name_count, uniform_share;
     unsigned reset_in[COUNTERS];
+    unsigned passed;   /* how many words a call takes and gives, besides a boolean; 0 if there are no calls */
+    unsigned function; /* FUNCTIONS for the kernel */
+    bool may_recur;
     shape blocks[MOST_BLOCKS];
     sw_buffer bodies[MOST_BLOCKS];
     sw_buffer *out;
@@ -78,8 +84,43 @@ static unsigned new_condition(maker *make, const unsigned *names, bool is_unifor
     return mixed;
 }
 
+static void print_passed(maker *make, const unsigned *names)
+{
+    for (unsigned i = 0; i < make->passed; i++)
+        sw_print(make->out, "%%v%u, ", names[i]);
+    sw_print(make->out, "%%v%u", names[FIRST_BOOLEAN + 1]);
+}
+
+/* Only odd variables take results, which are divergent. */
+static void add_call(maker *make, unsigned *names)
+{
+    unsigned choices = make->may_recur ? FUNCTIONS : make->function, target = 0;
+    if (make->may_recur && pick(make, 3) == 0) {
+        target = begin(make, "generic");
+        sw_print(make->out, "select %%v%u, function_address(%u):generic, function_address(%u):generic\n",
+                 names[some_boolean(make, false)], pick(make, choices), pick(make, choices));
+    }
+    unsigned call = begin(make, "tuple");
+    if (target)
+        sw_print(make->out, "call_indirect %%v%u, ", target);
+    else
+        sw_print(make->out, "call(%u) ", pick(make, choices));
+    print_passed(make, names);
+    sw_print(make->out, ", %%fuel\n");
+    for (unsigned i = 0; i <= make->passed; i++) {
+        if (i < make->passed && (i % 2 == 0 || pick(make, 4) == 0))
+            continue;
+        names[i < make->passed ? i : FIRST_BOOLEAN + 1] = begin(make, i < make->passed ? "i32" : "i1");
+        sw_print(make->out, "extract(%u) %%v%u\n", i, call);
+    }
+}
+
 static void add_statement(maker *make, unsigned *names)
 {
+    if (make->passed && (make->may_recur || make->function > 0) && pick(make, 6) == 0) {
+        add_call(make, names);
+        return;
+    }
     static const char *const ops[] = {"add", "xor", "mul", "sub", "umax"};
     unsigned target = pick(make, 4) ? some_word(make, false) : some_boolean(make, false);
     bool is_uniform = target % 2 == 0;
@@ -119,6 +160,12 @@ static void add_stores(maker *make, const unsigned *names)
 
 static void add_end(maker *make, shape *block)
 {
+    if (block->successor_count == 0 && make->function < FUNCTIONS) {
+        sw_print(make->out, "return ");
+        print_passed(make, block->names);
+        sw_print(make->out, "\n");
+        return;
+    }
     if (block->successor_count == 0) {
         add_stores(make, block->names);
         return;
@@ -188,14 +235,51 @@ static void fill_block(maker *make, unsigned index)
     add_end(make, block);
 }
 
-static void print_starting_values(maker *make, sw_buffer *out)
+static void print_types(const maker *make, sw_buffer *out, const char *field)
 {
-    sw_print(out,
-             "%%offset:i64 = umul_wide local_id:i32, %u:i32\n%%row:global = pointer_add "
-             "kernel_parameter:global, %%offset\n",
-             4 * OUTPUTS);
+    sw_print(out, " %s=", field);
+    for (unsigned i = 0; i < make->passed; i++)
+        sw_print(out, "i32,");
+    sw_print(out, "i1");
+}
+
+static void print_function_start(maker *make, sw_buffer *out)
+{
+    sw_print(out, "function \"f%u\" inline=%s", make->function, pick(make, 4) ? "never" : "always");
+    print_types(make, out, "results");
+    print_types(make, out, "parameters");
+    sw_print(
+        out,
+        ",i32\nentry:\n%%fuel:i32 = sub parameter(%u):i32, 1:i32\n%%empty:i1 = ucompare(==) %%fuel, 0:i32\n"
+        "branch %%empty, stop, b0\nstop:\nreturn ",
+        make->passed + 1);
+    for (unsigned i = 0; i < make->passed; i++)
+        sw_print(out, "parameter(%u):i32, ", make->passed - 1 - i);
+    sw_print(out, "parameter(%u):i1\nb0:\n", make->passed);
+}
+
+static void print_start(maker *make, sw_buffer *out)
+{
+    bool is_kernel = make->function == FUNCTIONS;
+    if (is_kernel)
+        sw_print(out,
+                 "function \"k\" kernel size=12 alignment=8 max_workgroup_size=128\n"
+                 "argument kind=buffer space=global size=8\nargument offset=8 size=4\nb0:\n"
+                 "%%offset:i64 = umul_wide local_id:i32, %u:i32\n%%row:global = pointer_add "
+                 "kernel_parameter:global, %%offset\n"
+                 "%%low:i32 = and local_id:i32, 1:i32\n%%fuel:i32 = add %%low, 2:i32\n",
+                 4 * OUTPUTS);
+    else
+        print_function_start(make, out);
     for (unsigned i = 0; i < VARIABLES; i++) {
-        const char *source = i % 2 ? "local_id:i32" : "kernel_parameter(8):i32";
+        char source[32];
+        if (i % 2 && !is_kernel && i < make->passed)
+            (void)snprintf(source, sizeof source, "parameter(%u):i32", i);
+        else
+            (void)snprintf(source, sizeof source, "%s:i32",
+                           i % 2       ? "local_id"
+                           : is_kernel ? "kernel_parameter(8)"
+                                       : "subgroup_size");
         if (strcmp(type_of(i), "i1") == 0)
             sw_print(out, "%%v%u:i1 = ucompare(<) %s, %u:i32\n", i, source, pick(make, LANES));
         else
@@ -225,28 +309,24 @@ static void print_phis(const maker *make, sw_buffer *out, const bool *is_reached
     }
 }
 
-static void write_kernel(sw_context *context, void *argument)
+static void write_function(sw_context *context, maker *make, sw_buffer *out)
 {
-    maker *make = argument;
-    make->block_count = 2 + pick(make, MOST_BLOCKS - 1);
-    make->word_count = pick(make, 4) ? 4 : MOST_WORDS;
+    memset(make->blocks, 0, sizeof make->blocks);
+    make->block_count = 2 + pick(make, make->passed ? MOST_BLOCKS / 3 : MOST_BLOCKS - 1);
+    make->word_count = make->passed <= 4 && pick(make, 4) ? 4 : MOST_WORDS;
     make->uniform_share = pick(make, 4);
     make->name_count = MOST_BLOCKS * VARIABLES;
     choose_graph(make);
     bool is_reached[MOST_BLOCKS] = {true};
     for (unsigned i = 0; i < make->block_count; i++) {
-        make->bodies[i].arena = &context->work;
+        make->bodies[i] = (sw_buffer){.arena = &context->work};
         fill_block(make, i);
     }
     for (unsigned round = 0; round < make->block_count; round++)
         for (unsigned i = 0; i < make->block_count; i++)
             for (unsigned j = 0; is_reached[i] && j < make->blocks[i].successor_count; j++)
                 is_reached[make->blocks[i].successors[j]] = true;
-    sw_buffer *out = make->out = SW_NEW(&context->results, sw_buffer, 1);
-    out->arena = &context->results;
-    sw_print(out, "seawall-ir 1\nfunction \"k\" kernel size=12 alignment=8 max_workgroup_size=128\n"
-                  "argument kind=buffer space=global size=8\nargument offset=8 size=4\nb0:\n");
-    print_starting_values(make, out);
+    print_start(make, out);
     for (unsigned i = 0; i < make->block_count; i++) {
         if (!is_reached[i])
             continue;
@@ -256,6 +336,19 @@ static void write_kernel(sw_context *context, void *argument)
         }
         sw_append(out, make->bodies[i].items, make->bodies[i].count);
     }
+}
+
+static void write_module(sw_context *context, void *argument)
+{
+    maker *make = argument;
+    sw_buffer *out = SW_NEW(&context->results, sw_buffer, 1);
+    out->arena = &context->results;
+    sw_print(out, "seawall-ir 1\n");
+    make->passed = pick(make, 3) ? 0 : pick(make, 3) ? 4 : 20;
+    make->may_recur = pick(make, 2);
+    for (make->function = make->passed ? 0 : FUNCTIONS; make->function <= FUNCTIONS; make->function++)
+        write_function(context, make, out);
+    make->out = out;
 }
 
 static bool run(sw_context *context, const sw_buffer *text, const sw_compile_options *options,
@@ -293,7 +386,7 @@ static void check_seed(sw_context *writing, sw_context *running, uint64_t seed)
          .max_vector_registers = 13,
          .max_scalar_registers = 24}};
     maker make = {.seed = seed};
-    assert_int_equal(sw_guarded_call(writing, write_kernel, &make), SW_OK);
+    assert_int_equal(sw_guarded_call(writing, write_module, &make), SW_OK);
     uint32_t number = pick(&make, 3) ? pick(&make, LANES) : (uint32_t)next_random(&make.seed);
     static uint32_t expected[LANES * OUTPUTS], found[LANES * OUTPUTS];
     for (unsigned way = 0; way < SW_COUNT_OF(ways); way++) {

@@ -6,11 +6,21 @@
 #include "amd/codegen/memory_rules.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "passes/calls.h"
 #include "passes/forward.h"
 #include "passes/inline.h"
 #include "passes/promote.h"
 #include "passes/simplify.h"
 #include "passes/spaces.h"
+
+static void survey_and_inline(sw_function *function)
+{
+    sw_ids all = {0};
+    for (uint32_t i = 0; i < function->module->functions.count; i++)
+        SW_PUSH(function->arena, &all, i);
+    sw_survey_calls(function->module, &all);
+    sw_inline(function);
+}
 
 static void lower_memory(sw_function *function)
 {
@@ -21,8 +31,8 @@ static void lower_memory(sw_function *function)
 static const struct {
     const char *name;
     void (*run)(sw_function *);
-} passes[] = {{"inline", sw_inline},   {"simplify", sw_simplify},      {"spaces", sw_infer_spaces},
-              {"promote", sw_promote}, {"forward", sw_forward_memory}, {"lower", lower_memory}};
+} passes[] = {{"inline", survey_and_inline}, {"simplify", sw_simplify},      {"spaces", sw_infer_spaces},
+              {"promote", sw_promote},       {"forward", sw_forward_memory}, {"lower", lower_memory}};
 
 static void run_pass(sw_function *function, const char *name)
 {
