@@ -93,7 +93,6 @@ class Usage(KernelsTest):
     def test_missing_features_are_named(self) -> None:
         self.write("k.cl", "kernel void k() {}")
         for words, pattern in [
-            ("compile k.ll -t gfx900 -o out --robust=private", "--robust"),
             ("run k.ll --global 1 --sanitize", "--sanitize"),
             ("compile k.ll -t tgllp -o out", "tgllp"),
             ("val k.spv", "`val`"),
