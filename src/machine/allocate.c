@@ -183,8 +183,10 @@ static void define(allocator *state, sw_location at, sw_virtual value)
     const sw_member *member = &state->members[value];
     if (!member->family)
         return;
-    if (member->family->width == 1)
-        member->family->base = at;
+    /* A fixed register, such as an input's, settles a family that has no place yet. */
+    if (member->family->width == 1 ||
+        (member->family->base == SW_NO_LOCATION && at >= member->column && at < state->file->count))
+        member->family->base = at - member->column;
     if (member->family->base + member->column == at)
         state->wanted_at[at] = member->next_start;
 }

@@ -80,9 +80,13 @@ static const sw_machine_phi *next_boolean(const lowering *state, uint32_t step,
     return NULL;
 }
 
+/* The end needs no lanes, and nor does a last step that does nothing but lead there. */
 static bool gathers(const lowering *state, uint32_t step)
 {
-    return state->steps[step].gathers && step != state->end;
+    const sw_machine_block *block = &state->lane_blocks[step];
+    bool is_idle = step + 1 == state->end && block->insts.count == 0 && block->phis.count == 0 &&
+                   block->edge_count == 1 && block->edges[0].target == state->end;
+    return state->steps[step].gathers && step != state->end && !is_idle;
 }
 
 static bool keeps_tallies(const lowering *state, uint32_t step)
@@ -357,7 +361,7 @@ static void lower_step(lowering *state)
     join_arrivals(state);
     if (step->leaves_unevenly)
         open_uneven_loop(state);
-    if (step->gathers)
+    if (gathers(state, state->at))
         gather_lanes(state);
     copy_body(state);
     if (step->parts) {
@@ -385,9 +389,10 @@ void sw_amd_lower_to_masks(sw_amd_writer *writer, sw_amd_frame *frame, const sw_
     memset(&machine->blocks, 0, sizeof machine->blocks);
     SW_RESERVE(machine->arena, &machine->blocks, divergence->step_count + divergence->step_count / 2);
     for (uint32_t at = 1; at < state.end; at++)
-        if (state.steps[at].gathers && state.steps[at].has_same_lanes)
+        if (gathers(&state, at) && state.steps[at].has_same_lanes)
             state.states[state.steps[at].same_lanes_as].is_remembered = true;
-    bool must_restore = !frame->function->is_kernel && state.steps[state.end].gathers;
+    bool must_restore =
+        !frame->function->is_kernel && (state.steps[state.end].gathers || state.steps[state.end - 1].gathers);
     state.states[0].is_remembered |= must_restore;
     /* Nothing arrives at what lies behind an endless loop. */
     for (; state.at < state.end; state.at++)

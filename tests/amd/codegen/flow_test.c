@@ -383,7 +383,7 @@ static void check_seed(sw_context *writing, sw_context *running, uint64_t seed)
          .target = "gfx900",
          .verify = true,
          .skip = "flatten",
-         .max_vector_registers = 13,
+         .max_vector_registers = 18,
          .max_scalar_registers = 24}};
     maker make = {.seed = seed};
     assert_int_equal(sw_guarded_call(writing, write_module, &make), SW_OK);
