@@ -11,6 +11,9 @@
  * divergent. */
 enum { PATIENT_WALKS = 8 };
 
+/* In blocks. Shorter arms keep the source's order. */
+enum { LONG_ARM = 8 };
+
 typedef struct analysis {
     const sw_function *function;
     sw_divergence *result;
@@ -20,18 +23,45 @@ typedef struct analysis {
     sw_ids *exits; /* by header: the steps beyond its loop where its lanes are known to wait */
 } analysis;
 
+static uint32_t subtree_size(const sw_dominators *tree, sw_block block)
+{
+    return tree->last[block] - tree->position[block] + 1;
+}
+
+/* Lanes wait at a branch's second arm, holding a mask, while the first runs. In a long chain of `else if`
+ * those masks would pile up, unless each short arm goes first. */
+static sw_ids short_arms_first(const sw_function *function, const sw_dominators *tree)
+{
+    sw_ids order = {SW_NEW_UNSET(sw_scratch(function), sw_block, tree->order.count), tree->order.count, 0};
+    uint32_t *shift = SW_NEW(sw_scratch(function), uint32_t, function->blocks.count);
+    SW_EACH (block, &tree->order) {
+        shift[*block] += shift[tree->parent[*block]];
+        order.items[tree->position[*block] - 1 + shift[*block]] = *block;
+        const sw_block *arms = sw_block_of(function, *block)->successors;
+        if (!arms[1] || sw_block_of(function, arms[0])->predecessors.count > 1 ||
+            sw_block_of(function, arms[1])->predecessors.count > 1 ||
+            tree->position[arms[1]] != tree->last[arms[0]] + 1)
+            continue;
+        if (subtree_size(tree, arms[0]) > 2 * subtree_size(tree, arms[1]) + LONG_ARM) {
+            shift[arms[0]] = subtree_size(tree, arms[1]);
+            shift[arms[1]] = -subtree_size(tree, arms[0]);
+        }
+    }
+    return order;
+}
+
 /* The dominator order, with each loop's blocks drawn together behind its header. */
 static void order_steps(const sw_function *function, sw_divergence *result)
 {
-    const sw_ids *order = &result->flow.dominators.order;
+    sw_ids order = short_arms_first(function, &result->flow.dominators);
     const sw_loops *loops = &result->flow.loops;
     uint32_t *size = SW_NEW(sw_scratch(function), uint32_t, function->blocks.count);
     uint32_t *next_free = SW_NEW(sw_scratch(function), uint32_t, function->blocks.count);
-    for (uint32_t i = order->count; i-- > 0;) {
-        sw_block block = order->items[i], loop = loops->innermost[block];
+    for (uint32_t i = order.count; i-- > 0;) {
+        sw_block block = order.items[i], loop = loops->innermost[block];
         size[loop == block ? loops->outer[block] : loop] += ++size[block];
     }
-    SW_EACH (block, order) {
+    SW_EACH (block, &order) {
         bool is_header = loops->innermost[*block] == *block;
         uint32_t *room = &next_free[is_header ? loops->outer[*block] : loops->innermost[*block]];
         uint32_t step = result->step_of[*block] = *room;

@@ -10,10 +10,14 @@
 /* How far to climb the dominator tree for a common block before leaving a value where it is. */
 enum { LONGEST_CLIMB = 32 };
 
+/* What is lifted is alive in all of the loop's blocks, and more than this would only be spilled. */
+enum { MOST_LIFTED = 256 };
+
 typedef struct placer {
     sw_function *function;
     sw_flow flow;
     sw_block *wanted_in; /* by value: the lowest block above all its uses so far */
+    uint32_t *lifted;    /* by loop: how many values have left it */
 } placer;
 
 static void move(sw_function *function, sw_value value, sw_block block, sw_value before)
@@ -38,8 +42,11 @@ static void lift_invariants(placer *state, sw_block block)
         if (!sw_op_has(sw_op_of(function, value), SW_PURE))
             continue;
         sw_block home = block;
-        while (loops->innermost[home] && is_invariant(state, value, loops->innermost[home]))
-            home = state->flow.dominators.parent[loops->innermost[home]];
+        for (sw_block loop; (loop = loops->innermost[home]) && state->lifted[loop] < MOST_LIFTED &&
+                            is_invariant(state, value, loop);) {
+            state->lifted[loop]++;
+            home = state->flow.dominators.parent[loop];
+        }
         if (home != block)
             move(function, value, home, sw_block_of(function, home)->last);
     }
@@ -105,7 +112,8 @@ void sw_place_code(sw_function *function)
     if (!sw_block_of(function, SW_ENTRY_BLOCK)->successors[0])
         return;
     placer state = {function, sw_find_flow_and_loops(function),
-                    SW_NEW(sw_scratch(function), sw_block, function->value_limit)};
+                    SW_NEW(sw_scratch(function), sw_block, function->value_limit),
+                    SW_NEW(sw_scratch(function), uint32_t, function->blocks.count)};
     const sw_ids *order = &state.flow.dominators.order;
     SW_EACH (block, order)
         if (state.flow.loops.innermost[*block])

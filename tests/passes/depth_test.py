@@ -1,5 +1,6 @@
-"""Nests so deep that any work which doubles with each level would never end."""
+"""Deep nests and long chains, where work or registers must not pile up with each level."""
 
+import json
 import unittest
 
 from command import CommandTest
@@ -34,6 +35,22 @@ class Depth(CommandTest):
                 "run", "k.ll", level, "--verify", "--global", 64, "--arg", "u32[64]", "--print", 0
             )
             self.assertEqual([int(word) for word in printed.split()], wanted)
+
+    def test_a_chain_whose_cases_are_second_arms(self):
+        text = """define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+            %id = call i32 @llvm.amdgcn.workitem.id.x()\n"""
+        for case in range(DEPTH):
+            text += f"""%other{case} = icmp ne i32 %id, {case}
+                br i1 %other{case}, label %rest{case}, label %case{case}
+                case{case}:
+                %at{case} = getelementptr i32, ptr addrspace(1) %out, i32 {case}
+                store i32 {case * case}, ptr addrspace(1) %at{case}
+                br label %end\nrest{case}:\n"""
+        self.write("k.ll", text + "br label %end\nend:\nret void\n}")
+        launch = ["--global", 64, "--arg", f"u32[{DEPTH}]", "--print", 0, "--stats", "stats"]
+        printed = self.succeed("run", "k.ll", "--verify", *launch)
+        self.assertEqual([int(word) for word in printed.split()], [case * case for case in range(DEPTH)])
+        self.assertLess(json.loads(self.read("stats"))["kernels"][0]["scalar_registers"], DEPTH)
 
 
 if __name__ == "__main__":
