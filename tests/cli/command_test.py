@@ -95,7 +95,7 @@ class Usage(KernelsTest):
         for words, pattern in [
             ("run k.ll --global 1 --sanitize", "--sanitize"),
             ("compile k.ll -t tgllp -o out", "tgllp"),
-            ("val k.spv", "`val`"),
+            ("hunt k.spv", "`hunt`"),
             ("run k.cl --global 1", "OpenCL C"),
         ]:
             with self.subTest(words):
