@@ -53,6 +53,8 @@ static const pass passes[] = {
     {"flatten",      sw_flatten,        OPTIONAL},
     {"unroll",       sw_unroll_loops,   OPTIONAL},
     {"prune-guards", sw_prune_guards,   OPTIONAL},
+    {"hoist-guards", sw_hoist_guards,   OPTIONAL},
+    {"divert-guards", sw_divert_guards, OPTIONAL},
     {"lower-guards", sw_lower_guards,   REQUIRED},
     {"forward",      sw_forward_memory, OPTIONAL},
     {"lower-memory", lower_memory,      REQUIRED},

@@ -116,6 +116,7 @@ typedef struct sw_module {
     SW_VECTOR(sw_function *) functions;
     SW_VECTOR(sw_global) globals;
     sw_robustness robustness; /* unless it is none, no promise about an index may be believed */
+    uint32_t workgroup_sink;  /* a global, counted from 1, that takes the accesses that guards turn away */
 } sw_module;
 
 sw_module *sw_new_module(sw_arena *arena);

@@ -211,6 +211,8 @@ void sw_add_guards(sw_module *module)
     SW_EACH (global, &module->globals)
         if (global->space == SW_SPACE_WORKGROUP && module->robustness == SW_ROBUST_ALL)
             global->alignment = SW_MAX(global->alignment, 1U << DWORD_LOG2);
+    if (module->robustness == SW_ROBUST_ALL)
+        sw_reserve_workgroup_sink(module);
     sw_arena *scratch = &module->context->scratch;
     const sw_extension *extensions = sw_extend_signatures(module);
     sw_arena_mark mark = sw_arena_here(scratch);

@@ -5,26 +5,23 @@
  * the recursion. */
 #include "passes/robust/ranges.h"
 
-#include "ir/edit.h"
+#include "ir/build.h"
 #include "ir/known_rules.h"
 
-enum {
-    BUDGET = 600,
-    DEEPEST = 24,
-    MOST_FACTS = 16,
-    MOST_PHI_ARGS = 8,
-    DEEPEST_CONDITION = 3,
-    MOST_GUESSES = 3
-};
+enum { BUDGET = 600, DEEPEST = 24, NEAREST_FACTS = 32, MOST_PHI_ARGS = 8, DEEPEST_CONDITION = 3 };
+enum { MOST_GUESSES = 3, MOST_CASES = 48 };
 
-/* Along one way out of a branch, a value stands in some relation to another. */
+/* A value stands in some relation to another. Facts form chains, which share their ends. */
 typedef struct fact {
-    sw_block from, to;
-    sw_value other;
+    sw_value value, other;
     uint8_t relation;
     bool is_signed;
-    uint32_t next; /* an earlier fact about the same value, counted from 1 */
+    uint32_t next; /* counted from 1 */
 } fact;
+
+typedef struct chains {
+    uint32_t within, leaving[2];
+} chains;
 
 /* A block, or the edge from it to `to` if that is not 0. */
 typedef struct place {
@@ -32,64 +29,68 @@ typedef struct place {
 } place;
 
 typedef struct guess {
-    sw_value phi;
+    sw_value value;
     sw_known known;
 } guess;
 
 struct sw_ranges {
-    const sw_function *function;
+    sw_function *function;
     const sw_dominators *dominators;
     SW_VECTOR(fact) facts;
-    sw_map latest_fact; /* by value */
+    chains *facts_of; /* by block */
     guess guesses[DEEPEST];
     SW_VECTOR(sw_known) proved;
     sw_map proved_by_phi; /* counted from 1 */
+    guess assumed;        /* the case being tried */
+    unsigned id_uses[3];  /* how often the question has come to each local id */
     unsigned guess_count, budget, depth;
     bool is_in_fact; /* so that two compared values do not ask about each other for ever */
 };
 
 /* Collecting facts */
 
-static void add_fact(sw_ranges *ranges, sw_value value, fact found)
-{
-    if (sw_op_of(ranges->function, value) == SW_OP_CONSTANT)
-        return;
-    uint32_t *latest = sw_map_slot(&ranges->latest_fact, value);
-    found.next = *latest;
-    SW_PUSH(sw_scratch(ranges->function), &ranges->facts, found);
-    *latest = ranges->facts.count;
-}
-
-static void learn(sw_ranges *ranges, sw_value condition, bool holds, place edge, unsigned depth)
+static void learn(sw_ranges *ranges, uint32_t *chain, sw_value condition, bool holds, unsigned depth)
 {
     const sw_function *function = ranges->function;
     sw_inst *inst = sw_inst_of(function, condition);
     const sw_value *args = sw_args(function, inst);
     if (inst->op == (holds ? SW_OP_AND : SW_OP_OR) && depth < DEEPEST_CONDITION) {
-        learn(ranges, args[0], holds, edge, depth + 1);
-        learn(ranges, args[1], holds, edge, depth + 1);
-    } else if (inst->op == SW_OP_UCOMPARE || inst->op == SW_OP_SCOMPARE) {
-        unsigned relation = holds ? inst->immediate : inst->immediate ^ SW_ORDERED;
-        for (unsigned side = 0; side < 2; side++)
-            add_fact(ranges, args[side],
-                     (fact){edge.block, edge.to, args[!side],
-                            (uint8_t)(side ? sw_mirror_relation(relation) : relation),
-                            inst->op == SW_OP_SCOMPARE, 0});
+        learn(ranges, chain, args[0], holds, depth + 1);
+        learn(ranges, chain, args[1], holds, depth + 1);
+    }
+    if (inst->op != SW_OP_UCOMPARE && inst->op != SW_OP_SCOMPARE)
+        return;
+    unsigned relation = holds ? inst->immediate : inst->immediate ^ SW_ORDERED;
+    for (unsigned side = 0; side < 2 && sw_op_of(function, args[side]) != SW_OP_CONSTANT; side++) {
+        SW_PUSH(sw_scratch(function), &ranges->facts,
+                (fact){args[side], args[!side], (uint8_t)(side ? sw_mirror_relation(relation) : relation),
+                       inst->op == SW_OP_SCOMPARE, *chain});
+        *chain = ranges->facts.count;
     }
 }
 
-sw_ranges *sw_new_ranges(const sw_function *function, const sw_dominators *dominators)
+static uint32_t facts_at(const sw_ranges *ranges, place where)
+{
+    const chains *own = &ranges->facts_of[where.block];
+    return where.to ? own->leaving[sw_successor_index(ranges->function, where.block, where.to)] : own->within;
+}
+
+sw_ranges *sw_new_ranges(sw_function *function, const sw_dominators *dominators)
 {
     sw_arena *scratch = sw_scratch(function);
     sw_ranges *ranges = SW_NEW(scratch, sw_ranges, 1);
     ranges->function = function;
     ranges->dominators = dominators;
-    ranges->latest_fact.arena = ranges->proved_by_phi.arena = scratch;
+    ranges->proved_by_phi.arena = scratch;
+    ranges->facts_of = SW_NEW(scratch, chains, function->blocks.count);
     SW_EACH (block, &dominators->order) {
         const sw_block_data *data = sw_block_of(function, *block);
+        uint32_t chain =
+            facts_at(ranges, (place){dominators->parent[*block], data->predecessors.count == 1 ? *block : 0});
+        chains *own = &ranges->facts_of[*block];
+        *own = (chains){chain, {chain, chain}};
         for (unsigned side = 0; data->successors[1] && side < 2; side++)
-            learn(ranges, sw_arg(function, data->last, 0), side == 0, (place){*block, data->successors[side]},
-                  0);
+            learn(ranges, &own->leaving[side], sw_arg(function, data->last, 0), side == 0, 0);
     }
     return ranges;
 }
@@ -101,14 +102,6 @@ static sw_known range_at(sw_ranges *ranges, sw_value value, place where);
 static unsigned width_of(const sw_ranges *ranges, sw_value value)
 {
     return sw_type_bits(sw_type_of(ranges->function, value));
-}
-
-static bool holds_at(const sw_ranges *ranges, const fact *known, place where)
-{
-    if (known->from == where.block && known->to == where.to)
-        return true;
-    return sw_block_of(ranges->function, known->to)->predecessors.count == 1 &&
-           sw_dominates(ranges->dominators, known->to, where.block);
 }
 
 /* Only an end of a range can be left out. */
@@ -139,11 +132,14 @@ static void apply(sw_known *known, const fact *test, const sw_known *other)
 
 static void apply_facts(sw_ranges *ranges, sw_known *known, sw_value value, place where)
 {
-    uint32_t number = sw_map_get(&ranges->latest_fact, value);
-    for (unsigned seen = 0; number && seen < MOST_FACTS; seen++) {
+    uint32_t number = facts_at(ranges, where);
+    for (unsigned seen = 0; number && seen < NEAREST_FACTS; seen++) {
         const fact *test = &ranges->facts.items[number - 1];
         number = test->next;
-        if (!holds_at(ranges, test, where))
+        bool is_narrowed = sw_op_of(ranges->function, test->value) == SW_OP_TRUNCATE &&
+                           sw_arg(ranges->function, test->value, 0) == value &&
+                           sw_bit_length(known->umax) < width_of(ranges, test->value);
+        if (test->value != value && !is_narrowed)
             continue;
         sw_value compared = sw_current(ranges->function, test->other);
         sw_known other = sw_known_at_a_glance(ranges->function, compared);
@@ -152,7 +148,8 @@ static void apply_facts(sw_ranges *ranges, sw_known *known, sw_value value, plac
             other = range_at(ranges, compared, where);
             ranges->is_in_fact = false;
         }
-        apply(known, test, &other);
+        if (!is_narrowed || other.smin >= 0)
+            apply(known, test, &other);
         sw_reconcile_known(known, width_of(ranges, value));
     }
 }
@@ -236,13 +233,13 @@ static sw_known prove_phi(sw_ranges *ranges, sw_value phi)
 static sw_known range_of_phi(sw_ranges *ranges, sw_value phi)
 {
     for (unsigned i = 0; i < ranges->guess_count; i++)
-        if (ranges->guesses[i].phi == phi)
+        if (ranges->guesses[i].value == phi)
             return ranges->guesses[i].known;
     uint32_t number = sw_map_get(&ranges->proved_by_phi, phi);
     if (number)
         return ranges->proved.items[number - 1];
     sw_known known = prove_phi(ranges, phi);
-    if (ranges->guess_count == 0 && !ranges->is_in_fact) {
+    if (ranges->guess_count == 0 && !ranges->is_in_fact && !ranges->assumed.value) {
         SW_PUSH(sw_scratch(ranges->function), &ranges->proved, known);
         *sw_map_slot(&ranges->proved_by_phi, phi) = ranges->proved.count;
     }
@@ -272,6 +269,9 @@ static sw_known range_of_inst(sw_ranges *ranges, sw_value value, place where)
     sw_known known = sw_known_anything(width_of(ranges, value)), a, b;
     switch (inst->op) {
     case SW_OP_PHI: return range_of_phi(ranges, value);
+    case SW_OP_LOCAL_ID:
+        ranges->id_uses[inst->immediate % 3]++;
+        return ranges->assumed.value == value ? ranges->assumed.known : sw_known_of(function, value);
     case SW_OP_SELECT:
         known = range_at(ranges, args[0], where);
         if (known.umin == known.umax)
@@ -332,4 +332,45 @@ sw_known sw_range_in(sw_ranges *ranges, sw_value value, sw_block block)
 {
     ranges->budget = BUDGET;
     return range_at(ranges, value, (place){block, 0});
+}
+
+/* Ranges forget that two uses of a value are the same, as in `2 * id - (id & 3)`. Halving the value's range,
+ * wherever the answer is in doubt, makes up for that. */
+static bool holds_in_every_case(sw_ranges *ranges, sw_value condition, sw_block block, sw_value id)
+{
+    sw_known pending[MOST_CASES + 2] = {sw_range_in(ranges, id, block)};
+    unsigned count = 1;
+    for (unsigned tried = 0; count > 0 && tried < MOST_CASES; tried++) {
+        sw_known whole = pending[count - 1];
+        ranges->assumed = (guess){id, whole};
+        sw_known answer = sw_range_in(ranges, condition, block);
+        if (!answer.umin && (!answer.umax || whole.umin == whole.umax))
+            break;
+        count--;
+        uint64_t middle = whole.umax & ~sw_low_mask(sw_bit_length((whole.umin ^ whole.umax) >> 1));
+        for (unsigned upper = 0; !answer.umin && upper < 2; upper++) {
+            sw_known *half = &pending[count++];
+            *half = whole;
+            sw_bound_unsigned(half, upper ? middle : 0, upper ? UINT64_MAX : middle - 1);
+            sw_reconcile_known(half, 32);
+        }
+    }
+    ranges->assumed.value = 0;
+    return count == 0;
+}
+
+sw_value sw_decide_in(sw_ranges *ranges, sw_value condition, sw_block block)
+{
+    sw_function *function = ranges->function;
+    memset(ranges->id_uses, 0, sizeof ranges->id_uses);
+    sw_known known = sw_range_in(ranges, condition, block);
+    if (known.umin == known.umax)
+        return sw_constant(function, SW_TYPE_I1, known.umin);
+    uint32_t dimension = 0;
+    while (dimension < 3 && ranges->id_uses[dimension] < 2)
+        dimension++;
+    bool holds =
+        dimension < 3 && holds_in_every_case(ranges, condition, block,
+                                             sw_floating(function, SW_OP_LOCAL_ID, SW_TYPE_I32, dimension));
+    return holds ? sw_constant(function, SW_TYPE_I1, 1) : condition;
 }

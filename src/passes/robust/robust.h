@@ -13,6 +13,13 @@ void sw_add_guards(sw_module *module);
 /* Takes away the guards that ranges show to be needless. */
 void sw_prune_guards(sw_function *function);
 
+/* Gives short counted loops a copy with no guards, for when one test beforehand shows that all would pass. */
+void sw_hoist_guards(sw_function *function);
+
+/* In loops, sends the lanes that fail a guard to a few spare bytes, which is quicker than masking them. */
+void sw_divert_guards(sw_function *function);
+void sw_reserve_workgroup_sink(sw_module *module);
+
 /* Leaves no `guard` or `is_confined`, and makes a kernel begin by zeroing its workgroup memory. */
 void sw_lower_guards(sw_function *function);
 

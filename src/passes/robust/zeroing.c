@@ -25,6 +25,8 @@ typedef struct team {
 static void note_source(const sw_function *kernel, survey *found, sw_bits seen, sw_value value)
 {
     const sw_inst *inst = sw_inst_of(kernel, value);
+    if (inst->op == SW_OP_GLOBAL_ADDRESS && inst->immediate + 1 == kernel->module->workgroup_sink)
+        return;
     if (inst->type != SW_TYPE_WORKGROUP_POINTER || !sw_bits_add(seen, value))
         return;
     found->may_access = true;
@@ -39,8 +41,9 @@ static bool has_workgroup_memory(const sw_function *kernel)
     SW_EACH (parameter, &kernel->signature.parameters)
         if (parameter->kind == SW_PARAMETER_WORKGROUP)
             return true;
-    SW_EACH (global, &kernel->module->globals)
-        if (global->space == SW_SPACE_WORKGROUP)
+    const sw_module *module = kernel->module;
+    for (uint32_t i = 0; i < module->globals.count; i++)
+        if (module->globals.items[i].space == SW_SPACE_WORKGROUP && i + 1 != module->workgroup_sink)
             return true;
     return false;
 }
@@ -113,45 +116,50 @@ static void clear_piece(sw_builder *builder, sw_value start, sw_value at, uint32
                  (sw_access){.alignment_log2 = sw_alignment_at(sw_trailing_zeros(piece), done)}, 0);
 }
 
-/* Clears a piece at `first` if that is below `end`, and then every `stride` bytes unless that is 0. */
-static void clear_below(sw_builder *builder, sw_value start, sw_value first, sw_value end, sw_value stride,
-                        uint32_t piece)
+/* The members take turns at the pieces from `from` up to `end`. */
+static void clear_in_loop(team *all, sw_value start, sw_value from, sw_value end, uint32_t piece)
 {
+    sw_builder *builder = &all->builder;
     sw_function *kernel = builder->function;
+    sw_value first =
+        sw_binary(builder, SW_OP_ADD, from, sw_binary_with(builder, SW_OP_MUL, all->member, piece));
+    sw_value stride = sw_binary_with(builder, SW_OP_MUL, all->size, piece);
     sw_block body = sw_add_block(kernel), after = sw_add_block(kernel);
     sw_branch(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_LESS, first, end), body, after);
     builder->block = body;
-    sw_value at = stride ? sw_add_phi(kernel, body, SW_TYPE_I32) : first;
+    sw_value at = sw_add_phi(kernel, body, SW_TYPE_I32);
     clear_piece(builder, start, at, piece);
-    if (stride) {
-        sw_value next = sw_binary(builder, SW_OP_ADD, at, stride);
-        sw_branch(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_LESS, next, end), body, after);
-        sw_add_arg(kernel, at, first);
-        sw_add_arg(kernel, at, next);
-    } else {
-        sw_jump(builder, after);
-    }
+    sw_value next = sw_binary(builder, SW_OP_ADD, at, stride);
+    sw_branch(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_LESS, next, end), body, after);
+    sw_add_arg(kernel, at, first);
+    sw_add_arg(kernel, at, next);
     builder->block = after;
 }
 
+/* In the last round, members that have no piece of their own clear the last one again. */
 static void clear_variable(team *all, sw_value variable)
 {
     sw_builder *builder = &all->builder;
     sw_function *kernel = builder->function;
     sw_global *global = &kernel->module->globals.items[sw_inst_of(kernel, variable)->immediate];
-    uint32_t piece = 1U << sw_trailing_zeros(global->size | WIDEST_PIECE), done = 0;
+    uint32_t piece = 1U << sw_trailing_zeros(global->size | WIDEST_PIECE);
     global->alignment = SW_MAX(global->alignment, piece);
-    sw_value own = sw_binary_with(builder, SW_OP_MUL, all->member, piece);
-    sw_value stride = sw_binary_with(builder, SW_OP_MUL, all->size, piece);
-    uint64_t round;
-    if (sw_is_constant(kernel, stride, &round) && global->size <= round * MOST_STRAIGHT_ROUNDS) {
-        for (; global->size - done >= round; done += (uint32_t)round)
-            clear_piece(builder, sw_offset_pointer(builder, variable, done), own, piece);
-        stride = 0;
+    uint64_t members;
+    if (!sw_is_constant(kernel, all->size, &members) ||
+        global->size > members * piece * MOST_STRAIGHT_ROUNDS) {
+        clear_in_loop(all, variable, sw_constant(kernel, SW_TYPE_I32, 0),
+                      sw_constant(kernel, SW_TYPE_I32, global->size), piece);
+        return;
     }
-    if (done < global->size)
-        clear_below(builder, sw_offset_pointer(builder, variable, done), own,
-                    sw_constant(kernel, SW_TYPE_I32, global->size - done), stride, piece);
+    for (uint64_t done = 0; done < global->size; done += members * piece) {
+        uint64_t left = global->size - done;
+        while (piece > 4 && members * piece / 2 >= left)
+            piece /= 2;
+        sw_value own = sw_binary_with(builder, SW_OP_MUL, all->member, piece);
+        if (members * piece > left)
+            own = sw_binary_with(builder, SW_OP_UMIN, own, left - piece);
+        clear_piece(builder, sw_offset_pointer(builder, variable, (int64_t)done), own, piece);
+    }
 }
 
 static void clear_everything(team *all)
@@ -160,10 +168,8 @@ static void clear_everything(team *all)
     sw_value start = sw_constant(builder->function, SW_TYPE_WORKGROUP_POINTER, 0);
     sw_value end = sw_load_workgroup_limit(builder);
     sw_value whole = sw_binary_with(builder, SW_OP_AND, end, ~(uint64_t)(WIDEST_PIECE - 1));
-    sw_value own = sw_binary_with(builder, SW_OP_MUL, all->member, WIDEST_PIECE);
-    clear_below(builder, start, own, whole, sw_binary_with(builder, SW_OP_MUL, all->size, WIDEST_PIECE),
-                WIDEST_PIECE);
-    clear_below(builder, start, sw_binary(builder, SW_OP_ADD, whole, all->member), end, all->size, 1);
+    clear_in_loop(all, start, sw_constant(builder->function, SW_TYPE_I32, 0), whole, WIDEST_PIECE);
+    clear_in_loop(all, start, whole, end, 1);
 }
 
 void sw_zero_workgroup_memory(sw_function *kernel)

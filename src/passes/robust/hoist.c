@@ -1,0 +1,245 @@
+/* hoist.c - tests a counted loop's guards once, before it.
+ *
+ * An offset that is a multiple of the counter plus something fixed is in bounds on every trip if it is on the
+ * first and the last. The loop is copied: one version for when that holds, and the guarded one for when it
+ * does not. Only loops of one block are taken. Linear. */
+#include "ir/build.h"
+#include "passes/pointers.h"
+#include "passes/robust/robust.h"
+#include "passes/simplify.h"
+
+/* With counters and slopes this small, and objects under 2 GiB, no offset can wrap between the two ends. */
+enum { LARGEST_COUNT = 1 << 16, STEEPEST = 1 << 14, DEEPEST_OFFSET = 5, LONGEST_LOOP = 200, MOST_GUARDS = 8 };
+
+typedef struct loop {
+    sw_function *function;
+    sw_block block;
+    unsigned back_side;
+    uint32_t back_position;
+    sw_value counter, limit;
+    int64_t beyond_limit; /* the most by which the counter can pass the limit in a trip that begins */
+    sw_value guards[MOST_GUARDS];
+    unsigned guard_count;
+} loop;
+
+static bool is_inside(const loop *shape, sw_value value)
+{
+    return sw_inst_of(shape->function, value)->block == shape->block;
+}
+
+static bool read_small_number(const sw_function *function, sw_value value, int64_t *number)
+{
+    uint64_t bits = 0;
+    bool is_constant = sw_is_constant(function, value, &bits);
+    *number = (int64_t)bits;
+    return is_constant && bits > 0 && bits <= STEEPEST;
+}
+
+/* The counter must rise, and the loop go on while it is below the limit or has yet to meet it. */
+static bool read_counter(loop *shape, sw_value condition, unsigned side)
+{
+    const sw_function *function = shape->function;
+    sw_value tested = sw_arg(function, condition, side);
+    bool is_after_step = sw_op_of(function, tested) == SW_OP_ADD;
+    shape->counter = is_after_step ? sw_arg(function, tested, 0) : tested;
+    shape->limit = sw_arg(function, condition, !side);
+    if (sw_op_of(function, shape->counter) != SW_OP_PHI || !is_inside(shape, shape->counter) ||
+        is_inside(shape, shape->limit) || sw_type_bits(sw_type_of(function, tested)) < 32)
+        return false;
+    sw_value next = sw_arg(function, shape->counter, shape->back_position);
+    int64_t step;
+    if (sw_op_of(function, next) != SW_OP_ADD || sw_arg(function, next, 0) != shape->counter ||
+        !read_small_number(function, sw_arg(function, next, 1), &step) || (is_after_step && tested != next))
+        return false;
+    unsigned goes_on = sw_inst_of(function, condition)->immediate ^ (shape->back_side ? SW_ORDERED : 0);
+    goes_on = side ? sw_mirror_relation(goes_on) : goes_on;
+    shape->beyond_limit = (is_after_step ? 0 : step) - (goes_on != SW_LESS_OR_EQUAL);
+    return goes_on == SW_LESS || goes_on == SW_LESS_OR_EQUAL || (goes_on == SW_NOT_EQUAL && step == 1);
+}
+
+/* How much the value can change when the counter goes up by one; more than STEEPEST if that is not steady. */
+static int64_t steepness(const loop *shape, sw_value value, unsigned depth)
+{
+    const sw_function *function = shape->function;
+    sw_op op = sw_op_of(function, value);
+    if (!is_inside(shape, value) || value == shape->counter)
+        return value == shape->counter;
+    bool is_sum = op == SW_OP_ADD || op == SW_OP_SUB, is_scaled = op == SW_OP_MUL || op == SW_OP_SHL;
+    bool converts_counter = (op == SW_OP_TRUNCATE || op == SW_OP_ZERO_EXTEND || op == SW_OP_SIGN_EXTEND) &&
+                            sw_arg(function, value, 0) == shape->counter;
+    if (converts_counter && sw_type_bits(sw_type_of(function, value)) >= 32)
+        return 1;
+    int64_t factor = 1;
+    if (depth == DEEPEST_OFFSET || (!is_sum && !is_scaled) ||
+        (is_scaled && !read_small_number(function, sw_arg(function, value, 1), &factor)))
+        return STEEPEST + 1;
+    int64_t slope = steepness(shape, sw_arg(function, value, 0), depth + 1);
+    slope = is_sum            ? slope + steepness(shape, sw_arg(function, value, 1), depth + 1)
+            : op == SW_OP_SHL ? slope << SW_MIN(factor, 31)
+                              : slope * factor;
+    return SW_MIN(slope, STEEPEST + 1);
+}
+
+/* Which argument of `offset < starts` is the offset, or 2 if the condition is not of that form. */
+static unsigned side_of_offset(const loop *shape, sw_value condition)
+{
+    const sw_function *function = shape->function;
+    const sw_inst *inst = sw_inst_of(function, condition);
+    if (inst->op != SW_OP_UCOMPARE || (inst->immediate != SW_LESS && inst->immediate != SW_GREATER))
+        return 2;
+    unsigned side = inst->immediate == SW_GREATER;
+    bool suits = sw_type_bits(sw_type_of(function, sw_arg(function, condition, side))) >= 32 &&
+                 !is_inside(shape, sw_arg(function, condition, !side)) &&
+                 steepness(shape, sw_arg(function, condition, side), 0) <= STEEPEST;
+    return suits ? side : 2;
+}
+
+static bool find_guards(loop *shape)
+{
+    const sw_function *function = shape->function;
+    unsigned length = 0;
+    sw_each_inst (value, function, shape->block) {
+        const sw_inst *inst = sw_inst_of(function, value);
+        if (++length > LONGEST_LOOP || sw_op_has(inst->op, SW_CONVERGENT) || inst->op == SW_OP_ALLOCATE ||
+            inst->type == SW_TYPE_TUPLE)
+            return false;
+        if (inst->op == SW_OP_GUARD && shape->guard_count < MOST_GUARDS &&
+            side_of_offset(shape, sw_arg(function, value, 1)) < 2)
+            shape->guards[shape->guard_count++] = value;
+    }
+    return shape->guard_count > 0;
+}
+
+static bool examine(sw_function *function, sw_block block, loop *shape)
+{
+    const sw_block_data *data = sw_block_of(function, block);
+    unsigned side = sw_successor_index(function, block, block);
+    if (!data->successors[1] || data->successors[side] != block || data->predecessors.count != 2)
+        return false;
+    *shape = (loop){
+        .function = function, .block = block, .back_side = side, .back_position = data->phi_positions[side]};
+    sw_value condition = sw_arg(function, data->last, 0);
+    sw_op op = sw_op_of(function, condition);
+    return (op == SW_OP_UCOMPARE || op == SW_OP_SCOMPARE) &&
+           (read_counter(shape, condition, 0) || read_counter(shape, condition, 1)) && find_guards(shape);
+}
+
+/* The test */
+
+/* The recursion is as deep as that of `steepness`. */
+static sw_value value_when(const loop *shape, sw_builder *builder, sw_value value, sw_value count)
+{
+    if (value == shape->counter || !is_inside(shape, value))
+        return value == shape->counter ? count : value;
+    sw_inst copy = *sw_inst_of(shape->function, value);
+    copy.flags = 0;
+    for (uint32_t i = 0; i < copy.arg_count; i++)
+        copy.few_args[i] = value_when(shape, builder, sw_arg(shape->function, value, i), count);
+    return sw_build(builder, copy);
+}
+
+static void require(sw_builder *builder, sw_value *all, sw_value condition)
+{
+    *all = sw_binary(builder, SW_OP_AND, *all, condition);
+}
+
+static sw_value build_test(const loop *shape, sw_builder *builder)
+{
+    sw_function *function = shape->function;
+    sw_value first = sw_arg(function, shape->counter, !shape->back_position);
+    sw_value last = sw_binary_with(builder, SW_OP_ADD, shape->limit, (uint64_t)shape->beyond_limit);
+    sw_value all = sw_compare(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, first, last);
+    require(builder, &all, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, last, LARGEST_COUNT));
+    require(builder, &all,
+            sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, shape->limit, LARGEST_COUNT));
+    for (unsigned i = 0; i < shape->guard_count; i++) {
+        sw_value condition = sw_arg(function, shape->guards[i], 1);
+        sw_value starts = sw_arg(function, condition, !side_of_offset(shape, condition));
+        require(builder, &all, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, starts, INT32_MAX));
+        require(builder, &all, value_when(shape, builder, condition, first));
+        require(builder, &all, value_when(shape, builder, condition, last));
+    }
+    return all;
+}
+
+/* The copy */
+
+static sw_value copy_or_same(const sw_map *copies, sw_value value)
+{
+    sw_value copy = sw_map_get(copies, value);
+    return copy ? copy : value;
+}
+
+static void copy_block(const loop *shape, sw_block twin, sw_map *copies)
+{
+    sw_function *function = shape->function;
+    sw_each_inst (value, function, shape->block) {
+        sw_value copy = sw_new_value(function, sw_inst_of(function, value));
+        sw_insert(function, copy, twin, 0);
+        *sw_map_slot(copies, value) = copy;
+    }
+    sw_each_inst (copy, function, twin)
+        sw_each_arg (arg, function, copy)
+            *arg = copy_or_same(copies, *arg);
+    sw_value step = sw_map_get(copies, sw_arg(function, shape->counter, shape->back_position));
+    sw_inst_of(function, step)->flags |= SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP;
+    for (unsigned i = 0; i < shape->guard_count; i++)
+        sw_inst_of(function, sw_map_get(copies, shape->guards[i]))->few_args[1] =
+            sw_constant(function, SW_TYPE_I1, 1);
+}
+
+/* `afterwards` leads from each of the loop's values to its phi, where the two versions meet. */
+static void make_twin(const loop *shape, sw_map *afterwards)
+{
+    sw_function *function = shape->function;
+    sw_block source = sw_block_of(function, shape->block)->predecessors.items[!shape->back_position];
+    sw_block before = sw_split_edge(function, source, sw_successor_index(function, source, shape->block));
+    sw_block after = sw_split_edge(function, shape->block, !shape->back_side);
+    sw_builder builder = sw_builder_before(function, sw_block_of(function, before)->last);
+    builder.numbers_arena = sw_scratch(function);
+    sw_value is_safe = build_test(shape, &builder);
+    sw_inst *end = sw_inst_of(function, builder.before);
+    sw_value is_unsafe = sw_not(&builder, is_safe);
+    end->op = SW_OP_BRANCH;
+    end->arg_count = 1;
+    end->few_args[0] = is_unsafe;
+
+    sw_block twin = sw_add_block(function);
+    sw_map copies = {.arena = sw_scratch(function)};
+    copy_block(shape, twin, &copies);
+    for (uint32_t position = 0; position < 2; position++)
+        sw_add_edge(function, position == shape->back_position ? twin : before,
+                    position == shape->back_position ? shape->back_side : 1, twin);
+    sw_add_edge(function, twin, !shape->back_side, after);
+    sw_each_inst (value, function, shape->block) {
+        if (sw_type_of(function, value) == SW_TYPE_VOID || sw_op_of(function, value) == SW_OP_GUARD)
+            continue;
+        sw_value phi = sw_add_phi(function, after, sw_type_of(function, value));
+        sw_add_arg(function, phi, value);
+        sw_add_arg(function, phi, sw_map_get(&copies, value));
+        *sw_map_slot(afterwards, value) = phi;
+    }
+}
+
+void sw_hoist_guards(sw_function *function)
+{
+    if (function->module->robustness == SW_ROBUST_NONE)
+        return;
+    sw_map afterwards = {.arena = sw_scratch(function)};
+    sw_block block_limit = function->blocks.count;
+    for (sw_block block = SW_ENTRY_BLOCK; block < block_limit; block++) {
+        loop shape;
+        if (sw_block_of(function, block)->first && examine(function, block, &shape))
+            make_twin(&shape, &afterwards);
+    }
+    if (afterwards.count == 0)
+        return;
+    sw_each_block (block, function)
+        sw_each_inst (user, function, block)
+            sw_each_arg (arg, function, user) {
+                sw_value phi = sw_map_get(&afterwards, *arg);
+                if (phi && phi != user && sw_inst_of(function, *arg)->block != block)
+                    *arg = phi;
+            }
+    sw_simplify(function);
+}
