@@ -10,6 +10,7 @@
 #include "files.h"
 #include "report.h"
 #include "seawall/spirv.h"
+#include "workspace.h"
 
 enum { EXIT_BAD_TEXT = 251, EXIT_BAD_MODULE = 252, HELP_WIDTH = 100 };
 
@@ -86,7 +87,8 @@ static int read_flag(const tool *self, const char *word, const char *next)
     return 1;
 }
 
-static sw_source read_flags_and_input(const tool *self, int count, char **words)
+/* Returns the input's path. */
+static const char *read_flags(const tool *self, int count, char **words)
 {
     const char *path = NULL;
     bool flags_ended = false;
@@ -102,19 +104,18 @@ static sw_source read_flags_and_input(const tool *self, int count, char **words)
             path = words[i++];
         }
     }
-    bytes contents = read_file(path ? path : "-");
-    return (sw_source){!path || strcmp(path, "-") == 0 ? "<stdin>" : path, contents.data, contents.size};
+    return path ? path : "-";
 }
 
-static void conclude(sw_status status, int bad_input, sw_context *context, sw_source *source,
-                     const sw_spirv_output *result, const char *path)
+static void conclude(workspace *work, sw_status status, int bad_input, const sw_spirv_output *result,
+                     const char *path)
 {
     if (status == SW_INVALID_INPUT || status == SW_INVALID_USAGE)
-        fail_with_diagnostics(status == SW_INVALID_INPUT ? bad_input : EXIT_INVALID, context, source);
-    check_call(status, context, source);
+        fail_with_diagnostics(status == SW_INVALID_INPUT ? bad_input : EXIT_INVALID, work->context,
+                              &work->source);
+    check_call(status, work->context, &work->source);
     write_outputs(&(output){path, result->data, result->size}, 1);
-    sw_context_destroy(context);
-    free((void *)source->data);
+    close_workspace(work);
 }
 
 void assemble_command(int count, char **words)
@@ -131,11 +132,11 @@ void assemble_command(int count, char **words)
         "as", "Assembles SPIR-V text into a binary module, without validating it.",
         "The default version is that of an opening \"; Version: 1.3\" comment, or else the latest.", flags,
         COUNT_OF(flags)};
-    sw_source source = read_flags_and_input(&self, count, words);
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    workspace work;
+    open_workspace(&work, read_flags(&self, count, words));
     const sw_spirv_output *result;
-    sw_status status = sw_spirv_assemble(context, &source, &options, &result);
-    conclude(status, EXIT_BAD_TEXT, context, &source, result, path);
+    sw_status status = sw_spirv_assemble(work.context, &work.source, &options, &result);
+    conclude(&work, status, EXIT_BAD_TEXT, result, path);
 }
 
 void disassemble_command(int count, char **words)
@@ -160,11 +161,11 @@ void disassemble_command(int count, char **words)
         "dis", "Prints a SPIR-V module as text.",
         "IN may be a binary of either byte order, its words or bytes in hexadecimal, or assembly text.",
         flags, COUNT_OF(flags)};
-    sw_source source = read_flags_and_input(&self, count, words);
+    workspace work;
+    open_workspace(&work, read_flags(&self, count, words));
     options.colour &= strcmp(path, "-") == 0;
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_spirv_output *result;
-    sw_status status = sw_spirv_disassemble(context, &source, &options, &result);
-    conclude(status, source.size % sizeof(uint32_t) ? EXIT_INVALID : EXIT_BAD_MODULE, context, &source,
-             result, path);
+    sw_status status = sw_spirv_disassemble(work.context, &work.source, &options, &result);
+    conclude(&work, status, work.source.size % sizeof(uint32_t) ? EXIT_INVALID : EXIT_BAD_MODULE, result,
+             path);
 }

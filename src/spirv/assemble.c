@@ -52,7 +52,7 @@ typedef struct assembler {
 
 /* Tokens */
 
-static void advance(assembler *self)
+static inline void advance(assembler *self)
 {
     self->previous = self->token;
     self->token = self->next;
@@ -81,12 +81,12 @@ static bool is_assignment(const assembler *self)
            self->next.text.text[0] == '=';
 }
 
-static bool operands_end(const assembler *self)
+static inline bool operands_end(const assembler *self)
 {
     return self->token.text.length == 0 || is_assignment(self) || looks_like_opcode(self->token.text);
 }
 
-static void emit(assembler *self, uint32_t word)
+static inline void emit(assembler *self, uint32_t word)
 {
     SW_PUSH(self->arena, &self->result.words, word);
 }
@@ -228,29 +228,44 @@ static void emit_case(assembler *self)
     emit_number(self, type);
 }
 
+/* Copies what lies between a string's quotes, without its escapes, and returns the end of the copy. */
+static char *unescape(assembler *self, char *to, sw_string token)
+{
+    const char *at = token.text + 1, *end = token.text + token.length, *quote = NULL;
+    for (;;) {
+        if (!quote || quote < at)
+            quote = memchr(at, '"', (size_t)(end - at));
+        if (!quote)
+            FAIL(self, "this string has no closing quote");
+        const char *escape = memchr(at, '\\', (size_t)(quote - at));
+        size_t length = (size_t)((escape ? escape : quote) - at);
+        to = (char *)memcpy(to, at, length) + length;
+        if (!escape)
+            break;
+        *to++ = escape[1];
+        at = escape + 2;
+    }
+    if (quote + 1 < end)
+        FAIL(self, "text follows this string's closing quote; write a quote within a string as \\\"");
+    return to;
+}
+
 static void emit_string(assembler *self)
 {
     sw_string text = self->token.text;
+    sw_ids *words = &self->result.words;
     if (!begins_with(text, '"'))
         FAIL(self, "%s wants a string in double quotes here, but found '%.*s'", self->inst.name,
              QUOTED(text));
-    uint32_t word = 0, shift = 0;
-    size_t at = 1;
-    for (; at < text.length && text.text[at] != '"'; at++) {
-        at += text.text[at] == '\\' && at + 1 < text.length;
-        if (text.text[at] == '\0')
-            FAIL(self, "a string cannot hold a zero byte");
-        word |= (uint32_t)(uint8_t)text.text[at] << shift;
-        if ((shift += 8) == 32) {
-            emit(self, word);
-            word = shift = 0;
-        }
-    }
-    if (at == text.length)
-        FAIL(self, "this string has no closing quote");
-    if (at + 1 < text.length)
-        FAIL(self, "text follows this string's closing quote; write a quote within a string as \\\"");
-    emit(self, word);
+    if (memchr(text.text, '\0', text.length))
+        FAIL(self, "a string cannot hold a zero byte");
+    SW_RESERVE(self->arena, words, words->count + text.length / 4 + 1);
+    char *bytes = (char *)(words->items + words->count);
+    size_t length = (size_t)(unescape(self, bytes, text) - bytes), count = length / 4 + 1;
+    memset(bytes + length, 0, 4 * count - length);
+    for (size_t i = 0; __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ && i < count; i++)
+        words->items[words->count + i] = (uint32_t)sw_load_little(bytes + 4 * i, 4);
+    words->count += (uint32_t)count;
 }
 
 static void emit_raw(assembler *self)

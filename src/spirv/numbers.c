@@ -210,8 +210,8 @@ sw_spirv_reading sw_spirv_read_number(sw_string text, sw_spirv_number_type type,
 
 char *sw_spirv_format_unsigned(char *to, uint64_t value)
 {
-    char *end = to + 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
+    char *end = to + 1 + (value >= 10) + (value >= 100) + (value >= 1000);
+    for (uint64_t rest = value; rest >= 10000; rest /= 10)
         end++;
     for (char *at = end; at > to; value /= 10)
         *--at = (char)('0' + value % 10);

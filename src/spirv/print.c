@@ -12,7 +12,7 @@
 /* Enough for any number or name of the grammar, with its colours and punctuation. */
 enum { USUAL_ROOM = 320 };
 
-static char *reserve(const sw_spirv_printer *printer, size_t more_than_usual)
+static inline char *reserve(const sw_spirv_printer *printer, size_t more_than_usual)
 {
     sw_buffer *out = printer->out;
     SW_RESERVE(out->arena, out, out->count + more_than_usual + USUAL_ROOM);
@@ -71,16 +71,20 @@ static char *write_id(const sw_spirv_printer *printer, uint32_t id)
 static char *write_string(const sw_spirv_printer *printer, const sw_spirv_inst *inst, uint32_t word,
                           uint32_t end)
 {
+    const char *text = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+                           ? (const char *)&inst->words[word]
+                           : sw_spirv_string(printer->out->arena, inst, word);
     char *to = reserve(printer, (size_t)(end - word) * 8);
     *to++ = '"';
     to = put_colour(printer, to, GREEN);
-    for (uint32_t i = 4 * word; i < 4 * end; i++) {
-        char character = (char)(inst->words[i / 4] >> i % 4 * 8);
-        if (character == '\0')
+    for (;;) {
+        size_t plain = strcspn(text, "\"\\");
+        to = put(to, text, plain);
+        text += plain;
+        if (*text == '\0')
             break;
-        if (character == '"' || character == '\\')
-            *to++ = '\\';
-        *to++ = character;
+        *to++ = '\\';
+        *to++ = *text++;
     }
     to = put_colour(printer, to, SW_SPIRV_NO_COLOUR);
     *to++ = '"';

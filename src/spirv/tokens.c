@@ -19,7 +19,27 @@ sw_spirv_lexer sw_spirv_start_lexer(sw_string text)
     return (sw_spirv_lexer){start, end, start, 1};
 }
 
-static const char *skip_blanks(sw_spirv_lexer *lexer)
+static uint64_t load_eight(const char *at)
+{
+    uint64_t bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? __builtin_bswap64(bytes) : bytes;
+}
+
+#define EIGHT(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* Indentation is a third of most texts. */
+static const char *skip_indentation(const char *at, const char *end)
+{
+    for (; end - at >= 8; at += 8) {
+        uint64_t others = load_eight(at) ^ EIGHT(' ');
+        if (others)
+            return at + sw_trailing_zeros(others) / 8;
+    }
+    return at;
+}
+
+static inline const char *skip_blanks(sw_spirv_lexer *lexer)
 {
     const char *at = lexer->at, *end = lexer->end;
     while (at < end) {
@@ -28,9 +48,8 @@ static const char *skip_blanks(sw_spirv_lexer *lexer)
             at++;
         } else if (class == NEWLINE) {
             lexer->line++;
-            lexer->line_start = ++at;
-            while (end - at >= 4 && memcmp(at, "    ", 4) == 0) /* indentation is a third of most texts */
-                at += 4;
+            lexer->line_start = at + 1;
+            at = skip_indentation(at + 1, end);
         } else if (class == COMMENT) {
             const char *newline = memchr(at, '\n', (size_t)(end - at));
             at = newline ? newline : end;
@@ -41,18 +60,38 @@ static const char *skip_blanks(sw_spirv_lexer *lexer)
     return at;
 }
 
-/* From an opening quote to after the closing one, or to the end. */
-static const char *skip_string(sw_spirv_lexer *lexer, const char *at)
+/* Eight characters at a time, it runs to the first that is a semicolon or comes no later than a comma in
+ * ASCII. */
+static const char *skip_plain(const char *at, const char *end)
 {
-    bool escaped = false;
-    for (at++; at < lexer->end; at++) {
-        if (*at == '"' && !escaped)
-            return at + 1;
-        escaped = *at == '\\' && !escaped;
-        if (*at == '\n') {
-            lexer->line++;
-            lexer->line_start = at + 1;
+    while (at < end && classes[(uint8_t)*at] == PLAIN) {
+        for (at++; end - at >= 8; at += 8) {
+            uint64_t bytes = load_eight(at), semicolons = bytes ^ EIGHT(';');
+            uint64_t stops =
+                (((bytes - EIGHT(',' + 1)) & ~bytes) | ((semicolons - EIGHT(1)) & ~semicolons)) & EIGHT(0x80);
+            if (stops) {
+                at += sw_trailing_zeros(stops) / 8;
+                break;
+            }
         }
+    }
+    return at;
+}
+
+/* From an opening quote to after the closing one, or to the end. */
+static const char *skip_string(sw_spirv_lexer *lexer, const char *start)
+{
+    const char *at = start + 1;
+    for (bool escaped = true; escaped;) {
+        const char *quote = memchr(at, '"', (size_t)(lexer->end - at));
+        at = quote ? quote + 1 : lexer->end;
+        escaped = false;
+        for (; quote && quote[-1] == '\\'; quote--)
+            escaped = !escaped;
+    }
+    while ((start = memchr(start, '\n', (size_t)(at - start)))) {
+        lexer->line++;
+        lexer->line_start = ++start;
     }
     return at;
 }
@@ -62,8 +101,7 @@ sw_spirv_token sw_spirv_next_token(sw_spirv_lexer *lexer)
     const char *start = skip_blanks(lexer), *at = start, *end = lexer->end;
     sw_place place = {lexer->line, (uint32_t)(start - lexer->line_start) + 1};
     for (;;) {
-        while (at < end && classes[(uint8_t)*at] == PLAIN)
-            at++;
+        at = skip_plain(at, end);
         if (at == end || *at != '"')
             break;
         at = skip_string(lexer, at);
