@@ -130,7 +130,9 @@ static void print_comment(page *self, uint32_t line_start)
     self->comment_column = SW_MIN(column, LAST_SHARED_COMMENT_COLUMN);
     memset(sw_append_zeros(out, column - length), ' ', column - length);
     sw_append_text(out, "; ");
-    sw_append(out, self->comment.items, self->comment.count);
+    SW_EACH (character, &self->comment)
+        SW_PUSH(out->arena, out,
+                *character == '\n' ? ' ' : *character); /* a decoration's string may hold one */
 }
 
 static void print_line(page *self, const sw_spirv_inst *inst, uint32_t depth)

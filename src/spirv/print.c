@@ -114,6 +114,8 @@ static char *write_entry(const sw_spirv_printer *printer, const sw_spirv_entry *
 
 static char *write_mask(const sw_spirv_printer *printer, spv_kind kind, uint32_t mask)
 {
+    if (mask == 0 && !sw_spirv_find_enumerant(kind, 0)) /* a few masks have no "None" */
+        return put(reserve(printer, 0), "!0", 2);
     for (;;) {
         uint32_t bit = mask & (0 - mask);
         char *to = write_entry(printer, sw_spirv_find_enumerant(kind, bit), bit, "", 0);
