@@ -15,21 +15,7 @@
     X(annotations)                 \
     X(variables)                   \
     X(memory)                      \
-    X(arithmetic)                  \
-    X(bitwise)                     \
-    X(logical)                     \
-    X(conversions)                 \
-    X(composites)                  \
-    X(derivatives)                 \
-    X(images)                      \
-    X(atomics)                     \
-    X(barriers)                    \
-    X(subgroups)                   \
-    X(extended)                    \
-    X(ray_tracing)                 \
-    X(mesh)                        \
-    X(cooperative)                 \
-    X(miscellaneous)
+    X(operations)
 
 /* These run once each, afterwards, even if there were errors. */
 #define SW_MODULE_SUBJECTS(X) \

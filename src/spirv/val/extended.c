@@ -1,8 +1,0 @@
-/* extended.c - no rules yet. */
-#include "spirv/val/subjects.h"
-
-bool sw_check_extended(sw_validator *v, val_inst *inst)
-{
-    (void)v, (void)inst;
-    return false;
-}
