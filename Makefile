@@ -7,6 +7,7 @@
 #   make lint       check layout and run the linters; FILES="..." picks some
 #   make format     fix the layout
 #   make bench      compare with LLVM
+#   make bench-spirv    compare with SPIRV-Tools
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
 #   make clean
 
@@ -16,7 +17,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format bench spirv-tables clean
+.PHONY: all demo test sanitize lint format bench bench-spirv spirv-tables clean
 .NOTPARALLEL:
 
 all:
@@ -56,6 +57,10 @@ bench: all
 	@tools/install bench
 	@python3 -B bench/run.py
 	@python3 -B bench/robust.py
+
+bench-spirv: all
+	@tools/install bench-spirv
+	@python3 -B bench/spirv.py
 
 SEAWALL_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seawall
 spirv-tables:
