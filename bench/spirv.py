@@ -68,7 +68,9 @@ def commands(tool: str, module: Path, scratch: Path) -> list[list[object]]:
         execute([peer_folder() / "spirv-dis", module, "-o", source])
     for program in programs:
         execute([*program, source, "-o", scratch])
-        results.append(scratch.read_bytes()[12:] if tool == "as" else scratch.read_bytes())  # from the bound on
+        results.append(
+            scratch.read_bytes()[12:] if tool == "as" else scratch.read_bytes()
+        )  # from the bound on
     if results[0] != results[1]:
         raise Failure(f"the outputs of {tool} differ")
     return [[*program, source, "-o", os.devnull] for program in programs]
@@ -106,7 +108,10 @@ def main() -> int:
                 return 1
             print_row(module.stem[:18], [cell(*times) for times in table[-1]])
     columns = zip(*table, strict=True)
-    print_row("in all", [cell(sum(ours for ours, _ in column), sum(theirs for _, theirs in column)) for column in columns])
+    print_row(
+        "in all",
+        [cell(sum(ours for ours, _ in column), sum(theirs for _, theirs in column)) for column in columns],
+    )
     return 0
 
 

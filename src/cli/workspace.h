@@ -1,7 +1,7 @@
 /* workspace.h - one input and a context to work on it, in memory that is cheap to touch.
  *
- * For a tool that runs a millisecond, page faults cost as much as the work. Where the system has huge pages, a
- * larger input and all that is made from it go in those. */
+ * For a tool that runs a millisecond, page faults cost as much as the work. Where the system has huge pages,
+ * a larger input and all that is made from it go in those. */
 #ifndef SW_CLI_WORKSPACE_H
 #define SW_CLI_WORKSPACE_H
 

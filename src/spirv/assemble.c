@@ -56,7 +56,7 @@ static inline void advance(assembler *self)
 {
     self->previous = self->token;
     self->token = self->next;
-    self->next = sw_spirv_next_token(&self->lexer);
+    sw_spirv_next_token(&self->lexer, &self->next);
 }
 
 static bool begins_with(sw_string text, char character)
@@ -108,7 +108,7 @@ static bool read_numeric_id(sw_string name, uint64_t *id)
 
 static void reserve_numeric_ids(assembler *self, sw_spirv_lexer lexer)
 {
-    for (sw_spirv_token token; (token = sw_spirv_next_token(&lexer)).text.length;) {
+    for (sw_spirv_token token; sw_spirv_next_token(&lexer, &token);) {
         uint64_t id;
         if (!begins_with(token.text, '%') || !read_numeric_id(after_first(token.text), &id))
             continue;
@@ -633,7 +633,8 @@ bool sw_spirv_is_text(const void *data, size_t size)
 {
     sw_spirv_lexer lexer = sw_spirv_start_lexer((sw_string){data, size});
     bool has_comment = lexer.at < lexer.end && *lexer.at == ';';
-    sw_string first = sw_spirv_next_token(&lexer).text;
-    return first.length ? looks_like_opcode(first) || begins_with(first, '%') || begins_with(first, '!')
-                        : has_comment;
+    sw_spirv_token first;
+    if (!sw_spirv_next_token(&lexer, &first))
+        return has_comment;
+    return looks_like_opcode(first.text) || begins_with(first.text, '%') || begins_with(first.text, '!');
 }

@@ -96,7 +96,7 @@ static const char *skip_string(sw_spirv_lexer *lexer, const char *start)
     return at;
 }
 
-sw_spirv_token sw_spirv_next_token(sw_spirv_lexer *lexer)
+bool sw_spirv_next_token(sw_spirv_lexer *lexer, sw_spirv_token *token)
 {
     const char *start = skip_blanks(lexer), *at = start, *end = lexer->end;
     sw_place place = {lexer->line, (uint32_t)(start - lexer->line_start) + 1};
@@ -107,7 +107,8 @@ sw_spirv_token sw_spirv_next_token(sw_spirv_lexer *lexer)
         at = skip_string(lexer, at);
     }
     lexer->at = at == start && at < end ? at + 1 : at; /* punctuation stands alone */
-    return (sw_spirv_token){{start, (size_t)(lexer->at - start)}, place};
+    *token = (sw_spirv_token){{start, (size_t)(lexer->at - start)}, place};
+    return start < end;
 }
 
 uint32_t sw_spirv_version_in_comments(sw_string text)
@@ -146,7 +147,8 @@ static bool read_hexadecimal(sw_string word, unsigned size, uint64_t *value)
 sw_string sw_spirv_read_hexadecimal_module(sw_arena *arena, sw_string text)
 {
     sw_spirv_lexer lexer = sw_spirv_start_lexer(text);
-    sw_spirv_token token = sw_spirv_next_token(&lexer);
+    sw_spirv_token token;
+    sw_spirv_next_token(&lexer, &token);
     unsigned size = without_prefix(token.text).length > 2 ? 4 : 1;
     uint64_t value;
     if (!read_hexadecimal(token.text, size, &value) ||
@@ -154,7 +156,7 @@ sw_string sw_spirv_read_hexadecimal_module(sw_arena *arena, sw_string text)
          value != (__builtin_bswap32(SPV_MAGIC) & sw_low_mask(8 * size))))
         return (sw_string){NULL, 0};
     sw_buffer bytes = {.arena = arena};
-    for (; token.text.length; token = sw_spirv_next_token(&lexer)) {
+    for (; token.text.length; sw_spirv_next_token(&lexer, &token)) {
         if (sw_string_is(token.text, ","))
             continue;
         if (!read_hexadecimal(token.text, size, &value))

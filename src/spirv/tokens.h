@@ -16,7 +16,9 @@ typedef struct sw_spirv_lexer {
 } sw_spirv_lexer;
 
 sw_spirv_lexer sw_spirv_start_lexer(sw_string text);
-sw_spirv_token sw_spirv_next_token(sw_spirv_lexer *lexer);
+
+/* False at the end of the text. */
+bool sw_spirv_next_token(sw_spirv_lexer *lexer, sw_spirv_token *token);
 
 /* The version in a "; Version: 1.3" among the comments that open the text, or 0. */
 uint32_t sw_spirv_version_in_comments(sw_string text);
