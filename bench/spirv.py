@@ -80,7 +80,7 @@ def measure(tool: str, module: Path, empty: Path) -> tuple[float, float]:
     """Seawall's least time and the peer's, less those for an empty module. All four alternate."""
     runs = commands(tool, module, empty.parent / "busy") + commands(tool, empty, empty.parent / "idle")
     rounds = [[cpu_milliseconds(command) for command in runs] for _ in range(ROUNDS)]
-    ours, theirs, our_start, their_start = map(min, zip(*rounds, strict=True))
+    ours, theirs, our_start, their_start = (min(times[run] for times in rounds) for run in range(len(runs)))
     return max(ours - our_start, CLOCK_STEP), max(theirs - their_start, CLOCK_STEP)
 
 

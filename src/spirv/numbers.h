@@ -28,8 +28,7 @@ bool sw_spirv_has_literals(sw_spirv_number_type type);
 
 typedef enum sw_spirv_reading { SW_SPIRV_READ, SW_SPIRV_MALFORMED, SW_SPIRV_OUT_OF_RANGE } sw_spirv_reading;
 
-/* Integers are written as in C, and a signed one is extended to 64 bits. Floats are decimal or hexadecimal.
- */
+/* Integers are as in C, and a signed one is extended to 64 bits. Floats are decimal or hexadecimal. */
 sw_spirv_reading sw_spirv_read_number(sw_string text, sw_spirv_number_type type, uint64_t *bits);
 
 /* These write at most so many characters, with no zero after them, and return where they stopped. */

@@ -1,5 +1,4 @@
-/* tokens.h - the words of SPIR-V's assembly text. White space and comments part them, except within quotes.
- */
+/* tokens.h - the words of assembly text. White space and comments part them, except within quotes. */
 #ifndef SW_SPIRV_TOKENS_H
 #define SW_SPIRV_TOKENS_H
 
