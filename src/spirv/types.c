@@ -173,7 +173,11 @@ static void describe(const sw_spirv_types *types, sw_spirv_type *type)
         type->element = part_at(types, type, 2);
         type->holds = SW_HOLDS_OTHER_OPAQUE;
         break;
-    default: type->holds = SW_HOLDS_OTHER_OPAQUE; break;
+    case SPV_OP_TYPE_EVENT:
+    case SPV_OP_TYPE_DEVICE_EVENT:
+    case SPV_OP_TYPE_RESERVE_ID:
+    case SPV_OP_TYPE_QUEUE: type->holds = SW_HOLDS_OTHER_OPAQUE; break;
+    default: type->holds = SW_HOLDS_OTHER_OPAQUE | SW_HOLDS_HANDLE; break;
     }
 }
 

@@ -32,6 +32,7 @@ enum {
     SW_HOLDS_COOPERATIVE_MATRIX = 1 << 20,
     SW_HOLDS_COOPERATIVE_VECTOR = 1 << 21, /* OpTypeVectorIdEXT */
     SW_HOLDS_VOID = 1 << 22,
+    SW_HOLDS_HANDLE = 1 << 23, /* one of the other opaque types that has no null value */
 
     SW_HOLDS_POINTER = SW_HOLDS_LOGICAL_POINTER | SW_HOLDS_PHYSICAL_POINTER,
     SW_HOLDS_OPAQUE = SW_HOLDS_IMAGE | SW_HOLDS_OTHER_OPAQUE

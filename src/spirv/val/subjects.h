@@ -19,6 +19,7 @@
 
 /* These run once each, afterwards, even if there were errors. */
 #define SW_MODULE_SUBJECTS(X) \
+    X(whole)                  \
     X(control_flow)           \
     X(entry_points)           \
     X(decorations)            \

@@ -85,6 +85,7 @@ static void check_module(sw_validator *v, sw_spirv_module *module)
     v->reports->faulty = sw_bits_new(v->arena, module->insts.count);
     v->functions = sw_spirv_find_functions(v->arena, module);
     v->types = sw_spirv_find_types(v->arena, module);
+    v->unique_types = v->struct_traits = (sw_map){.arena = v->arena};
     sw_read_declarations(v);
     if (!sw_check_layout(v))
         return;

@@ -42,6 +42,7 @@ typedef struct sw_validator {
     sw_spirv_functions functions;
 
     struct sw_reports *reports;
+    sw_map unique_types, struct_traits; /* for the rules of types */
     struct sw_operation_state
         *operation_state;                 /* NULL until the rules for operations want to keep something */
     struct sw_memory_state *memory_state; /* likewise, for memory, decorations and interfaces */
@@ -168,6 +169,9 @@ static inline bool integer_value(const sw_validator *v, uint32_t id, uint64_t *b
 {
     return sw_spirv_integer(&v->types, id, false, bits);
 }
+
+/* A number narrower than its last word must fill it with zeros or its sign. */
+void sw_check_literal(sw_validator *v, val_inst *inst, uint32_t last_word, val_type *type);
 
 /* Decorations: NULL when absent */
 
