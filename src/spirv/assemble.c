@@ -490,6 +490,15 @@ static const sw_spirv_entry *read_opcode(assembler *self)
     return entry;
 }
 
+static void note_version(sw_spirv_assembly *result, const sw_spirv_entry *entry, sw_place place)
+{
+    if (result->too_new || entry->capability_count || entry->extension_count ||
+        sw_spirv_first_version(entry) <= result->words.items[1])
+        return;
+    result->too_new = entry;
+    result->too_new_place = place;
+}
+
 static void emit_instruction(assembler *self)
 {
     if (is_assignment(self)) {
@@ -501,6 +510,7 @@ static void emit_instruction(assembler *self)
     const sw_spirv_entry *entry = read_opcode(self);
     self->inst.name = sw_spirv_entry_name(entry);
     self->inst.opcode = entry->value;
+    note_version(&self->result, entry, place);
     emit_entry(self, entry, 0);
     while (self->inst.raw && !operands_end(self))
         emit_raw(self);

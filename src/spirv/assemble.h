@@ -9,6 +9,10 @@ typedef struct sw_spirv_assembly {
     sw_ids words;               /* with the header, in the host's byte order */
     SW_VECTOR(sw_place) places; /* of each instruction, from 1, as a module numbers them */
     SW_VECTOR(sw_string) names; /* by id, as the text spells them, without the %. Empty for a preserved id */
+
+    /* The first instruction that only a later version could provide, or NULL. */
+    const sw_spirv_entry *too_new;
+    sw_place too_new_place;
 } sw_spirv_assembly;
 
 /* Does it begin like assembly text? Anything else is best refused as a binary. */

@@ -161,11 +161,14 @@ static const sw_spirv_inst *print_blocks(page *self, const sw_spirv_inst *label)
     sw_spirv_outline outline =
         sw_spirv_outline_blocks(self->arena, self->printer.module, label, self->options->reorder_blocks);
     const sw_spirv_inst *end = label;
-    SW_EACH (block, &outline) {
+    SW_EACH (block, &outline)
+        end = SW_MAX(end, block->end);
+    for (const sw_spirv_inst *inst = label; inst < end && self->options->comments; inst++)
+        if (!sw_spirv_is_unknown(inst))
+            print_heading(self, inst); /* before all the blocks, since they may move */
+    SW_EACH (block, &outline)
         for (const sw_spirv_inst *inst = block->label; inst < block->end; inst++)
             print_line(self, inst, block->depth + (inst != block->label));
-        end = SW_MAX(end, block->end);
-    }
     return end;
 }
 

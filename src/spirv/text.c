@@ -37,8 +37,14 @@ static void assemble(sw_context *context, void *argument)
     uint64_t magic = text.length >= 4 ? sw_load_little(text.text, 4) : 0;
     if (magic == SPV_MAGIC || magic == __builtin_bswap32(SPV_MAGIC))
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "this is a binary module already, not assembly text");
-    sw_ids words =
-        sw_spirv_assemble_text(&context->results, text, environment, options.preserve_numeric_ids).words;
+    sw_spirv_assembly assembly =
+        sw_spirv_assemble_text(&context->results, text, environment, options.preserve_numeric_ids);
+    sw_ids words = assembly.words;
+    if (assembly.too_new)
+        sw_fail(context, SW_INVALID_INPUT, assembly.too_new_place,
+                "%s needs SPIR-V 1.%u, but this module is 1.%u; choose a later target environment",
+                sw_spirv_entry_name(assembly.too_new), sw_spirv_first_version(assembly.too_new) >> 8 & 0xff,
+                words.items[1] >> 8 & 0xff);
     finish(context, self, words.items, words.count * sizeof(uint32_t));
 }
 

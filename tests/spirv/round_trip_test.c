@@ -162,8 +162,8 @@ static module *make_module(uint64_t seed, uint32_t one_in)
         SPV_OP_SELECTION_MERGE, SPV_OP_SWITCH, SPV_OP_NAME,   SPV_OP_DECORATE,           SPV_OP_CONSTANT};
     module *m = malloc(sizeof *m);
     assert_non_null(m);
-    *m = (module){{SPV_MAGIC, SPV_VERSION(1, seed % 7), 0, 0, 0, 4 << 16 | SPV_OP_TYPE_INT, INT64_TYPE, 64, 1,
-                   3 << 16 | SPV_OP_UNDEF, INT64_TYPE, INT64_VALUE},
+    *m = (module){{SPV_MAGIC, SPV_VERSION(1, 4 + seed % 3), 0, 0, 0, 4 << 16 | SPV_OP_TYPE_INT, INT64_TYPE,
+                   64, 1, 3 << 16 | SPV_OP_UNDEF, INT64_TYPE, INT64_VALUE},
                   .count = 12,
                   .next_id = FIRST_FREE_ID,
                   .seed = seed};

@@ -193,6 +193,7 @@ class Assembling(CommandTest):
             "%c = OpConstant %t 1": "1:20: .*OpTypeInt or OpTypeFloat",
             '%s = OpExtInstImport "GLSL"': "1:22: .*no extended instruction set",
             "%a = OpExtInst %t %s Sin %x": "1:19: .*%s must be an OpExtInstImport",
+            "; Version: 1.3\n%a = OpCopyLogical %t %b": "2:6: .*needs SPIR-V 1.4, but this module is 1.3",
             "OpUnknown(1, 3) 1": "1:1: .*claims 3 words",
             "%s = OpTypeStruct" + " %a" * 65534: "1:6: .*65536 words",
             "": " .*empty",
