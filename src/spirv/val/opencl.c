@@ -80,23 +80,12 @@ static bool check_shuffle(sw_validator *v, val_inst *inst)
                      MASK);
 }
 
-/* The grammar does not list this extension, as it adds no enumerant. */
-static bool relaxes_printf(sw_validator *v)
-{
-    for (val_inst *inst = v->module->insts.items + 1; inst->opcode != SPV_OP_MEMORY_MODEL && !inst->block;
-         inst++)
-        if (inst->opcode == SPV_OP_EXTENSION &&
-            !strcmp(sw_spirv_string(v->arena, inst, 1), "SPV_EXT_relaxed_printf_string_address_space"))
-            return true;
-    return false;
-}
-
 static bool check_printf(sw_validator *v, val_inst *inst)
 {
     val_type *format = type_at(v, inst, FIRST), *character = format->element;
     if (character->opcode == SPV_OP_TYPE_ARRAY)
         character = character->element;
-    bool anywhere = format->storage != SPV_STORAGE_CLASS_UNIFORM_CONSTANT && relaxes_printf(v);
+    bool anywhere = has_extension(v, SPV_EXTENSION_EXT_RELAXED_PRINTF_STRING_ADDRESS_SPACE);
     return MATCH(RESULT, INT32) &&
            (anywhere ? check_pointer(v, inst, FIRST, true)
                      : EXPECT(FIRST, format->storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT,
