@@ -15,6 +15,7 @@
     X(annotations)                 \
     X(variables)                   \
     X(memory)                      \
+    X(pointers)                    \
     X(operations)
 
 /* These run once each, afterwards, even if there were errors. */
@@ -25,6 +26,8 @@
     X(decorations)            \
     X(block_layouts)          \
     X(interfaces)             \
+    X(locations)              \
+    X(logical_pointers)       \
     X(builtins)               \
     X(small_types)
 
