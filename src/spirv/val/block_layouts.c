@@ -377,18 +377,30 @@ static void check_instruction(layouts *all, val_inst *inst)
     }
 }
 
+static bool has_values(const sw_validator *v, val_type *type)
+{
+    sw_spirv_use_list uses = uses_of(v, type->id);
+    SW_EACH (use, &uses)
+        if (user_of(v, use)->type == type->id)
+            return true;
+    return false;
+}
+
 void sw_check_block_layouts(sw_validator *v)
 {
     layouts all = {
         .v = v, .types = SW_NEW(v->arena, type_layout, v->types.count), .seen = {.arena = v->arena}};
     val_type *first = v->types.records + 1, *end = v->types.records + v->types.count;
     bool in_code = false; /* can an instruction other than a variable break a rule? */
+    for (val_type *type = first; type < end; type++)
+        if (is_pointer(type)) /* it may be used before it is declared */
+            measure(&all, type);
     for (val_type *type = first; type < end; type++) {
         measure(&all, type);
         in_code |= is_untyped(type) || (is_pointer(type) && sw_type_has(v, type, SW_HAS_LAYOUT));
     }
     for (val_type *type = first; type < end; type++)
-        if (type->storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER)
+        if (type->storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER && has_values(v, type))
             check_layout(&all, type->inst, type->element, rule_for(v, type->storage, type->element));
     SW_SPIRV_EACH_INST (inst, v->module) {
         if (inst->block && !in_code)

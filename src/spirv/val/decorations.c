@@ -237,7 +237,8 @@ static bool check_access(sw_validator *v, val_decoration *decoration, val_inst *
     bool buffer = (storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
                    storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER) &&
                   (is_block(v, data) || is_untyped(pointer));
-    bool image = storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT &&
+    bool image = (storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT ||
+                  storage == SPV_STORAGE_CLASS_TILE_ATTACHMENT_QCOM) &&
                  ((data->opcode == SPV_OP_TYPE_IMAGE && word_at(data->inst, 7) == 2) ||
                   data->opcode == SPV_OP_TYPE_TENSOR_ARM);
     return REQUIRE(
@@ -363,9 +364,9 @@ static bool exclude_each_other(uint32_t a, uint32_t b)
 /* `earlier` holds the kinds that the same target has been given, each once, so it stays short. */
 static void check_company(sw_validator *v, val_decoration *decoration, sw_ids *earlier)
 {
-    uint32_t kind = decoration->kind, opcode = decoration->inst->opcode;
-    if (rule_for(kind).flags & REPEATS || opcode == SPV_OP_DECORATE_ID ||
-        opcode == SPV_OP_MEMBER_DECORATE_ID_EXT)
+    uint32_t kind = decoration->kind;
+    if (rule_for(kind).flags & REPEATS || decoration->inst->opcode == SPV_OP_DECORATE_ID ||
+        decoration->inst->opcode == SPV_OP_MEMBER_DECORATE_ID_EXT)
         return;
     SW_EACH (other, earlier) {
         if (*other == kind) {
@@ -380,21 +381,29 @@ static void check_company(sw_validator *v, val_decoration *decoration, sw_ids *e
     SW_PUSH(v->arena, earlier, kind);
 }
 
+/* As in spirv-val, the tables are applied neither to what a group passes on nor to OpDecorateString. */
+static void check_decoration(sw_validator *v, val_decoration *decoration, sw_ids *earlier)
+{
+    val_inst *inst = decoration->inst, *target = def_of(v, decoration->target);
+    bool plain = word_at(inst, 1) == target->id && inst->opcode != SPV_OP_DECORATE_STRING &&
+                 inst->opcode != SPV_OP_MEMBER_DECORATE_STRING;
+    if (plain)
+        check_company(v, decoration, earlier);
+    if (target->opcode == SPV_OP_DECORATION_GROUP || (plain && !check_target(v, decoration, target)))
+        return;
+    if (plain && v->vulkan && decoration->member == SW_SPIRV_NO_MEMBER)
+        check_for_vulkan(v, decoration, result_type(v, target)->storage);
+    check_meaning(v, decoration, target);
+}
+
 void sw_check_decorations(sw_validator *v)
 {
     sw_ids earlier = {0};
     SW_EACH (decoration, &v->decorations.all) {
-        val_inst *target = def_of(v, decoration->target);
         if (decoration == v->decorations.all.items || decoration[-1].target != decoration->target ||
             decoration[-1].member != decoration->member)
             earlier.count = 0;
-        if (target->opcode == SPV_OP_DECORATION_GROUP || sw_is_faulty(v, decoration->inst) ||
-            !check_target(v, decoration, target))
-            continue;
-        if (v->vulkan && decoration->member == SW_SPIRV_NO_MEMBER)
-            check_for_vulkan(v, decoration, result_type(v, target)->storage);
-        check_meaning(v, decoration, target);
-        if (word_at(decoration->inst, 1) == decoration->target)
-            check_company(v, decoration, &earlier);
+        if (!sw_is_faulty(v, decoration->inst))
+            check_decoration(v, decoration, &earlier);
     }
 }

@@ -75,8 +75,6 @@ static void check_interpolation(sw_validator *v, val_entry_point *entry, val_ins
         !decoration_of(v, variable->id, SPV_DECORATION_FLAT))
         sw_report(v, variable, STANDALONE("Flat-04744"),
                   "%s cannot be interpolated, so this input must be Flat", sw_show_type(v, data));
-    if (decoration_of(v, variable->id, SPV_DECORATION_PER_VERTEX_KHR) && !is_array(data))
-        sw_report(v, variable, STANDALONE("Input-06778"), "a PerVertexKHR input must be an array");
 }
 
 static void check_built_ins_once(interfaces *all, uint32_t index, val_inst *variable, uint32_t id)
@@ -106,10 +104,7 @@ static void check_input_or_output(interfaces *all, uint32_t index, val_inst *var
     if (block && !decoration_of(v, data->id, SPV_DECORATION_BLOCK))
         sw_report(v, data->inst, STANDALONE("Location-04919"),
                   "a struct of built-ins must be decorated Block");
-    if (entry->stage == (output ? SW_STAGE_FRAGMENT : SW_STAGE_MESH_EXT) &&
-        decoration_of(v, variable->id, SPV_DECORATION_PER_PRIMITIVE_EXT))
-        sw_report(v, variable, NULL,
-                  "PerPrimitiveEXT is for the outputs of mesh shaders and the inputs of fragment shaders");
+
     if (!v->vulkan)
         return;
     if (data->holds & SW_HOLDS_PHYSICAL_POINTER)
@@ -140,6 +135,12 @@ static void check_listed(interfaces *all, uint32_t index, uint32_t id, tally *co
     bool lists_all = v->version >= SPV_VERSION(1, 4),
          again = (*sw_map_slot(&all->listed, sw_pair_key(index, id)))++;
     const struct storage_rule *rule = rule_for(v, storage);
+    sw_stages stage = v->functions.entry_points.items[index].stage;
+    if (stage & (SW_STAGE_FRAGMENT | SW_STAGE_MESH_EXT) &&
+        decoration_of(v, id, SPV_DECORATION_PER_PRIMITIVE_EXT) &&
+        storage != (stage == SW_STAGE_FRAGMENT ? SPV_STORAGE_CLASS_INPUT : SPV_STORAGE_CLASS_OUTPUT))
+        sw_report(v, variable, NULL,
+                  "PerPrimitiveEXT is for the outputs of mesh shaders and the inputs of fragment shaders");
     if (!is_variable(variable) || storage == SPV_STORAGE_CLASS_FUNCTION) {
         sw_report(v, inst, NULL, "%s is listed as an interface, but it is not a global variable",
                   sw_show_id(v, id));

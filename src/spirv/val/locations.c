@@ -119,6 +119,11 @@ static bool assign(locations *all, val_inst *variable)
         type = unarrayed(type);
     if (decoration_of(v, id, SPV_DECORATION_BUILT_IN) || sw_has_built_in_member(v, type))
         return true;
+    if (index && all->entry->stage != SW_STAGE_FRAGMENT)
+        return sw_report(v, variable, NULL, "Index is for the outputs of fragment shaders");
+    if (all->entry->stage == SW_STAGE_FRAGMENT && is_per_vertex(all, variable, space) &&
+        !is_array(data_type(v, variable)))
+        return sw_report(v, variable, STANDALONE("Input-06778"), "a PerVertexKHR input must be an array");
     if (location)
         return take(all, variable, space, type, location->value,
                     decoration_of(v, id, SPV_DECORATION_COMPONENT));

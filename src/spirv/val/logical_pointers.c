@@ -54,6 +54,7 @@ static bool computes(uint32_t opcode)
     case SPV_CLASS_RELATIONAL_AND_LOGICAL:
     case SPV_CLASS_CONSTANT_CREATION:
     case SPV_CLASS_NON_UNIFORM: return true;
+    case SPV_CLASS_GROUP: return opcode >= SPV_OP_GROUP_ALL && opcode <= SPV_OP_SUBGROUP_READ_INVOCATION_KHR;
     default: return false;
     }
 }

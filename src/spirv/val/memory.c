@@ -296,6 +296,10 @@ static void check_cooperative(sw_validator *v, val_inst *inst, const struct coop
     if (matrix && check_matrix_layout(v, inst, access) && inst->count > access->stride &&
         !is_int(type_at(v, inst, access->stride)))
         sw_report(v, inst, NULL, "the stride must be an integer");
+    val_type *offset = type_at(v, inst, access->stride);
+    if (!matrix && !(is_int(offset) && offset->width >= 32))
+        sw_report(v, inst, NULL, "the offset must be an integer of 32 or 64 bits, but it is %s",
+                  sw_show_type(v, offset));
     if (inst->count > access->memory)
         sw_check_memory_operands(v, inst, access->memory, pointer, access->object ? SW_WRITES : SW_READS);
 }

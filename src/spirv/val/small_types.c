@@ -50,7 +50,7 @@ static void check_variable(sw_validator *v, val_inst *inst, const struct small_t
 {
     val_type *data = data_type(v, inst);
     uint32_t storage = word_at(inst, 3);
-    bool buffer_block = storage == SPV_STORAGE_CLASS_UNIFORM && small->width == 16 &&
+    bool buffer_block = storage == SPV_STORAGE_CLASS_UNIFORM &&
                         decoration_of(v, unarrayed(data)->id, SPV_DECORATION_BUFFER_BLOCK);
     uint32_t needed =
         capability_to_store(buffer_block ? SPV_STORAGE_CLASS_STORAGE_BUFFER : storage, small->width);
