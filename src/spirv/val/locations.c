@@ -115,12 +115,13 @@ static bool assign(locations *all, val_inst *variable)
                      (index && index->value == 1 ? SECOND_INDEX : 0) |
                      (decoration_of(v, id, SPV_DECORATION_PATCH) ? PATCH : 0);
     val_type *type = data_type(v, variable);
+    if (index && all->entry->stage != SW_STAGE_FRAGMENT)
+        return sw_report(v, variable, NULL, "Index is for the outputs of fragment shaders");
     if (is_per_vertex(all, variable, space))
         type = unarrayed(type);
     if (decoration_of(v, id, SPV_DECORATION_BUILT_IN) || sw_has_built_in_member(v, type))
         return true;
-    if (index && all->entry->stage != SW_STAGE_FRAGMENT)
-        return sw_report(v, variable, NULL, "Index is for the outputs of fragment shaders");
+
     if (all->entry->stage == SW_STAGE_FRAGMENT && is_per_vertex(all, variable, space) &&
         !is_array(data_type(v, variable)))
         return sw_report(v, variable, STANDALONE("Input-06778"), "a PerVertexKHR input must be an array");

@@ -38,7 +38,9 @@ static unsigned pointer_facts(val_type *type)
 static type_facts find_facts(const sw_validator *v, const type_facts *all, val_type *type)
 {
     const type_facts *element = &all[type_number(v, type->element)];
-    type_facts facts = {.innermost = is_array(type) && element->innermost ? element->innermost : type};
+    type_facts facts = {.innermost = !is_array(type)      ? type
+                                     : element->innermost ? element->innermost
+                                                          : type->element};
     sw_spirv_decoration_list decorations = sw_spirv_all_decorations_of(&v->decorations, type->id);
     SW_EACH (decoration, &decorations) {
         uint32_t kind = decoration->kind;

@@ -89,6 +89,9 @@ static void check_instruction(sw_validator *v, val_inst *inst, const struct smal
             v, inst, NULL,
             "without the capability %s, %s can only be loaded and stored as scalars, vectors or matrices",
             sw_spirv_enumerant_name(SPV_KIND_CAPABILITY, small->arithmetic), small->name);
+    } else if (result_type(v, inst)->holds & small->holds && is_constant(v, inst->id)) {
+        sw_report(v, inst, NULL, "a constant with %s needs the capability %s", small->name,
+                  sw_spirv_enumerant_name(SPV_KIND_CAPABILITY, small->arithmetic));
     } else if (result_type(v, inst)->holds & small->holds && inst->opcode != SPV_OP_FUNCTION) {
         sw_spirv_use_list uses = uses_of(v, inst->id);
         SW_EACH (use, &uses)
