@@ -67,6 +67,16 @@ typedef struct sw_argument {
 
 #define SW_DEFAULT_MAX_INSTRUCTIONS UINT64_C(200000000)
 
+/* One work-item's share of an instruction that reaches private memory, the compiler's own spills included. */
+typedef struct sw_private_access {
+    uint32_t work_item; /* its index in the workgroup */
+    uint32_t address, size;
+    bool writes;
+    bool is_streaming; /* the source marked it `nontemporal` */
+} sw_private_access;
+
+typedef void sw_private_observer(void *user, const sw_private_access *access);
+
 typedef struct sw_launch_options {
     size_t size;
     const char *kernel; /* may be NULL when the program has only one */
@@ -83,6 +93,9 @@ typedef struct sw_launch_options {
     /* Called now and then, on the launching thread. Returning false stops the kernel, as a fault does. */
     bool (*progress)(void *user, uint64_t workgroups_done, uint64_t workgroups);
     void *user;
+
+    /* An emulator calls it before each scratch or flat access to private memory, with `user`, on whichever thread runs the workgroup. */
+    sw_private_observer *observe_private;
 } sw_launch_options;
 
 /* An instruction counts once for a whole wave. Belongs to the context, and is valid until its next call. */

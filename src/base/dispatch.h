@@ -11,6 +11,7 @@
 #define SW_BASE_DISPATCH_H
 
 #include "base/context.h"
+#include "seawall/run.h"
 
 /* Device memory */
 
@@ -94,6 +95,8 @@ typedef struct sw_dispatch {
     uint32_t unsized_array_bytes;     /* the part of the dynamic ones that is no argument's */
     SW_VECTOR(sw_binding) bindings;
     bool sanitizes; /* the executor looks for findings (findings.h) */
+    sw_private_observer *observe_private; /* may be NULL */
+    void *observer_state;
 } sw_dispatch;
 
 /* Running workgroups */

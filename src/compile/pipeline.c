@@ -54,6 +54,7 @@ static const pass passes[] = {
     {"unroll",       sw_unroll_loops,   OPTIONAL},
     {"prune-guards", sw_prune_guards,   OPTIONAL},
     {"hoist-guards", sw_hoist_guards,   OPTIONAL},
+    {"merge-guards", sw_merge_guards,   OPTIONAL},
     {"divert-guards", sw_divert_guards, OPTIONAL},
     {"lower-guards", sw_lower_guards,   REQUIRED},
     {"forward",      sw_forward_memory, OPTIONAL},

@@ -47,6 +47,8 @@ static void fill_dispatch(sw_launcher *launcher)
     sw_dispatch *dispatch = &launcher->dispatch;
     uint64_t limit = launcher->options.max_instructions;
     dispatch->kernel_name = kernel->info.name;
+    dispatch->observe_private = launcher->options.observe_private;
+    dispatch->observer_state = launcher->options.user;
     dispatch->memory = &launcher->memory;
     dispatch->instruction_limit = limit ? limit : SW_DEFAULT_MAX_INSTRUCTIONS;
     dispatch->private_bytes = kernel->info.private_bytes + (kernel->needs_stack ? STACK_BYTES : 0);

@@ -253,6 +253,19 @@ static void use_spare_room(places *found)
         found->of_lane[lane] = found->spare[lane];
 }
 
+static void show_to_observer(const sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request)
+{
+    const sw_dispatch *dispatch = wave->core->program->dispatch;
+    SW_EMU_EACH_LANE (lane, dispatch->observe_private ? request->lanes : 0) {
+        sw_private_access access = {.work_item = wave->index * SW_EMU_LANES + (uint32_t)lane,
+                                    .address = (uint32_t)request->addresses[lane],
+                                    .size = request->size,
+                                    .writes = sw_amd_info_of(&step->inst)->traits & SW_AMD_STORES,
+                                    .is_streaming = step->inst.flags & SW_AMD_SLC};
+        dispatch->observe_private(dispatch->observer_state, &access);
+    }
+}
+
 static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
                              places *found)
 {
@@ -261,6 +274,7 @@ static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const s
         sw_emu_fault(wave)->work_item = sw_trailing_zeros(request->lanes);
         return sw_fault_report(sw_emu_fault(wave), "an atomic cannot reach private memory");
     }
+    show_to_observer(wave, step, request);
     use_spare_room(found);
     if (traits & SW_AMD_STORES)
         store(wave, traits, request, found);

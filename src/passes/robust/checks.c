@@ -118,6 +118,12 @@ static void branch_around_copy(sw_function *function, const checked_copy *checke
     sw_run_only_if(function, fill, fill, may_not_read);
 }
 
+/* Such a function must never return whatever happens to be in its registers. */
+static bool returns_bounds(const checker *state)
+{
+    return state->function->result_types.count > state->tracker.own->result_count;
+}
+
 static void check_inst(checker *state, sw_value value)
 {
     sw_function *function = state->function;
@@ -130,6 +136,8 @@ static void check_inst(checker *state, sw_value value)
         guard_access(state, value);
     else if (inst->op == SW_OP_SPAN)
         SW_PUSH(sw_scratch(function), &state->spans, value);
+    else if (inst->op == SW_OP_UNREACHABLE && returns_bounds(state))
+        sw_inst_of(function, value)->op = SW_OP_TRAP;
     sw_track(&state->tracker, &state->builder, value);
 }
 

@@ -3,13 +3,11 @@
  * An offset that is a multiple of the counter plus something fixed is in bounds on every trip if it is on the
  * first and the last. The loop is copied: one version for when that holds, and the guarded one for when it
  * does not. Only loops of one block are taken. Linear. */
-#include "ir/build.h"
-#include "passes/pointers.h"
 #include "passes/robust/robust.h"
-#include "passes/simplify.h"
+#include "passes/robust/twin.h"
 
 /* With counters and slopes this small, and objects under 2 GiB, no offset can wrap between the two ends. */
-enum { LARGEST_COUNT = 1 << 16, STEEPEST = 1 << 14, DEEPEST_OFFSET = 5, LONGEST_LOOP = 200, MOST_GUARDS = 8 };
+enum { LARGEST_COUNT = 1 << 16, STEEPEST = 1 << 14, DEEPEST_OFFSET = 5, MOST_GUARDS = 8 };
 
 typedef struct loop {
     sw_function *function;
@@ -18,8 +16,7 @@ typedef struct loop {
     uint32_t back_position;
     sw_value counter, limit;
     int64_t beyond_limit; /* the most by which the counter can pass the limit in a trip that begins */
-    sw_value guards[MOST_GUARDS];
-    unsigned guard_count;
+    sw_ids guards;
 } loop;
 
 static bool is_inside(const loop *shape, sw_value value)
@@ -80,34 +77,19 @@ static int64_t steepness(const loop *shape, sw_value value, unsigned depth)
     return SW_MIN(slope, STEEPEST + 1);
 }
 
-/* Which argument of `offset < starts` is the offset, or 2 if the condition is not of that form. */
-static unsigned side_of_offset(const loop *shape, sw_value condition)
-{
-    const sw_function *function = shape->function;
-    const sw_inst *inst = sw_inst_of(function, condition);
-    if (inst->op != SW_OP_UCOMPARE || (inst->immediate != SW_LESS && inst->immediate != SW_GREATER))
-        return 2;
-    unsigned side = inst->immediate == SW_GREATER;
-    bool suits = sw_type_bits(sw_type_of(function, sw_arg(function, condition, side))) >= 32 &&
-                 !is_inside(shape, sw_arg(function, condition, !side)) &&
-                 steepness(shape, sw_arg(function, condition, side), 0) <= STEEPEST;
-    return suits ? side : 2;
-}
-
 static bool find_guards(loop *shape)
 {
     const sw_function *function = shape->function;
     unsigned length = 0;
     sw_each_inst (value, function, shape->block) {
-        const sw_inst *inst = sw_inst_of(function, value);
-        if (++length > LONGEST_LOOP || sw_op_has(inst->op, SW_CONVERGENT) || inst->op == SW_OP_ALLOCATE ||
-            inst->type == SW_TYPE_TUPLE)
+        if (++length > SW_LONGEST_TWIN || !sw_may_be_copied(sw_inst_of(function, value)))
             return false;
-        if (inst->op == SW_OP_GUARD && shape->guard_count < MOST_GUARDS &&
-            side_of_offset(shape, sw_arg(function, value, 1)) < 2)
-            shape->guards[shape->guard_count++] = value;
+        sw_limit_test test = sw_read_limit_test(function, value);
+        if (test.starts && shape->guards.count < MOST_GUARDS && !is_inside(shape, test.starts) &&
+            steepness(shape, test.offset, 0) <= STEEPEST)
+            SW_PUSH(sw_scratch(function), &shape->guards, value);
     }
-    return shape->guard_count > 0;
+    return shape->guards.count > 0;
 }
 
 static bool examine(sw_function *function, sw_block block, loop *shape)
@@ -152,9 +134,8 @@ static sw_value build_test(const loop *shape, sw_builder *builder)
     require(builder, &all, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, last, LARGEST_COUNT));
     require(builder, &all,
             sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, shape->limit, LARGEST_COUNT));
-    for (unsigned i = 0; i < shape->guard_count; i++) {
-        sw_value condition = sw_arg(function, shape->guards[i], 1);
-        sw_value starts = sw_arg(function, condition, !side_of_offset(shape, condition));
+    SW_EACH (guard, &shape->guards) {
+        sw_value condition = sw_arg(function, *guard, 1), starts = sw_read_limit_test(function, *guard).starts;
         require(builder, &all, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, starts, INT32_MAX));
         require(builder, &all, value_when(shape, builder, condition, first));
         require(builder, &all, value_when(shape, builder, condition, last));
@@ -162,63 +143,16 @@ static sw_value build_test(const loop *shape, sw_builder *builder)
     return all;
 }
 
-/* The copy */
-
-static sw_value copy_or_same(const sw_map *copies, sw_value value)
-{
-    sw_value copy = sw_map_get(copies, value);
-    return copy ? copy : value;
-}
-
-static void copy_block(const loop *shape, sw_block twin, sw_map *copies)
-{
-    sw_function *function = shape->function;
-    sw_each_inst (value, function, shape->block) {
-        sw_value copy = sw_new_value(function, sw_inst_of(function, value));
-        sw_insert(function, copy, twin, 0);
-        *sw_map_slot(copies, value) = copy;
-    }
-    sw_each_inst (copy, function, twin)
-        sw_each_arg (arg, function, copy)
-            *arg = copy_or_same(copies, *arg);
-    sw_value step = sw_map_get(copies, sw_arg(function, shape->counter, shape->back_position));
-    sw_inst_of(function, step)->flags |= SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP;
-    for (unsigned i = 0; i < shape->guard_count; i++)
-        sw_inst_of(function, sw_map_get(copies, shape->guards[i]))->few_args[1] =
-            sw_constant(function, SW_TYPE_I1, 1);
-}
-
-/* `afterwards` leads from each of the loop's values to its phi, where the two versions meet. */
-static void make_twin(const loop *shape, sw_map *afterwards)
+static void hoist(const loop *shape, sw_map *afterwards)
 {
     sw_function *function = shape->function;
     sw_block source = sw_block_of(function, shape->block)->predecessors.items[!shape->back_position];
     sw_block before = sw_split_edge(function, source, sw_successor_index(function, source, shape->block));
-    sw_block after = sw_split_edge(function, shape->block, !shape->back_side);
+    sw_split_edge(function, shape->block, !shape->back_side);
     sw_builder builder = sw_builder_before(function, sw_block_of(function, before)->last);
-    builder.numbers_arena = sw_scratch(function);
-    sw_value is_safe = build_test(shape, &builder);
-    sw_inst *end = sw_inst_of(function, builder.before);
-    sw_value is_unsafe = sw_not(&builder, is_safe);
-    end->op = SW_OP_BRANCH;
-    end->arg_count = 1;
-    end->few_args[0] = is_unsafe;
-
-    sw_block twin = sw_add_block(function);
-    sw_map copies = {.arena = sw_scratch(function)};
-    copy_block(shape, twin, &copies);
-    for (uint32_t position = 0; position < 2; position++)
-        sw_add_edge(function, position == shape->back_position ? twin : before,
-                    position == shape->back_position ? shape->back_side : 1, twin);
-    sw_add_edge(function, twin, !shape->back_side, after);
-    sw_each_inst (value, function, shape->block) {
-        if (sw_type_of(function, value) == SW_TYPE_VOID || sw_op_of(function, value) == SW_OP_GUARD)
-            continue;
-        sw_value phi = sw_add_phi(function, after, sw_type_of(function, value));
-        sw_add_arg(function, phi, value);
-        sw_add_arg(function, phi, sw_map_get(&copies, value));
-        *sw_map_slot(afterwards, value) = phi;
-    }
+    sw_make_twin(function, shape->block, build_test(shape, &builder), &shape->guards, afterwards);
+    sw_value step = sw_twin_of(function, afterwards, sw_arg(function, shape->counter, shape->back_position));
+    sw_inst_of(function, step)->flags |= SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP;
 }
 
 void sw_hoist_guards(sw_function *function)
@@ -230,16 +164,7 @@ void sw_hoist_guards(sw_function *function)
     for (sw_block block = SW_ENTRY_BLOCK; block < block_limit; block++) {
         loop shape;
         if (sw_block_of(function, block)->first && examine(function, block, &shape))
-            make_twin(&shape, &afterwards);
+            hoist(&shape, &afterwards);
     }
-    if (afterwards.count == 0)
-        return;
-    sw_each_block (block, function)
-        sw_each_inst (user, function, block)
-            sw_each_arg (arg, function, user) {
-                sw_value phi = sw_map_get(&afterwards, *arg);
-                if (phi && phi != user && sw_inst_of(function, *arg)->block != block)
-                    *arg = phi;
-            }
-    sw_simplify(function);
+    sw_finish_twins(function, &afterwards);
 }

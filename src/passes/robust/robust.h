@@ -16,6 +16,9 @@ void sw_prune_guards(sw_function *function);
 /* Gives short counted loops a copy with no guards, for when one test beforehand shows that all would pass. */
 void sw_hoist_guards(sw_function *function);
 
+/* Likewise for a run of accesses that are a constant distance apart. */
+void sw_merge_guards(sw_function *function);
+
 /* In loops, sends the lanes that fail a guard to a few spare bytes, which is quicker than masking them. */
 void sw_divert_guards(sw_function *function);
 void sw_reserve_workgroup_sink(sw_module *module);
