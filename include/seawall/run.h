@@ -94,7 +94,8 @@ typedef struct sw_launch_options {
     bool (*progress)(void *user, uint64_t workgroups_done, uint64_t workgroups);
     void *user;
 
-    /* An emulator calls it before each scratch or flat access to private memory, with `user`, on whichever thread runs the workgroup. */
+    /* An emulator calls it before each scratch or flat access to private memory, with `user`, on whichever
+     * thread runs the workgroup. */
     sw_private_observer *observe_private;
 } sw_launch_options;
 

@@ -94,7 +94,7 @@ typedef struct sw_dispatch {
     uint64_t instruction_limit;       /* for each workgroup; sw_worker_check_in enforces it */
     uint32_t unsized_array_bytes;     /* the part of the dynamic ones that is no argument's */
     SW_VECTOR(sw_binding) bindings;
-    bool sanitizes; /* the executor looks for findings (findings.h) */
+    bool sanitizes;                       /* the executor looks for findings (findings.h) */
     sw_private_observer *observe_private; /* may be NULL */
     void *observer_state;
 } sw_dispatch;

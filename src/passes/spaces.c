@@ -46,6 +46,44 @@ static uint64_t own_spaces(const sw_function *function, sw_value value)
     }
 }
 
+static void keep_generic(inference *in, sw_ids *pending, sw_value value)
+{
+    uint64_t set = in->sets[value];
+    if ((set == 1U << SW_SPACE_PRIVATE || set == 1U << SW_SPACE_WORKGROUP) &&
+        sw_passed_pointers(sw_inst_of(in->function, value)).end > 0) {
+        in->sets[value] = ANYWHERE;
+        SW_PUSH(in->arena, pending, value);
+    }
+}
+
+/* A pointer that has strayed may not survive being narrowed and widened again, and would then disagree with
+ * the bounds that a robust module keeps beside it. So all that is joined to such a use stays generic. */
+static void keep_what_would_widen(inference *in, const sw_edges *edges)
+{
+    const sw_function *function = in->function;
+    sw_ids pending = {0};
+    SW_EACH (edge, edges)
+        if (in->sets[edge->to] != in->sets[edge->from])
+            keep_generic(in, &pending, edge->from);
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block) {
+            sw_op op = sw_op_of(function, value);
+            if (op == SW_OP_CALL || op == SW_OP_CALL_INDIRECT || op == SW_OP_RETURN)
+                sw_each_arg (arg, function, value)
+                    keep_generic(in, &pending, *arg);
+        }
+    sw_lists joined[2] = {sw_group_edges(in->arena, edges, in->limit, false),
+                          sw_group_edges(in->arena, edges, in->limit, true)};
+    while (pending.count > 0) {
+        sw_value value = SW_POP(&pending);
+        for (unsigned way = 0; way < 2; way++) {
+            sw_ids list = sw_list(joined[way], value);
+            SW_EACH (other, &list)
+                keep_generic(in, &pending, *other);
+        }
+    }
+}
+
 static bool find_sets(inference *in)
 {
     const sw_function *function = in->function;
@@ -71,6 +109,8 @@ static bool find_sets(inference *in)
         }
     if (from_null)
         sw_spread_sets(in->arena, &edges, in->sets, in->limit);
+    if (edges.count > 0 && function->module->robustness != SW_ROBUST_NONE)
+        keep_what_would_widen(in, &edges);
     return in->sets != NULL;
 }
 

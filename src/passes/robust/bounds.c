@@ -138,7 +138,31 @@ static sw_bounds select_bounds(sw_builder *builder, sw_value condition, sw_bound
     return chosen;
 }
 
-/* A cast may claim the wrong space, where the object's size would mean nothing. */
+/* A pointer below its object may have wrapped round, which no 64-bit offset can undo: it reaches nothing. */
+static sw_bounds widen_bounds(sw_builder *builder, sw_bounds bounds, sw_space space)
+{
+    sw_function *function = builder->function;
+    sw_value is_below = sw_compare_with(builder, SW_OP_SCOMPARE, SW_LESS, bounds.offset, 0);
+    sw_value size = sw_select(builder, is_below, word(function, 0), bounds.size);
+    return (sw_bounds){
+        {sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64, bounds.offset), size, word(function, space)}};
+}
+
+/* The cast may claim the wrong space, or the pointer have left it, and then the object means nothing. */
+static sw_bounds narrow_bounds(sw_tracker *tracker, sw_builder *builder, sw_bounds bounds, sw_value cast)
+{
+    sw_function *function = tracker->function;
+    sw_value low = sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, bounds.offset);
+    sw_value is_near = sw_compare(builder, SW_OP_UCOMPARE, SW_EQUAL, bounds.offset,
+                                  sw_convert(builder, SW_OP_SIGN_EXTEND, SW_TYPE_I64, low));
+    sw_value agrees = sw_compare_with(builder, SW_OP_UCOMPARE, SW_EQUAL, bounds.space,
+                                      sw_pointer_space(sw_type_of(function, cast)));
+    sw_value holds = sw_binary(builder, SW_OP_AND, agrees, is_near);
+    bounds.offset = low;
+    builder->before = sw_inst_of(function, cast)->next;
+    return select_bounds(builder, holds, bounds, unknown_object(tracker, builder, cast));
+}
+
 static sw_bounds bounds_of_cast(sw_tracker *tracker, sw_builder *builder, sw_value cast)
 {
     sw_function *function = tracker->function;
@@ -148,14 +172,8 @@ static sw_bounds bounds_of_cast(sw_tracker *tracker, sw_builder *builder, sw_val
         (from == SW_TYPE_GENERIC_POINTER) == (to == SW_TYPE_GENERIC_POINTER))
         return (sw_bounds){0};
     sw_bounds bounds = sw_bounds_of(tracker, builder, source);
-    bounds.offset = sw_resize(builder, SW_OP_SIGN_EXTEND, type_of_bound(to, 0), bounds.offset);
-    if (to == SW_TYPE_GENERIC_POINTER) {
-        bounds.space = word(function, sw_pointer_space(from));
-        return bounds;
-    }
-    sw_value agrees = sw_compare_with(builder, SW_OP_UCOMPARE, SW_EQUAL, bounds.space, sw_pointer_space(to));
-    builder->before = sw_inst_of(function, cast)->next;
-    return select_bounds(builder, agrees, bounds, unknown_object(tracker, builder, cast));
+    return to == SW_TYPE_GENERIC_POINTER ? widen_bounds(builder, bounds, sw_pointer_space(from))
+                                         : narrow_bounds(tracker, builder, bounds, cast);
 }
 
 static sw_bounds begin_phi(sw_tracker *tracker, sw_value phi)

@@ -135,7 +135,8 @@ static sw_value build_test(const loop *shape, sw_builder *builder)
     require(builder, &all,
             sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, shape->limit, LARGEST_COUNT));
     SW_EACH (guard, &shape->guards) {
-        sw_value condition = sw_arg(function, *guard, 1), starts = sw_read_limit_test(function, *guard).starts;
+        sw_value condition = sw_arg(function, *guard, 1),
+                 starts = sw_read_limit_test(function, *guard).starts;
         require(builder, &all, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, starts, INT32_MAX));
         require(builder, &all, value_when(shape, builder, condition, first));
         require(builder, &all, value_when(shape, builder, condition, last));

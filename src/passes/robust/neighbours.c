@@ -1,4 +1,5 @@
-/* neighbours.c - one test for accesses that are a constant distance apart, such as a[i], a[i + 1] and a[i + 2].
+/* neighbours.c - one test for accesses that are a constant distance apart, such as a[i], a[i + 1] and a[i +
+ * 2].
  *
  * If the lowest and the highest are in bounds, all are. If not, some may still be, so the stretch of code is
  * kept in both forms. Linear. */
@@ -32,9 +33,11 @@ static void add_terms(const sw_function *function, sum *total, sw_value value, u
     } else if (op == SW_OP_ADD) {
         add_terms(function, total, sw_arg(function, value, 0), scale, depth + 1);
         add_terms(function, total, sw_arg(function, value, 1), scale, depth + 1);
-    } else if ((op == SW_OP_MUL || op == SW_OP_SHL) && sw_is_constant(function, sw_arg(function, value, 1), &bits) &&
+    } else if ((op == SW_OP_MUL || op == SW_OP_SHL) &&
+               sw_is_constant(function, sw_arg(function, value, 1), &bits) &&
                (op == SW_OP_MUL || bits < 32)) {
-        add_terms(function, total, sw_arg(function, value, 0), op == SW_OP_MUL ? scale * bits : scale << bits, depth + 1);
+        add_terms(function, total, sw_arg(function, value, 0), op == SW_OP_MUL ? scale * bits : scale << bits,
+                  depth + 1);
     } else if (total->count++ < MOST_TERMS) {
         total->terms[total->count - 1].value = value;
         total->terms[total->count - 1].scale = scale;
@@ -48,12 +51,14 @@ static sum take_apart(const sw_function *function, sw_value offset)
     return total;
 }
 
-static void offer(const sw_function *function, stretch *found, const sum *first, sw_value guard, sw_value offset)
+static void offer(const sw_function *function, stretch *found, const sum *first, sw_value guard,
+                  sw_value offset)
 {
     sum own = take_apart(function, offset);
-    int64_t distance = sw_sign_extend(own.constant - first->constant, sw_type_bits(sw_type_of(function, offset)));
-    if (own.count > MOST_TERMS || own.count != first->count || memcmp(own.terms, first->terms, sizeof own.terms) != 0 ||
-        distance < -FARTHEST || distance > FARTHEST)
+    int64_t distance =
+        sw_sign_extend(own.constant - first->constant, sw_type_bits(sw_type_of(function, offset)));
+    if (own.count > MOST_TERMS || own.count != first->count ||
+        memcmp(own.terms, first->terms, sizeof own.terms) != 0 || distance < -FARTHEST || distance > FARTHEST)
         return;
     found->distinct += found->guards.count == 0 || distance < found->least || distance > found->greatest;
     found->least = SW_MIN(found->least, distance);
@@ -68,7 +73,8 @@ static stretch find_stretch(const sw_function *function, sw_value guard)
     sum first = take_apart(function, test.offset);
     stretch found = {0};
     unsigned length = 0, gap = 0;
-    for (sw_value at = guard; at && length++ < SW_LONGEST_TWIN && gap++ < LONGEST_GAP; at = sw_inst_of(function, at)->next) {
+    for (sw_value at = guard; at && length++ < SW_LONGEST_TWIN && gap++ < LONGEST_GAP;
+         at = sw_inst_of(function, at)->next) {
         const sw_inst *inst = sw_inst_of(function, at);
         if (!sw_may_be_copied(inst))
             break;
@@ -89,7 +95,8 @@ static void merge(sw_function *function, const stretch *found, sw_map *afterward
     sw_limit_test test = sw_read_limit_test(function, first);
     sw_builder builder = sw_builder_before(function, first);
     sw_value lowest = sw_binary_with(&builder, SW_OP_ADD, test.offset, (uint64_t)found->least);
-    sw_value starts = sw_binary_with(&builder, SW_OP_USUB_SATURATE, test.starts, (uint64_t)(found->greatest - found->least));
+    sw_value starts = sw_binary_with(&builder, SW_OP_USUB_SATURATE, test.starts,
+                                     (uint64_t)(found->greatest - found->least));
     sw_value is_safe = sw_compare(&builder, SW_OP_UCOMPARE, SW_LESS, lowest, starts);
     sw_block after = sw_split_block(function, sw_inst_of(function, found->last)->next);
     sw_block block = sw_split_block(function, first);
@@ -107,7 +114,8 @@ void sw_merge_guards(sw_function *function)
     SW_VECTOR(stretch) stretches = {0};
     sw_each_block (block, function)
         for (sw_value at = sw_block_of(function, block)->first; at; at = sw_inst_of(function, at)->next) {
-            stretch found = sw_read_limit_test(function, at).starts ? find_stretch(function, at) : (stretch){0};
+            stretch found =
+                sw_read_limit_test(function, at).starts ? find_stretch(function, at) : (stretch){0};
             if (found.distinct < FEWEST_WORTHWHILE || found.guards.items[0] != at)
                 continue;
             SW_PUSH(sw_scratch(function), &stretches, found);

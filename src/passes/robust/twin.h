@@ -20,7 +20,7 @@ bool sw_may_be_copied(const sw_inst *inst);
  * no other. `is_safe` is a value from before it. The block's values become phis where the two
  * meet, which are noted in `afterwards`: nothing is valid until sw_finish_twins has been given that. */
 void sw_make_twin(sw_function *function, sw_block block, sw_value is_safe, const sw_ids *guards,
-                      sw_map *afterwards);
+                  sw_map *afterwards);
 void sw_finish_twins(sw_function *function, const sw_map *afterwards);
 
 /* What a value of the block is called in its twin. */

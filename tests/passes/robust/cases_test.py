@@ -41,7 +41,9 @@ class MeaningTest(CommandTest):
         launch = ["--global", len(wanted), "--arg", f"i32[{len(wanted)}]", *options, "--print", 0]
         for way in WAYS:
             with self.subTest(way=way):
-                self.assertEqual(list(map(int, self.succeed("run", "k.ll", mode, *way, *launch).split())), wanted)
+                self.assertEqual(
+                    list(map(int, self.succeed("run", "k.ll", mode, *way, *launch).split())), wanted
+                )
 
     def test_the_example_goes_wrong_only_without_it(self):
         text = (ROOT / "examples/faulty/overrun.ll").read_text()
@@ -60,7 +62,9 @@ class MeaningTest(CommandTest):
             %odd = trunc i32 %id to i1\n%callee = select i1 %odd, ptr @a, ptr @b
             %pair = call { i32, ptr } %callee(PRIVATE %a, PRIVATE %b)
             %seven = extractvalue { i32, ptr } %pair, 0\n%p = extractvalue { i32, ptr } %pair, 1\n"""
-        self.expect([7, 7, 7, 0, 7, 0, 0, 0], kernel(body + store_and_load("ptr %p", value="%seven"), functions))
+        self.expect(
+            [7, 7, 7, 0, 7, 0, 0, 0], kernel(body + store_and_load("ptr %p", value="%seven"), functions)
+        )
 
     def test_each_lane_has_its_own_run_time_size(self):
         body = "%a = alloca i32, i32 %id, addrspace(5)\n%b = alloca i32, i32 %id, addrspace(5)\n"
@@ -70,6 +74,14 @@ class MeaningTest(CommandTest):
         body = """%a = alloca [4 x i32], addrspace(5)\n%p = addrspacecast PRIVATE %a to ptr
             %wide = zext i32 %id to i64\n%far = shl i64 %wide, 30\n"""
         self.expect([7, 0, 0, 0], kernel(body + store_and_load("ptr %p", "i64 %far")))
+
+    def test_a_generic_pointer_may_stray_and_come_back(self):
+        callee = f"""define internal i32 @back(ptr %p, i64 %by) noinline {{\n%q = getelementptr i8, ptr %p, i64 %by
+            {store_and_load("ptr %q", "0")}\nret i32 %result\n}}"""
+        body = """%a = alloca [4 x i32], addrspace(5)\n%flat = addrspacecast PRIVATE %a to ptr
+            %wide = zext i32 %id to i64\n%by = shl i64 1, %wide\n%away = sub i64 0, %by
+            %p = getelementptr i8, ptr %flat, i64 %away\n%result = call i32 @back(ptr %p, i64 %by)"""
+        self.expect([7] * 64, kernel(body, callee))
 
     def test_a_cast_to_the_wrong_space_is_only_confined(self):
         body = """%flat = addrspacecast LOCAL @big to ptr\n%p = addrspacecast ptr %flat to PRIVATE
@@ -97,9 +109,9 @@ class MeaningTest(CommandTest):
         self.expect([14, 14, 0, 0], kernel(body, "@two = internal addrspace(3) global [2 x i32] undef"))
 
     def test_workgroup_arguments_end_where_the_next_begins(self):
-        for name, count in ("a", 3), ("b", 5):
+        for name, count in ("a", 4), ("b", 5):
             text = kernel(store_and_load(f"LOCAL %{name}"), parameters=", LOCAL align 4 %a, LOCAL align 4 %b")
-            self.expect([7] * count + [0] * (8 - count), text, "--arg", "local:12", "--arg", "local:20")
+            self.expect([7] * count + [0] * (8 - count), text, "--arg", "local:16", "--arg", "local:20")
 
     def test_workgroup_memory_begins_as_zeros(self):
         """Each work-item ORs every byte together. The last workgroup is a partial one."""
@@ -111,7 +123,12 @@ class MeaningTest(CommandTest):
             end:\n%wide = zext i8 %more to i32\nret i32 %wide\n}\n!0 = !{i32 8, i32 1, i32 1}\n"""
         whole = '"uniform-work-group-size"="true" !reqd_work_group_size !0'
         for size in 1, 6, 36, 136, 2000, 2001:
-            for inlining, length, attributes in ("", size, whole), ("", size, ""), ("noinline", size, ""), ("", 0, ""):
+            for inlining, length, attributes in (
+                ("", size, whole),
+                ("", size, ""),
+                ("noinline", size, ""),
+                ("", 0, ""),
+            ):
                 array = f"@array = {'internal' if length else 'external'} addrspace(3) global [{length} x i8]"
                 before = f"{array} {'undef' if length else ''}\n{scan.replace('INLINING', inlining)}"
                 body = f"%found = call i32 @scan(LOCAL @array, i32 {size})\n%result = or i32 %x, %found"
@@ -159,21 +176,31 @@ class CostTest(CommandTest):
             self.assertNotIn("scratch", " ".join(self.assembly(body, "--robust=private")))
 
     def test_a_uniform_index_is_tested_by_the_scalar_unit(self):
-        code = " ".join(self.assembly(self.ARRAY + store_and_load("PRIVATE %a", "%n"), "--robust=private", parameters=", i32 %n"))
+        code = " ".join(
+            self.assembly(
+                self.ARRAY + store_and_load("PRIVATE %a", "%n"), "--robust=private", parameters=", i32 %n"
+            )
+        )
         self.assertRegex(code, "s_cmp.*scratch_store")
         self.assertNotRegex(code, "v_cmp|saveexec|v_cndmask")
 
     def test_a_small_array_stays_in_registers(self):
-        body = "%a = alloca [8 x i32], addrspace(5)\n" + store_and_load("PRIVATE %a", "%x").replace("volatile", "")
+        body = "%a = alloca [8 x i32], addrspace(5)\n" + store_and_load("PRIVATE %a", "%x").replace(
+            "volatile", ""
+        )
         self.assertNotIn("scratch", " ".join(self.assembly(body, "--robust")))
 
     def test_the_cost_of_neighbours_and_loops_does_not_grow(self):
         def neighbours(count):
-            return self.ARRAY + "".join(
-                f"%i{k} = add i32 %x, {k}\n%at{k} = getelementptr i32, PRIVATE %a, i32 %i{k}\n"
-                f"store volatile i32 %x, PRIVATE %at{k}\n"
-                for k in range(count)
-            ) + "%result = add i32 %x, 1"
+            return (
+                self.ARRAY
+                + "".join(
+                    f"%i{k} = add i32 %x, {k}\n%at{k} = getelementptr i32, PRIVATE %a, i32 %i{k}\n"
+                    f"store volatile i32 %x, PRIVATE %at{k}\n"
+                    for k in range(count)
+                )
+                + "%result = add i32 %x, 1"
+            )
 
         def loop(count):
             return f"""{self.ARRAY}%end = add i32 %x, {count}\nbr label %loop

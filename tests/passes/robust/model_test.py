@@ -159,7 +159,11 @@ class Generator:
         text, index = self.number(1)
 
         def near(distance):
-            return f"{name}[{text} + {distance}]", kind, lambda lane: (lane[name], signed((index(lane) + distance) * WIDTHS[kind]))
+            return (
+                f"{name}[{text} + {distance}]",
+                kind,
+                lambda lane: (lane[name], signed((index(lane) + distance) * WIDTHS[kind])),
+            )
 
         distances = sorted(self.chance.sample(range(-2, 4), 4), reverse=self.chance.random() < 0.3)
         return sequence([self.chance.choice([self.load, self.store])(near(by)) for by in distances])
@@ -216,7 +220,9 @@ class Generator:
         kind = self.chance.random()
         if depth and kind < 0.45:
             return (self.loop if kind < 0.3 else self.branch)(depth - 1)
-        return self.chance.choice([self.load] * 4 + [self.store] * 4 + [self.assignment] * 2 + [self.copy, self.neighbours])()
+        return self.chance.choice(
+            [self.load] * 4 + [self.store] * 4 + [self.assignment] * 2 + [self.copy, self.neighbours]
+        )()
 
     def block(self, depth, most=3):
         return sequence([self.statement(depth) for _ in range(self.chance.randint(most // 2, most))])
