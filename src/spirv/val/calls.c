@@ -45,6 +45,13 @@ static bool have_same_shape(sw_validator *v, val_type *first, val_type *second)
     return true;
 }
 
+static bool is_logical(const sw_validator *v, val_type *type)
+{
+    return is_pointer(type) && (v->addressing_model == SPV_ADDRESSING_MODEL_LOGICAL ||
+                                (v->addressing_model == SPV_ADDRESSING_MODEL_PHYSICAL_STORAGE_BUFFER64 &&
+                                 type->holds & SW_HOLDS_LOGICAL_POINTER));
+}
+
 static void check_logical_pointer(sw_validator *v, val_inst *inst, val_inst *argument, uint32_t storage)
 {
     bool variable = false;
@@ -84,8 +91,7 @@ static void check_argument(sw_validator *v, val_inst *inst, uint32_t word, val_t
     if (!close_enough)
         sw_report(v, inst, NULL, "the argument %s is %s, but the parameter is %s",
                   sw_show_id(v, inst->words[word]), sw_show_type(v, given), sw_show_type(v, wanted));
-    else if (is_pointer(wanted) && v->addressing_model == SPV_ADDRESSING_MODEL_LOGICAL &&
-             !v->options.relax_logical_pointer)
+    else if (is_logical(v, wanted) && !v->options.relax_logical_pointer)
         check_logical_pointer(v, inst, def_at(v, inst, word), wanted->storage);
 }
 

@@ -130,14 +130,14 @@ static void close_block(layout *state, val_inst *inst)
     state->label = NULL;
 }
 
-static void check_merge_position(sw_validator *v, val_inst *inst)
+static bool check_merge_position(sw_validator *v, val_inst *inst)
 {
     bool loop = inst->opcode == SPV_OP_LOOP_MERGE;
     uint32_t next = inst + 1 < sw_spirv_end(v->module) ? inst[1].opcode : SPV_OP_NOP;
-    if (next != SPV_OP_BRANCH_CONDITIONAL && next != (loop ? SPV_OP_BRANCH : SPV_OP_SWITCH))
-        sw_report(v, inst, NULL,
-                  "it must come just before the block's OpBranchConditional or %s, not before %s",
-                  loop ? "OpBranch" : "OpSwitch", sw_spirv_opcode_name(next));
+    return REQUIRE(v, inst,
+                   next == SPV_OP_BRANCH_CONDITIONAL || next == (loop ? SPV_OP_BRANCH : SPV_OP_SWITCH), NULL,
+                   "it must come just before the block's OpBranchConditional or %s, not before %s",
+                   loop ? "OpBranch" : "OpSwitch", sw_spirv_opcode_name(next));
 }
 
 static void place_in_block(layout *state, val_inst *inst)
@@ -157,7 +157,7 @@ static void place_in_block(layout *state, val_inst *inst)
                       "a function's variables must come at the start of its first block");
         return;
     case SPV_OP_LOOP_MERGE:
-    case SPV_OP_SELECTION_MERGE: check_merge_position(state->v, inst); break;
+    case SPV_OP_SELECTION_MERGE: state->sound = check_merge_position(state->v, inst); break;
     default: break;
     }
     state->past_block_start |= !is_debug_info(inst) || inst->set == SPV_SET_SHADER_DEBUG;

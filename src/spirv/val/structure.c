@@ -81,6 +81,9 @@ static bool check_back_edge(checker *c, uint32_t from, uint32_t to)
 
 static bool check_fall_through(checker *c, uint32_t from_case, val_inst *branch, uint32_t to)
 {
+    const sw_dominators *real = &c->flow->dominators;
+    if (sw_is_reachable(real, from_case) && !sw_is_reachable(real, branch->block))
+        return true;
     block_facts *source = &c->facts[from_case], *target = &c->facts[to];
     if (source->falls_to && source->falls_to != to)
         return sw_report(c->v, branch, NULL, "the case at %s falls through to both %s and %s",
@@ -223,6 +226,33 @@ static bool check_whole_construct(checker *c, uint32_t number)
            (source->last->opcode != SPV_OP_SWITCH || check_case_order(c, source->last));
 }
 
+/* Dead code is free of the other rules, but its cycles too must pass through a loop header. Peeling off the
+ * blocks that nothing else leads to leaves those that do not. */
+static void check_dead_cycles(checker *c, sw_bits broken)
+{
+    const sw_graph *graph = &c->flow->graph;
+    uint32_t *waiting = SW_NEW(c->v->arena, uint32_t, graph->limit);
+    sw_ids ready = {0};
+    for (uint32_t block = 1; block < graph->entry; block++) {
+        if (sw_is_reachable(c->tree, block))
+            continue;
+        waiting[block] =
+            c->flow->blocks[block].continue_target ? 0 : sw_list(graph->predecessors, block).count;
+        if (!waiting[block])
+            SW_PUSH(c->v->arena, &ready, block);
+    }
+    while (ready.count) {
+        sw_ids successors = sw_list(graph->successors, SW_POP(&ready));
+        SW_EACH (next, &successors)
+            if (waiting[*next] && --waiting[*next] == 0)
+                SW_PUSH(c->v->arena, &ready, *next);
+    }
+    for (uint32_t block = 1; block < graph->entry; block++)
+        if (waiting[block] && sw_bits_add(broken, c->blocks[block].function))
+            sw_report(c->v, c->blocks[block].label, NULL,
+                      "this dead code is in or after a cycle that has no OpLoopMerge");
+}
+
 void sw_check_structure(sw_validator *v, const sw_spirv_flow *flow, sw_bits broken)
 {
     static bool (*const steps[])(checker *, uint32_t) = {check_header, check_branches, check_whole_construct};
@@ -233,4 +263,6 @@ void sw_check_structure(sw_validator *v, const sw_spirv_flow *flow, sw_bits brok
             if (*block != flow->graph.entry && !sw_bits_has(broken, c.blocks[*block].function) &&
                 !steps[step](&c, *block))
                 sw_bits_add(broken, c.blocks[*block].function);
+    if (c.tree->order.count < flow->graph.entry)
+        check_dead_cycles(&c, broken);
 }

@@ -40,7 +40,7 @@ static void check_integer(sw_validator *v, val_type *type)
         sw_report(v, inst, NULL, "an integer has 8, 16, 32 or 64 bits, not %u", type->width);
     if (inst->words[3] > 1)
         sw_report(v, inst, NULL, "the signedness is 0 or 1, not %u", inst->words[3]);
-    else if (type->is_signed && has_capability(v, SPV_CAPABILITY_KERNEL))
+    else if (type->is_signed && type->width == 32 && has_capability(v, SPV_CAPABILITY_KERNEL))
         sw_report(v, inst, NULL, "with the capability Kernel, the signedness must be 0");
 }
 

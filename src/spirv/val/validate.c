@@ -54,27 +54,53 @@ static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
     return sw_spirv_parse(v->arena, assembly->words.items, sizeof(uint32_t) * assembly->words.count, options);
 }
 
-static void check_instructions(sw_validator *v)
+/* For each opcode seen, the subjects that have not turned it down. */
+typedef struct dispatcher {
+    SW_VECTOR(uint64_t) audiences;
+    uint16_t *slots; /* by opcode, from 1 */
+} dispatcher;
+
+static void dispatch(sw_validator *v, dispatcher *table, val_inst *inst)
 {
-    /* For each opcode seen, the subjects that have not turned it down. */
-    SW_VECTOR(uint64_t) audiences = {0};
-    uint16_t *slots = SW_NEW(v->arena, uint16_t, SPV_OP_LIMIT);
-    SW_SPIRV_EACH_INST (inst, v->module) {
+    if (!table->slots[inst->opcode]) {
+        SW_PUSH(v->arena, &table->audiences, sw_low_mask(SW_COUNT_OF(instruction_subjects)));
+        table->slots[inst->opcode] = (uint16_t)table->audiences.count;
+    }
+    uint64_t *audience = &table->audiences.items[table->slots[inst->opcode] - 1];
+    for (uint64_t rest = *audience; rest; rest &= rest - 1)
+        if (!instruction_subjects[sw_trailing_zeros(rest)](v, inst))
+            *audience &= ~(rest & -rest);
+}
+
+/* An OpSpecConstantOp keeps the rules of its operation, so for a moment it is rewritten as that. */
+static void dispatch_operation(sw_validator *v, dispatcher *table, sw_spirv_inst *inst)
+{
+    sw_spirv_inst original = *inst;
+    /* OpenCL's compilers write constant access chains with whatever result type suits them. */
+    if (sw_spirv_find_opcode(original.words[3])->instruction_class == SPV_CLASS_MEMORY)
+        return;
+    inst->opcode = (uint16_t)original.words[3];
+    inst->count--;
+    inst->words = sw_copy(v->arena, original.words + 1, inst->count, sizeof(uint32_t));
+    inst->kinds = sw_copy(v->arena, original.kinds + 1, inst->count, 1);
+    memcpy(inst->words, original.words, 3 * sizeof(uint32_t));
+    memcpy(inst->kinds, original.kinds, 3);
+    dispatch(v, table, inst);
+    *inst = original;
+}
+
+static void check_instructions(sw_validator *v, sw_spirv_module *module)
+{
+    dispatcher table = {.slots = SW_NEW(v->arena, uint16_t, SPV_OP_LIMIT)};
+    for (sw_spirv_inst *inst = module->insts.items + 1; inst < sw_spirv_end(module); inst++) {
         /* A faulty declaration spoils all that are built on it. */
         if (!inst->block && sw_is_faulty(v, inst)) {
-            sw_bits_add(v->reports->faulty, sw_spirv_number(v->module, inst));
-            continue;
+            sw_bits_add(v->reports->faulty, sw_spirv_number(module, inst));
+        } else if (sw_check_ids(v, inst) && sw_check_availability(v, inst)) {
+            dispatch(v, &table, inst);
+            if (inst->opcode == SPV_OP_SPEC_CONSTANT_OP && !sw_is_faulty(v, inst))
+                dispatch_operation(v, &table, inst);
         }
-        if (!sw_check_ids(v, inst) || !sw_check_availability(v, inst))
-            continue;
-        if (!slots[inst->opcode]) {
-            SW_PUSH(v->arena, &audiences, sw_low_mask(SW_COUNT_OF(instruction_subjects)));
-            slots[inst->opcode] = (uint16_t)audiences.count;
-        }
-        uint64_t *audience = &audiences.items[slots[inst->opcode] - 1];
-        for (uint64_t rest = *audience; rest; rest &= rest - 1)
-            if (!instruction_subjects[sw_trailing_zeros(rest)](v, inst))
-                *audience &= ~(rest & -rest);
     }
 }
 
@@ -91,7 +117,7 @@ static void check_module(sw_validator *v, sw_spirv_module *module)
         return;
     v->uses = sw_spirv_find_uses(v->arena, module);
     v->decorations = sw_spirv_find_decorations(v->arena, module);
-    check_instructions(v);
+    check_instructions(v, module);
     for (size_t i = 0; i < SW_COUNT_OF(module_subjects); i++)
         module_subjects[i](v);
 }
