@@ -1,7 +1,7 @@
 /* control.c - branches, calls and barriers: which lanes do what next. */
 #include <stdio.h>
 
-#include "ir/interpreter/state.h"
+#include "ir/interpreter/sanitizer/sanitizer.h"
 
 /* Subgroups take turns, so that one may wait in a loop for another. */
 enum { TIME_SLICE = 1024 };
@@ -30,7 +30,9 @@ void *sw_make_interpreter(const void *plan, sw_arena *arena)
         self->subgroups[i] = (sw_subgroup){.first_work_item = i * SW_LANES,
                                            .frames = SW_NEW_UNSET(arena, char, self->plan->frame_bytes),
                                            .private_bytes = allocate_aligned(arena, private_bytes),
-                                           .is_allocated = SW_NEW_UNSET(arena, uint8_t, private_bytes)};
+                                           .private_states = SW_NEW_UNSET(arena, uint8_t, private_bytes)};
+    if (dispatch->sanitizes)
+        self->sanitizer = sw_make_sanitizer(self, count, arena);
     return self;
 }
 
@@ -51,6 +53,8 @@ static bool enter_function(sw_interpreter *self, const sw_function_plan *plan, s
         memcpy(frame->private_top, caller->private_top, sizeof frame->private_top);
     subgroup->frame = frame;
     sw_set_floating_values(self, frame);
+    if (self->sanitizer)
+        sw_sanitize_entry(self->sanitizer);
     return true;
 }
 
@@ -65,9 +69,8 @@ static uint64_t callee_of(sw_frame *frame, sw_inst *call, uint64_t lane)
 
 static bool call_fits(sw_frame *frame, sw_inst *call, const sw_function *callee)
 {
-    uint32_t rows = frame->plan->first_row[frame->current + 1] - frame->plan->first_row[frame->current];
     return call->arg_count - (call->op == SW_OP_CALL_INDIRECT) == callee->parameter_types.count &&
-           rows <= callee->result_types.count;
+           sw_rows_of_current(frame) <= callee->result_types.count;
 }
 
 /* Lanes that call different functions do so one function after another. */
@@ -84,8 +87,9 @@ static bool call(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
         return sw_fault_report(sw_fault_in_lane(self, first), "`%s` is called as a function of another type",
                                plan->function->name);
     sw_lanes lanes = 0;
-    sw_each_lane(lane, frame->callers) if (callee_of(frame, inst, lane) == callee) lanes |= UINT64_C(1)
-                                                                                            << lane;
+    sw_each_lane (lane, frame->callers)
+        if (callee_of(frame, inst, lane) == callee)
+            lanes |= UINT64_C(1) << lane;
     frame->callers &= ~lanes;
     return enter_function(self, plan, lanes);
 }
@@ -93,10 +97,10 @@ static bool call(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
 static void hand_back_results(sw_frame *frame, sw_inst *inst)
 {
     sw_frame *caller = frame->caller;
-    uint32_t rows = caller->plan->first_row[caller->current + 1] - caller->plan->first_row[caller->current];
-    for (uint32_t i = 0; i < rows; i++)
-        sw_each_lane(lane, frame->active) sw_row_of(caller, caller->current, i)[lane] =
-            i < inst->arg_count ? sw_arg_row(frame, inst, i)[lane] : SW_UNSPECIFIED;
+    for (uint32_t i = 0; i < sw_rows_of_current(caller); i++)
+        sw_each_lane (lane, frame->active)
+            sw_row_of(caller, caller->current, i)[lane] =
+                i < inst->arg_count ? sw_arg_row(frame, inst, i)[lane] : SW_UNSPECIFIED;
 }
 
 static void take_edge(sw_frame *frame, sw_block from, unsigned successor, sw_lanes lanes)
@@ -108,12 +112,12 @@ static void take_edge(sw_frame *frame, sw_block from, unsigned successor, sw_lan
         return;
     sw_each_phi (phi, function, to) {
         const uint64_t *input = sw_arg_row(frame, sw_inst_of(function, phi), data->phi_positions[successor]);
-        sw_each_lane(lane, lanes) sw_row_of(frame, phi, 1)[lane] = input[lane];
+        sw_each_lane (lane, lanes)
+            sw_row_of(frame, phi, 1)[lane] = input[lane];
     }
     const sw_turns *turns = frame->plan->turns;
     bool repeats = turns[to].entering <= turns[from].entering;
-    sw_each_lane(lane, lanes)
-    {
+    sw_each_lane (lane, lanes) {
         frame->block[lane] = to;
         frame->turn[lane] = repeats ? turns[to].repeating : turns[to].entering;
     }
@@ -123,10 +127,13 @@ static void take_edge(sw_frame *frame, sw_block from, unsigned successor, sw_lan
 static void wake_earliest_lanes(sw_frame *frame)
 {
     uint64_t earliest = sw_trailing_zeros(frame->waiting);
-    sw_each_lane(lane, frame->waiting) if (frame->turn[lane] < frame->turn[earliest]) earliest = lane;
+    sw_each_lane (lane, frame->waiting)
+        if (frame->turn[lane] < frame->turn[earliest])
+            earliest = lane;
     frame->active = 0;
-    sw_each_lane(lane, frame->waiting) if (frame->turn[lane] == frame->turn[earliest]) frame->active |=
-        UINT64_C(1) << lane;
+    sw_each_lane (lane, frame->waiting)
+        if (frame->turn[lane] == frame->turn[earliest])
+            frame->active |= UINT64_C(1) << lane;
     frame->waiting &= ~frame->active;
     frame->current = sw_block_of(frame->plan->function, frame->block[earliest])->first;
 }
@@ -145,7 +152,8 @@ static bool end_block(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
         take_edge(frame, inst->block, 0, frame->active);
     } else if (inst->op == SW_OP_BRANCH) {
         sw_lanes taken = 0;
-        sw_each_lane(lane, frame->active) taken |= sw_arg_row(frame, inst, 0)[lane] << lane;
+        sw_each_lane (lane, frame->active)
+            taken |= sw_arg_row(frame, inst, 0)[lane] << lane;
         take_edge(frame, inst->block, 0, taken);
         take_edge(frame, inst->block, 1, frame->active & ~taken);
     } else if (frame->caller) {
@@ -166,7 +174,7 @@ static bool arrive_at_barrier(sw_interpreter *self, sw_frame *frame, sw_inst *in
         advance(frame);
         return true;
     }
-    if (frame->active & ~subgroup->in_step)
+    if (frame->active & ~subgroup->in_step && !self->sanitizer)
         return sw_fault_report(sw_fault_in_lane(self, sw_trailing_zeros(frame->active & ~subgroup->in_step)),
                                "it comes to a barrier, but missed an earlier one that others came to");
     subgroup->in_step = frame->active;
@@ -179,6 +187,8 @@ static bool step(sw_interpreter *self, sw_frame *frame)
     sw_inst *inst = sw_inst_of(frame->plan->function, frame->current);
     uint64_t *executed = self->worker->executed;
     self->clock++;
+    if (self->sanitizer)
+        sw_sanitize_instruction(self->sanitizer, inst);
     if (sw_op_has(inst->op, SW_ENDS_BLOCK)) {
         executed[SW_EXECUTED_BRANCH]++;
         return end_block(self, frame, inst);
@@ -220,6 +230,8 @@ static bool locate_fault(sw_interpreter *self)
         fault->place = inst->line ? (sw_place){inst->line, 0} : function->place;
         (void)snprintf(fault->instruction, sizeof fault->instruction, "%s (function %s)",
                        sw_op_table[inst->op].text, function->name);
+        if (self->sanitizer)
+            sw_sanitize_fault(self->sanitizer, fault);
     }
     return false;
 }
@@ -238,11 +250,13 @@ static bool run_time_slice(sw_interpreter *self)
 static bool release_barrier(sw_interpreter *self, uint32_t count)
 {
     const sw_inst *barrier = NULL;
+    if (self->sanitizer)
+        sw_sanitize_barrier(self->sanitizer, count);
     for (self->subgroup = self->subgroups; self->subgroup < self->subgroups + count; self->subgroup++) {
         sw_subgroup *subgroup = self->subgroup;
         if (!subgroup->frame)
             continue;
-        if (barrier && barrier != subgroup->barrier)
+        if (barrier && barrier != subgroup->barrier && !self->sanitizer)
             return sw_fault_report(sw_fault_in_lane(self, sw_trailing_zeros(subgroup->frame->active)),
                                    "it waits at one barrier while others wait at another, on line %u",
                                    barrier->line);
@@ -274,6 +288,8 @@ bool sw_interpret_workgroup(void *state, sw_worker *worker)
     self->clock = 0;
     sw_fill_garbage(self->workgroup_bytes, sw_align_up(worker->dispatch->workgroup_bytes, SW_READ_SLACK),
                     worker->workgroup[0]);
+    if (self->sanitizer)
+        sw_sanitize_workgroup_start(self->sanitizer);
     start_subgroups(self, count);
     for (;;) {
         bool any_ran = false, any_waits = false;

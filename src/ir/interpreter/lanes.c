@@ -60,19 +60,22 @@ static uint64_t dpp(uint32_t immediate, const uint64_t *old, const uint64_t *sou
 static uint64_t ballot(const uint64_t *conditions, sw_lanes active)
 {
     uint64_t result = 0;
-    sw_each_lane(lane, active) result |= conditions[lane] << lane;
+    sw_each_lane (lane, active)
+        result |= conditions[lane] << lane;
     return result;
 }
 
 static uint64_t sent_to(uint64_t receiver, const uint64_t *addresses, const uint64_t *values, sw_lanes active)
 {
     uint64_t result = 0;
-    sw_each_lane(lane, active) if (addresses[lane] / 4 % SW_LANES == receiver) result = values[lane];
+    sw_each_lane (lane, active)
+        if (addresses[lane] / 4 % SW_LANES == receiver)
+            result = values[lane];
     return result;
 }
 
-static uint64_t lane_result(const sw_inst *inst, const uint64_t *a, const uint64_t *b, sw_lanes active,
-                            uint64_t lane)
+uint64_t sw_lane_result(const sw_inst *inst, const uint64_t *a, const uint64_t *b, sw_lanes active,
+                        uint64_t lane)
 {
     uint64_t first = sw_trailing_zeros(active), lower_lanes = sw_low_mask((unsigned)lane);
     switch (inst->op) {
@@ -97,7 +100,8 @@ bool sw_interpret_across_lanes(sw_frame *frame, sw_inst *inst)
         return false;
     const uint64_t *a = sw_arg_row(frame, inst, 0), *b = sw_arg_row(frame, inst, inst->arg_count - 1);
     uint64_t *result = sw_row_of(frame, frame->current, 0);
-    sw_each_lane(lane, frame->active) result[lane] =
-        lane_result(inst, a, b, frame->active, lane) & sw_low_mask(sw_type_bits(inst->type));
+    sw_each_lane (lane, frame->active)
+        result[lane] =
+            sw_lane_result(inst, a, b, frame->active, lane) & sw_low_mask(sw_type_bits(inst->type));
     return true;
 }

@@ -1,6 +1,7 @@
 /* memory.c - allocations, loads, stores and atomics, each checked against what it may touch. */
 #include <inttypes.h>
 
+#include "ir/interpreter/sanitizer/sanitizer.h"
 #include "ir/interpreter/scalars.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the host's atomics work on device memory");
@@ -42,9 +43,10 @@ static bool allocate(const access *self)
     if (start + size > self->interpreter->plan->private_bytes)
         return sw_fault_report(fault(self), "there is no room for %" PRIu64 " bytes: the stack has run out",
                                size);
-    uint8_t *is_allocated = subgroup->is_allocated + private_start(self);
-    memset(is_allocated + *top, false, start - *top);
-    memset(is_allocated + start, true, size);
+    uint8_t *states = subgroup->private_states + private_start(self);
+    memset(states + *top, SW_IN_GAP, start - *top);
+    states[start - 1] = SW_BEFORE_OBJECT;
+    memset(states + start, SW_IN_OBJECT, size);
     sw_fill_garbage(subgroup->private_bytes + private_start(self) + start, size,
                     start * SW_LANES + self->lane);
     *top = (uint32_t)(start + size);
@@ -57,7 +59,8 @@ static uint8_t *private_bytes(const access *self, uint32_t address, uint64_t siz
     sw_subgroup *subgroup = self->interpreter->subgroup;
     uint32_t top = self->frame->private_top[self->lane];
     size_t at = private_start(self) + address;
-    if (address < top && size <= top - address && !memchr(subgroup->is_allocated + at, false, size))
+    if (address < top && size <= top - address && subgroup->private_states[at] == SW_IN_OBJECT &&
+        !memchr(subgroup->private_states + at, SW_IN_GAP, size))
         return subgroup->private_bytes + at;
     /* In a robust module, a pointer of no known object may go anywhere below private_limit. */
     if (self->frame->plan->function->module->robustness != SW_ROBUST_NONE && size <= UINT32_MAX &&
@@ -243,9 +246,25 @@ static bool perform(const access *self)
     }
 }
 
+static bool perform_sanitized(const access *self)
+{
+    sw_sanitizer *sanitizer = self->interpreter->sanitizer;
+    if (!sw_sanitize_before_access(sanitizer, self->inst, self->lane)) {
+        for (uint32_t row = 0; row < sw_rows_of_current(self->frame); row++)
+            *result(self, row) = 0;
+        return true;
+    }
+    if (!perform(self))
+        return false;
+    sw_sanitize_after_access(sanitizer, self->inst, self->lane);
+    return true;
+}
+
 bool sw_interpret_memory(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
 {
-    sw_each_lane(lane, frame->active) if (!perform(&(access){self, frame, inst, lane})) return false;
+    sw_each_lane (lane, frame->active)
+        if (!(self->sanitizer ? perform_sanitized : perform)(&(access){self, frame, inst, lane}))
+            return false;
     if (inst->op == SW_OP_STORE && inst->access.ordering == SW_SEQUENTIAL)
         sw_interpret_fence(self);
     return true;

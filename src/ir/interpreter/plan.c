@@ -256,7 +256,11 @@ sw_executor sw_interpreter_prepare(sw_arena *arena, const sw_dispatch *dispatch,
                              .kernel = &program->plans[kernel],
                              .addresses =
                                  sw_copy(arena, program->addresses, module->globals.count, sizeof(uint64_t)),
+                             .is_reached = SW_NEW(arena, bool, module->globals.count),
                              .is_callable = SW_NEW(arena, bool, module->functions.count)};
+    SW_EACH (symbol, &symbols)
+        if (global_of(module, *symbol))
+            plan->is_reached[*symbol - module->functions.count] = true;
     plan->workgroup_bytes = (uint32_t)lay_out_workgroup(module, &symbols, plan->addresses);
     size_stacks(arena->context, plan, &symbols);
     return (sw_executor){plan, sw_make_interpreter, sw_interpret_workgroup};

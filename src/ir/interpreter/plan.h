@@ -43,6 +43,7 @@ typedef struct sw_kernel_plan {
     const sw_dispatch *dispatch;
     const sw_function_plan *kernel;
     uint64_t *addresses; /* by global */
+    bool *is_reached;    /* likewise */
     bool *is_callable;   /* by function */
     uint32_t workgroup_bytes, private_bytes;
     size_t frame_bytes; /* for all of one subgroup's frames */

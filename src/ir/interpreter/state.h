@@ -32,15 +32,20 @@ typedef struct sw_frame {
     sw_row rows[];
 } sw_frame;
 
+/* What a byte of private memory is. The byte before an object is a gap too. */
+enum { SW_IN_GAP, SW_BEFORE_OBJECT, SW_IN_OBJECT };
+
 typedef struct sw_subgroup {
     uint32_t first_work_item;
     char *frames;
-    sw_frame *frame;        /* the innermost; NULL when every lane has ended */
-    sw_inst *barrier;       /* the one that it waits at */
-    sw_lanes in_step;       /* the lanes that have come to every barrier so far */
-    uint8_t *private_bytes; /* lane after lane */
-    uint8_t *is_allocated;  /* for each of those below its lane's top */
+    sw_frame *frame;         /* the innermost; NULL when every lane has ended */
+    sw_inst *barrier;        /* the one that it waits at */
+    sw_lanes in_step;        /* the lanes that have come to every barrier so far */
+    uint8_t *private_bytes;  /* lane after lane */
+    uint8_t *private_states; /* for each of those below its lane's top */
 } sw_subgroup;
+
+typedef struct sw_sanitizer sw_sanitizer;
 
 typedef struct sw_interpreter {
     const sw_kernel_plan *plan;
@@ -48,6 +53,7 @@ typedef struct sw_interpreter {
     uint8_t *workgroup_bytes;
     sw_subgroup *subgroups, *subgroup; /* all, and the one that is running */
     uint64_t clock;
+    sw_sanitizer *sanitizer; /* or NULL */
 } sw_interpreter;
 
 static inline size_t sw_frame_bytes(const sw_function_plan *plan)
@@ -58,6 +64,11 @@ static inline size_t sw_frame_bytes(const sw_function_plan *plan)
 static inline uint64_t *sw_row_of(sw_frame *frame, sw_value value, uint32_t which)
 {
     return frame->rows[frame->plan->first_row[value] + which];
+}
+
+static inline uint32_t sw_rows_of_current(const sw_frame *frame)
+{
+    return frame->plan->first_row[frame->current + 1] - frame->plan->first_row[frame->current];
 }
 
 static inline uint64_t *sw_arg_row(sw_frame *frame, sw_inst *inst, uint32_t index)
@@ -90,9 +101,14 @@ bool sw_interpret_workgroup(void *state, sw_worker *worker);
 /* values.c. The second takes the frame's current instruction, which must only compute a value. */
 void sw_set_floating_values(sw_interpreter *self, sw_frame *frame);
 void sw_interpret_value(sw_interpreter *self, sw_frame *frame, sw_inst *inst);
+const uint64_t *sw_argument_of_call(sw_frame *caller, uint32_t index);
 
 /* lanes.c: the convergent operations, and those that depend on the lane's number. False for any other. */
 bool sw_interpret_across_lanes(sw_frame *frame, sw_inst *inst);
+
+/* What such an operation gives one lane, from rows for its first and last arguments. */
+uint64_t sw_lane_result(const sw_inst *inst, const uint64_t *a, const uint64_t *b, sw_lanes active,
+                        uint64_t lane);
 
 /* memory.c. False after a fault. */
 bool sw_interpret_memory(sw_interpreter *self, sw_frame *frame, sw_inst *inst);

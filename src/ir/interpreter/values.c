@@ -43,7 +43,7 @@ static uint64_t uniform_value(const sw_interpreter *self, const sw_inst *inst)
     }
 }
 
-static const uint64_t *argument_of_call(sw_frame *caller, uint32_t index)
+const uint64_t *sw_argument_of_call(sw_frame *caller, uint32_t index)
 {
     sw_inst *call = sw_inst_of(caller->plan->function, caller->current);
     return sw_arg_row(caller, call, index + (call->op == SW_OP_CALL_INDIRECT));
@@ -56,12 +56,12 @@ void sw_set_floating_values(sw_interpreter *self, sw_frame *frame)
         uint64_t *row = sw_row_of(frame, *value, 0);
         uint64_t mask = sw_low_mask(sw_type_bits(inst->type)), uniform = uniform_value(self, inst);
         const uint64_t *passed = inst->op == SW_OP_PARAMETER && frame->caller
-                                     ? argument_of_call(frame->caller, inst->immediate)
+                                     ? sw_argument_of_call(frame->caller, inst->immediate)
                                      : NULL;
-        sw_each_lane(lane, frame->active) row[lane] =
-            mask & (inst->op == SW_OP_LOCAL_ID ? local_id(self, lane, inst->immediate)
-                    : passed                   ? passed[lane]
-                                               : uniform);
+        sw_each_lane (lane, frame->active)
+            row[lane] = mask & (inst->op == SW_OP_LOCAL_ID ? local_id(self, lane, inst->immediate)
+                                : passed                   ? passed[lane]
+                                                           : uniform);
     }
 }
 
@@ -70,8 +70,7 @@ static void extract(sw_frame *frame, sw_inst *inst, uint64_t *result)
     sw_value tuple = sw_arg_slots(inst)[0];
     unsigned bits = sw_type_bits(inst->type);
     bool takes_two_dwords = sw_op_of(frame->plan->function, tuple) == SW_OP_LOAD && bits == 64;
-    sw_each_lane(lane, frame->active)
-    {
+    sw_each_lane (lane, frame->active) {
         result[lane] = sw_row_of(frame, tuple, inst->immediate)[lane] & sw_low_mask(bits);
         if (takes_two_dwords)
             result[lane] |= sw_row_of(frame, tuple, inst->immediate + 1)[lane] << 32;
@@ -92,8 +91,7 @@ static void compute(sw_frame *frame, sw_inst *inst, uint64_t *result)
     for (uint32_t i = 0; i < count; i++)
         rows[i] = sw_arg_row(frame, inst, i);
     uint64_t mask = sw_low_mask(sw_type_bits(inst->type));
-    sw_each_lane(lane, frame->active)
-    {
+    sw_each_lane (lane, frame->active) {
         for (uint32_t i = 0; i < count; i++)
             operation.args[i] = rows[i][lane];
         result[lane] =
@@ -105,9 +103,11 @@ void sw_interpret_value(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
 {
     uint64_t *result = sw_row_of(frame, frame->current, 0);
     if (inst->op == SW_OP_PHI) {
-        sw_each_lane(lane, frame->active) result[lane] = sw_row_of(frame, frame->current, 1)[lane];
+        sw_each_lane (lane, frame->active)
+            result[lane] = sw_row_of(frame, frame->current, 1)[lane];
     } else if (inst->op == SW_OP_CLOCK) {
-        sw_each_lane(lane, frame->active) result[lane] = self->clock;
+        sw_each_lane (lane, frame->active)
+            result[lane] = self->clock;
     } else if (inst->op == SW_OP_EXTRACT) {
         extract(frame, inst, result);
     } else if (!sw_interpret_across_lanes(frame, inst)) {
