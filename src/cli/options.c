@@ -9,7 +9,7 @@
 #include "report.h"
 
 /* clang-format off */
-/*    id                commands       name                  value       help (NULL: refused as unsupported) */
+/*    id                commands       name                  value       help */
 #define OPTIONS(X)                                                                                            \
     X(TARGET,           COMPILE | RUN, "-t",                 "TARGET",   "the GPU (see below)")               \
     X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes")             \
@@ -37,7 +37,7 @@
     X(TIME_PASSES,      COMPILE | RUN, "--time-passes",      NULL,       "print how long each pass took")     \
     X(HELP,             COMPILE | RUN, "--help",             NULL,       "print this")                        \
     X(ROBUST,           COMPILE | RUN, "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
-    X(SANITIZE,         RUN,           "--sanitize",         NULL,       NULL)
+    X(SANITIZE,         RUN,           "--sanitize",         NULL,       "report stray accesses, unset reads, races and lone barriers")
 
 #define AS_ID(id, commands, name, value, help) OPTION_##id,
 #define AS_ROW(id, commands, name, value, help) {OPTION_##id, commands, name, value, help},
@@ -90,7 +90,7 @@ static _Noreturn void print_help(command which)
                       : "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n\n"
                         "Compiles LLVM IR text into a code object.\n");
     for (const option *row = options; row < options + COUNT_OF(options); row++)
-        if (row->commands & which && row->help)
+        if (row->commands & which)
             printf("  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->value ? row->value : "",
                    row->help);
     printf("\nTargets: %s. A file named - is standard input or output.\n", target_list(which));
@@ -216,7 +216,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_TIME_PASSES: compile->time_passes = true; break;
     case OPTION_HELP: print_help(self->which);
     case OPTION_ROBUST: break; /* its value is optional, so read_option sees to it */
-    case OPTION_SANITIZE: fail(EXIT_UNSUPPORTED, NULL, "%s is not supported", row->name);
+    case OPTION_SANITIZE: compile->sanitize = true; break;
     }
 }
 
@@ -242,7 +242,7 @@ static int read_option(parser *self, const char *word, const char *next)
         self->chosen.compile.robustness = read_robustness(equals ? value : NULL);
         return 1;
     }
-    if (!row->value && equals && row->help)
+    if (!row->value && equals)
         fail(EXIT_USAGE, NULL, "%s takes no value", row->name);
     apply(self, row, row->value ? value : "");
     return row->value && !equals ? 2 : 1;

@@ -93,7 +93,6 @@ class Usage(KernelsTest):
     def test_missing_features_are_named(self) -> None:
         self.write("k.cl", "kernel void k() {}")
         for words, pattern in [
-            ("run k.ll --global 1 --sanitize", "--sanitize"),
             ("compile k.ll -t tgllp -o out", "tgllp"),
             ("hunt k.spv", "`hunt`"),
             ("run k.cl --global 1", "OpenCL C"),

@@ -2,6 +2,7 @@
  *
  * Alignment is as ROCm configures it: only atomics and swizzled buffers need any. */
 #include "amd/emu/memory.h"
+#include "amd/emu/sanitize.h"
 
 #define EVERY_LANE(lane) for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
 
@@ -313,6 +314,8 @@ static bool move_scalars(sw_emu_wave *wave, const sw_emu_step *step, uint64_t ad
     const sw_amd_inst *inst = &step->inst;
     bool is_load = inst->destinations[0] != SW_AMD_NONE;
     uint8_t spare[64], *place = sw_emu_locate(wave, address, size, is_load ? spare : NULL);
+    if (place == spare && wave->core->sanitizer)
+        sw_emu_sanitize_scalar_load(wave, step, address, size);
     if (place && is_load)
         memcpy(&wave->scalars[inst->destinations[0]], place, size);
     else if (place)

@@ -4,7 +4,7 @@
 #include <fenv.h>
 #include <stdio.h>
 
-#include "amd/emu/wave.h"
+#include "amd/emu/sanitize.h"
 #include "amd/object/descriptor.h"
 
 static unsigned field_of(const sw_emu_program *program, sw_amd_descriptor_field field)
@@ -95,9 +95,8 @@ static void start_wave(sw_emu_wave *wave)
 
 /* Running */
 
-static bool blame(const sw_emu_wave *wave, const sw_emu_step *step)
+void sw_emu_blame(const sw_emu_wave *wave, const sw_emu_step *step, sw_fault *fault)
 {
-    sw_fault *fault = sw_emu_fault(wave);
     unsigned long long address = sw_emu_listed_address(wave, step);
     fault->work_item += wave->index * SW_EMU_LANES;
     if (step->inst.opcode == SW_AMD_NO_OPCODE)
@@ -105,6 +104,11 @@ static bool blame(const sw_emu_wave *wave, const sw_emu_step *step)
     else
         snprintf(fault->instruction, sizeof fault->instruction, "%.130s (at 0x%llx)",
                  sw_amd_text_of(&step->inst).text, address);
+}
+
+static bool blame(const sw_emu_wave *wave, const sw_emu_step *step)
+{
+    sw_emu_blame(wave, step, sw_emu_fault(wave));
     return false;
 }
 
@@ -169,6 +173,8 @@ static bool run_waves(sw_emu_core *core)
         }
         if (in_state[SW_EMU_ENDED] == core->wave_count)
             return true;
+        if (core->sanitizer && in_state[SW_EMU_RUNNING] == 0)
+            sw_emu_sanitize_barrier(core);
         for (unsigned i = 0; i < core->wave_count && in_state[SW_EMU_RUNNING] == 0; i++)
             if (core->waves[i].state == SW_EMU_AT_BARRIER)
                 core->waves[i].state = SW_EMU_RUNNING;
@@ -188,6 +194,8 @@ static bool run_workgroup(void *state, sw_worker *worker)
     memcpy(core->lds.host, core->program->garbage, sw_align_up(core->lds.size, SW_READ_SLACK));
     for (unsigned i = 0; i < core->wave_count; i++)
         start_wave(&core->waves[i]);
+    if (core->sanitizer)
+        sw_emu_sanitize_workgroup_start(core);
 
     /* The host program may flush denormals, round its own way or trap on exceptions. */
     fenv_t host;
@@ -219,6 +227,7 @@ static void *make_core(const void *prepared, sw_arena *arena)
         .waves = SW_NEW_UNSET(arena, sw_emu_wave, program->max_waves),
         .lds = {.size = lds_bytes, .host = allocate_aligned(arena, sw_align_up(lds_bytes, SW_READ_SLACK))},
         .latest_region = program->code,
+        .sanitizer = program->dispatch->sanitizes ? sw_emu_make_sanitizer(program, arena) : NULL,
     };
     /* No wave's scratch starts at offset 0 or next to another's, so a forgotten offset leads nowhere. */
     uint64_t spacing = sw_align_up(2 * program->scratch_bytes + 1, 1024);

@@ -1,6 +1,8 @@
 /* memory.c - finds where the host keeps each lane's bytes, faulting if nowhere, and then moves them. */
 #include "amd/emu/memory.h"
 
+#include "amd/emu/sanitize.h"
+
 /* Private memory is interleaved: a row holds the same dword of every lane. */
 enum { ROW_BYTES = 4 * SW_EMU_LANES, WIDEST_ACCESS = 16 };
 
@@ -285,7 +287,7 @@ static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const s
     return true;
 }
 
-bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request)
+static bool transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request)
 {
     uint32_t traits = sw_amd_info_of(&step->inst)->traits;
     places found;
@@ -304,6 +306,15 @@ bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_re
         store(wave, traits, request, &found);
     else
         load(wave, traits, request, &found);
+    return true;
+}
+
+bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request)
+{
+    if (!transfer(wave, step, request))
+        return false;
+    if (wave->core->sanitizer)
+        sw_emu_sanitize_transfer(wave, step, request);
     return true;
 }
 

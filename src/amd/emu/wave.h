@@ -166,6 +166,8 @@ typedef struct sw_emu_program {
 /* Enough for the registers of a wave, or for all workgroup memory. */
 enum { SW_EMU_GARBAGE_BYTES = 65536 };
 
+typedef struct sw_emu_sanitizer sw_emu_sanitizer;
+
 typedef struct sw_emu_core {
     const sw_emu_program *program;
     sw_worker *worker;
@@ -178,6 +180,7 @@ typedef struct sw_emu_core {
     uint32_t wave_count;
     sw_region lds;
     const sw_region *latest_region;
+    sw_emu_sanitizer *sanitizer; /* or NULL */
 } sw_emu_core;
 
 static inline uint32_t *sw_emu_vector(const sw_emu_wave *wave, unsigned code)
@@ -217,6 +220,9 @@ static inline sw_fault *sw_emu_fault(const sw_emu_wave *wave)
 {
     return &wave->core->worker->fault;
 }
+
+/* emulator.c: names the step in a fault, and turns its lane into a work-item. */
+void sw_emu_blame(const sw_emu_wave *wave, const sw_emu_step *step, sw_fault *fault);
 
 /* step.c. Whatever returns false or NULL here and below has filled in the fault's status and message. */
 

@@ -118,6 +118,22 @@ static bool is_partly_set(const sw_sanitizer *self, sw_inst *store, uint64_t lan
     return false;
 }
 
+/* Clang computes a vector of three as one of four. */
+static bool is_fourth_element(const sw_sanitizer *self, const sw_inst *store)
+{
+    const sw_function *function = sw_running_frame(self)->plan->function;
+    unsigned count = 0;
+    for (const sw_inst *part = store; part->op != SW_OP_NONE && part->line == store->line;
+         part = sw_inst_of(function, part->previous))
+        count += part->op == SW_OP_STORE;
+    return count == 4 && sw_inst_of(function, store->next)->line != store->line;
+}
+
+static bool may_be_padding(const sw_sanitizer *self, sw_inst *store, sw_shadow shadow, uint64_t lane)
+{
+    return (!shadow.computed || is_fourth_element(self, store)) && is_partly_set(self, store, lane);
+}
+
 static const char result_text[] = "what is written to global memory";
 
 static void store(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
@@ -129,7 +145,7 @@ static void store(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
         if (cells) {
             write_cells(cells, size, shadow);
             cells += size;
-        } else if (shadow.unset && (shadow.computed || !is_partly_set(self, inst, lane))) {
+        } else if (shadow.unset && !may_be_padding(self, inst, shadow, lane)) {
             sw_report_if_unset(self, shadow, lane, result_text);
         }
     }

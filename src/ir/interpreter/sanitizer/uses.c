@@ -35,24 +35,25 @@ bool sw_load_is_unused(const sw_sanitizer *self)
     return running_users(self)[sw_running_frame(self)->current] == SW_UNUSED;
 }
 
-/* Has this argument of an instruction after the load been computed? Readers number values in order. */
-static bool is_ready(const sw_frame *frame, sw_value value)
+/* For an argument of an instruction later in the load's block. Readers number values in order. */
+static bool is_ready(const sw_frame *frame, const sw_inst *user, sw_value arg)
 {
     const sw_function *function = frame->plan->function;
-    return value < frame->current ||
-           sw_inst_of(function, value)->block != sw_inst_of(function, frame->current)->block;
+    sw_block block = sw_inst_of(function, frame->current)->block;
+    return user->block == block && (arg < frame->current || sw_inst_of(function, arg)->block != block);
 }
 
-/* Is it settled already that, in this lane, `user` makes nothing of its argument `value`? */
-static bool drops(sw_frame *frame, sw_inst *user, sw_value value, uint64_t lane)
+/* May `user` make nothing of its argument `value`, in this lane? */
+static bool may_drop(sw_frame *frame, sw_inst *user, sw_value value, uint64_t lane)
 {
     const sw_value *args = sw_arg_slots(user);
-    if (user->op == SW_OP_SELECT)
-        return is_ready(frame, args[0]) && value == args[1 + sw_arg_row(frame, user, 0)[lane]];
+    if (user->op == SW_OP_SELECT && value != args[0])
+        return !is_ready(frame, user, args[0]) || value == args[1 + (sw_arg_row(frame, user, 0)[lane] & 1)];
     if (user->type != SW_TYPE_I1 || (user->op != SW_OP_AND && user->op != SW_OP_OR))
         return false;
     uint32_t other = args[0] == value;
-    return is_ready(frame, args[other]) && sw_arg_row(frame, user, other)[lane] == (user->op == SW_OP_OR);
+    return is_ready(frame, user, args[other]) &&
+           sw_arg_row(frame, user, other)[lane] == (user->op == SW_OP_OR);
 }
 
 bool sw_load_is_speculative(const sw_sanitizer *self, uint64_t lane)
@@ -66,9 +67,9 @@ bool sw_load_is_speculative(const sw_sanitizer *self, uint64_t lane)
         if (users[value] == SW_UNUSED)
             return true;
         sw_inst *user = sw_inst_of(function, users[value]);
-        if (!sw_op_has(user->op, SW_PURE) || user->block != sw_inst_of(function, value)->block)
+        if (!sw_op_has(user->op, SW_PURE) && user->op != SW_OP_PHI)
             return false;
-        if (drops(frame, user, value, lane))
+        if (may_drop(frame, user, value, lane))
             return true;
     }
     return false;
