@@ -58,7 +58,8 @@ def llvm_cases():
             "<2 x i16>", f"call <2 x i16> @llvm.amdgcn.cvt.pk.{kind}(i32 %.s, i32 %b)"
         )
     # Whole numbers only: the manual does not say how this one rounds.
-    yield "%.w = call float @llvm.rint.f32(float %x)\n%.r = call i32 @llvm.amdgcn.cvt.pk.u8.f32(float %.w, i32 %id, i32 %c)"
+    yield """%.w = call float @llvm.rint.f32(float %x)
+        %.r = call i32 @llvm.amdgcn.cvt.pk.u8.f32(float %.w, i32 %id, i32 %c)"""
     yield """%.p = alloca i32, addrspace(5)
         call void @llvm.memset.p5.i32(ptr addrspace(5) %.p, i8 7, i32 4, i32 4, i1 false)
         %.r = load i32, ptr addrspace(5) %.p"""
@@ -68,7 +69,8 @@ def llvm_cases():
     for predicate in range(32, 42):
         yield f"%.m = call i64 @llvm.amdgcn.icmp.i64.i32(i32 %a, i32 %b, i32 {predicate})\n{own_bit}"
     for predicate in range(1, 15):
-        yield f"%.d = fsub float %x, %z\n%.m = call i64 @llvm.amdgcn.fcmp.i64.f32(float %.d, float %y, i32 {predicate})\n{own_bit}"
+        yield f"""%.d = fsub float %x, %z
+            %.m = call i64 @llvm.amdgcn.fcmp.i64.f32(float %.d, float %y, i32 {predicate})\n{own_bit}"""
     for pattern in (0x041F, 0x401F, 0x0078, 0x80B1, 0xC020, 0xC421, 0xE000, 0xE010):
         yield f"%.r = call i32 @llvm.amdgcn.ds.swizzle(i32 %id, i32 {pattern})"
     for name in ("fadd", "fsub", "fmul"):
