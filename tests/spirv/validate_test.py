@@ -30,6 +30,7 @@ import subprocess
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -243,16 +244,16 @@ def ask_peer(case: Case, peer: Path, show: bool) -> list[str]:
     return [] if agrees != case.peer_differs else [f"{case.name}: the peer says: {said}"]
 
 
-def main() -> int:
+def main(read: Callable[[Path], list[Case]] = read_cases, files: str = "val/*.txt") -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--peer", type=Path)
     parser.add_argument("--show", action="store_true")
     parser.add_argument("files", nargs="*")
     options = parser.parse_args()
     cases = []
-    for argument in options.files or sorted(map(str, Path(__file__).parent.glob("val/*.txt"))):
+    for argument in options.files or sorted(map(str, Path(__file__).parent.glob(files))):
         path, _, words = argument.partition(":")
-        cases += [case for case in read_cases(Path(path)) if words in case.name]
+        cases += [case for case in read(Path(path)) if words in case.name]
     if options.peer:
         failures = [failure for case in cases for failure in ask_peer(case, options.peer, options.show)]
     else:

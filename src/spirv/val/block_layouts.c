@@ -240,7 +240,7 @@ static bool check_struct(layouts *all, placement at)
         uint32_t index = (uint32_t)*key;
         if (member_type(v, at.type, index)->opcode == SPV_OP_TYPE_RUNTIME_ARRAY &&
             key != &SW_LAST(&all->members))
-            return sw_report(v, at.type->inst, STANDALONE("OpTypeRuntimeArray-04680"),
+            return sw_report(v, at.type->inst, "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680",
                              "member %u is a runtime array, so it must have the highest offset", index);
         if (!check_member(all, at, index, (uint32_t)(*key >> 32), &end))
             return false;
@@ -334,7 +334,7 @@ static void check_block(layouts *all, val_inst *variable, uint32_t storage)
 static void forbid_layout(sw_validator *v, val_inst *inst, val_type *type, uint32_t storage)
 {
     if (v->vulkan && !sw_may_be_laid_out(v, storage) && sw_type_has(v, type, SW_HAS_LAYOUT))
-        sw_report(v, inst, STANDALONE("None-10684"),
+        sw_report(v, inst, "VUID-StandaloneSpirv-None-10684",
                   "%s has Block, Offset or stride decorations, which %s storage does not take; use a copy of "
                   "the type "
                   "without them",

@@ -199,8 +199,9 @@ typedef struct reference {
 typedef struct built_in_checker {
     sw_validator *v;
     SW_VECTOR(reference)
-    references;  /* to the target in hand: each global one, and the first in each function */
-    sw_map seen; /* by target and global instruction */
+    references;     /* to the target in hand: each global one, and the first in each function */
+    sw_map seen;    /* by target and global instruction */
+    sw_map checked; /* by target and built-in */
 } built_in_checker;
 
 static const char *name_of(val_decoration *decoration)
@@ -243,7 +244,7 @@ static bool check_type(sw_validator *v, val_decoration *decoration, const struct
         row->built_in == SPV_BUILT_IN_TESS_LEVEL_INNER || row->built_in == SPV_BUILT_IN_TESS_LEVEL_OUTER;
     return REQUIRE(v, decoration->inst,
                    !level || member_decoration_of(v, target->id, decoration->member, SPV_DECORATION_PATCH),
-                   STANDALONE("TessLevelInner-10880"), "%s must also be decorated Patch",
+                   "VUID-StandaloneSpirv-TessLevelInner-10880", "%s must also be decorated Patch",
                    name_of(decoration));
 }
 
@@ -382,17 +383,19 @@ static const struct built_in *row_for(uint32_t built_in)
 
 void sw_check_builtins(sw_validator *v)
 {
-    built_in_checker checker = {.v = v, .seen = {.arena = v->arena}};
+    built_in_checker checker = {.v = v, .seen = {.arena = v->arena}, .checked = {.arena = v->arena}};
     SW_EACH (decoration, &v->decorations.all) {
         val_inst *target = def_of(v, decoration->target);
         if (!v->vulkan || decoration->kind != SPV_DECORATION_BUILT_IN ||
             target->opcode == SPV_OP_DECORATION_GROUP || sw_is_faulty(v, decoration->inst))
             continue;
         if (decoration->value == SPV_BUILT_IN_VERTEX_ID)
-            sw_report(v, decoration->inst, STANDALONE("BuiltIn-04668"),
+            sw_report(v, decoration->inst, "VUID-StandaloneSpirv-BuiltIn-04668",
                       "Vulkan has no VertexId; use VertexIndex");
         const struct built_in *row = row_for(decoration->value);
         if (!row || (!(row->shape & ARRAYED) && !check_type(v, decoration, row, false)))
+            continue;
+        if ((*sw_map_slot(&checker.checked, sw_pair_key(target->id, decoration->value)))++)
             continue;
         if (!checker.references.count || checker.references.items[0].inst != target)
             find_references(&checker, target);

@@ -157,8 +157,8 @@ static bool check_for_vulkan(sw_validator *v, val_decoration *decoration, uint32
     switch (decoration->kind) {
     case SPV_DECORATION_LOCATION:
     case SPV_DECORATION_COMPONENT:
-        return require_storage(v, decoration, may_have_location(storage), STANDALONE("Location-06672"),
-                               "Input, Output and ray tracing");
+        return require_storage(v, decoration, may_have_location(storage),
+                               "VUID-StandaloneSpirv-Location-06672", "Input, Output and ray tracing");
     case SPV_DECORATION_INDEX:
         return require_storage(v, decoration, storage == SPV_STORAGE_CLASS_OUTPUT, NULL, "Output");
     case SPV_DECORATION_BINDING:
@@ -168,26 +168,27 @@ static bool check_for_vulkan(sw_validator *v, val_decoration *decoration, uint32
             storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_UNIFORM ||
                 storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT ||
                 storage == SPV_STORAGE_CLASS_TILE_ATTACHMENT_QCOM,
-            STANDALONE("DescriptorSet-06491"), "StorageBuffer, Uniform and UniformConstant");
+            "VUID-StandaloneSpirv-DescriptorSet-06491", "StorageBuffer, Uniform and UniformConstant");
     case SPV_DECORATION_INPUT_ATTACHMENT_INDEX:
         return require_storage(v, decoration, storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT,
-                               STANDALONE("InputAttachmentIndex-06678"), "UniformConstant");
+                               "VUID-StandaloneSpirv-InputAttachmentIndex-06678", "UniformConstant");
     case SPV_DECORATION_FLAT:
     case SPV_DECORATION_NO_PERSPECTIVE:
     case SPV_DECORATION_CENTROID:
     case SPV_DECORATION_SAMPLE:
-        return require_storage(v, decoration, is_input_or_output(storage), STANDALONE("Flat-04670"),
+        return require_storage(v, decoration, is_input_or_output(storage), "VUID-StandaloneSpirv-Flat-04670",
                                "Input and Output");
     case SPV_DECORATION_PER_VERTEX_KHR:
         return require_storage(v, decoration, storage == SPV_STORAGE_CLASS_INPUT,
-                               STANDALONE("PerVertexKHR-06777"), "Input");
+                               "VUID-StandaloneSpirv-PerVertexKHR-06777", "Input");
     case SPV_DECORATION_GLSL_SHARED:
     case SPV_DECORATION_GLSL_PACKED:
-        return sw_report(v, decoration->inst, STANDALONE("GLSLShared-04669"),
+        return sw_report(v, decoration->inst, "VUID-StandaloneSpirv-GLSLShared-04669",
                          "Vulkan has no shared or packed layout; give offsets and strides");
     case SPV_DECORATION_FP_ROUNDING_MODE:
         return REQUIRE(v, decoration->inst, decoration->value <= SPV_FP_ROUNDING_MODE_RTZ,
-                       STANDALONE("FPRoundingMode-04675"), "Vulkan has only the rounding modes RTE and RTZ");
+                       "VUID-StandaloneSpirv-FPRoundingMode-04675",
+                       "Vulkan has only the rounding modes RTE and RTZ");
     default: return true;
     }
 }
@@ -206,20 +207,21 @@ static bool check_component(sw_validator *v, val_decoration *decoration, val_ins
     type = type->holds & SW_HOLDS_RUNTIME_ARRAY ? type : sw_innermost(v, type);
     uint32_t first = decoration->value, count = type->count * (type->width == 64 ? 2 : 1);
     if (!is_int(lane_of(type)) && !is_float(lane_of(type)))
-        return sw_report(v, inst, STANDALONE("Component-10583"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-Component-10583",
                          "Component is for numbers, vectors and arrays of them, not for %s",
                          sw_show_type(v, type));
     if (first > 3)
-        return sw_report(v, inst, STANDALONE("Component-04920"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-Component-04920",
                          "a location has components 0 to 3, and no %u", first);
     if (type->width == 64 && count > 4)
-        return sw_report(v, inst, STANDALONE("Component-07703"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-Component-07703",
                          "%s takes two locations, so it cannot have a Component", sw_show_type(v, type));
     if (type->width == 64 && first % 2)
-        return sw_report(v, inst, STANDALONE("Component-04923"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-Component-04923",
                          "a 64-bit value must start at component 0 or 2");
     return REQUIRE(v, inst, first + count <= 4,
-                   type->width == 64 ? STANDALONE("Component-04922") : STANDALONE("Component-04921"),
+                   type->width == 64 ? "VUID-StandaloneSpirv-Component-04922"
+                                     : "VUID-StandaloneSpirv-Component-04921",
                    "%s would take components %u to %u, but the last is 3", sw_show_type(v, type), first,
                    first + count - 1);
 }

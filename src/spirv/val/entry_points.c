@@ -117,7 +117,7 @@ static void check_memory_model(sw_validator *v, val_inst *inst)
         sw_report(v, inst, NULL,
                   "OpenCL needs Physical32 or Physical64 addressing and the OpenCL memory model");
     if (v->vulkan && physical)
-        sw_report(v, inst, STANDALONE("None-04635"),
+        sw_report(v, inst, "VUID-StandaloneSpirv-None-04635",
                   "Vulkan needs Logical or PhysicalStorageBuffer64 addressing");
 }
 
@@ -167,10 +167,10 @@ static bool check_mode_for_vulkan(sw_validator *v, val_inst *inst, uint32_t mode
 {
     switch (mode) {
     case SPV_EXECUTION_MODE_ORIGIN_LOWER_LEFT:
-        return sw_report(v, inst, STANDALONE("OriginLowerLeft-04653"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-OriginLowerLeft-04653",
                          "Vulkan's origin is always OriginUpperLeft");
     case SPV_EXECUTION_MODE_PIXEL_CENTER_INTEGER:
-        return sw_report(v, inst, STANDALONE("PixelCenterInteger-04654"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-PixelCenterInteger-04654",
                          "Vulkan's pixel centres are always at halves");
     case SPV_EXECUTION_MODE_LOCAL_SIZE_ID:
         return REQUIRE(v, inst,
@@ -179,14 +179,14 @@ static bool check_mode_for_vulkan(sw_validator *v, val_inst *inst, uint32_t mode
     case SPV_EXECUTION_MODE_OUTPUT_VERTICES:
     case SPV_EXECUTION_MODE_OUTPUT_PRIMITIVES_EXT:
         return REQUIRE(v, inst, !(stages & SW_STAGE_MESH_EXT) || word_at(inst, 3),
-                       mode == SPV_EXECUTION_MODE_OUTPUT_VERTICES ? STANDALONE("MeshEXT-07330")
-                                                                  : STANDALONE("MeshEXT-07331"),
+                       mode == SPV_EXECUTION_MODE_OUTPUT_VERTICES ? "VUID-StandaloneSpirv-MeshEXT-07330"
+                                                                  : "VUID-StandaloneSpirv-MeshEXT-07331",
                        "a mesh shader's %s must be above zero", show_mode(mode));
     case SPV_EXECUTION_MODE_NON_COHERENT_TILE_ATTACHMENT_READ_QCOM:
-        return REQUIRE(v, inst, stages == FRAGMENT, STANDALONE("Execution-10687"),
+        return REQUIRE(v, inst, stages == FRAGMENT, "VUID-StandaloneSpirv-Execution-10687",
                        "this mode is for Fragment entry points");
     case SPV_EXECUTION_MODE_TILE_SHADING_RATE_QCOM:
-        return REQUIRE(v, inst, stages == SW_STAGE_COMPUTE, STANDALONE("Execution-10688"),
+        return REQUIRE(v, inst, stages == SW_STAGE_COMPUTE, "VUID-StandaloneSpirv-Execution-10688",
                        "this mode is for GLCompute entry points") &&
                REQUIRE(v, inst, sw_is_power_of_two(word_at(inst, 3)) && sw_is_power_of_two(word_at(inst, 4)),
                        NULL, "the rates in x and y must be powers of two");
@@ -258,11 +258,11 @@ static void check_sizes(const entry_checker *checker, val_entry_point *entry, va
     if (checker->workgroup_size && inst != checker->workgroup_size) /* the built-in overrides the mode */
         return;
     if (mode_of(v, entry, SPV_EXECUTION_MODE_DERIVATIVE_GROUP_QUADS_KHR) && (sizes[0] % 2 || sizes[1] % 2))
-        sw_report(v, inst, STANDALONE("DerivativeGroupQuadsKHR-10151"),
+        sw_report(v, inst, "VUID-StandaloneSpirv-DerivativeGroupQuadsKHR-10151",
                   "derivatives in quads need a workgroup of even width and height");
     if (mode_of(v, entry, SPV_EXECUTION_MODE_DERIVATIVE_GROUP_LINEAR_KHR) &&
         sizes[0] * sizes[1] * sizes[2] % 4)
-        sw_report(v, inst, STANDALONE("DerivativeGroupLinearKHR-10152"),
+        sw_report(v, inst, "VUID-StandaloneSpirv-DerivativeGroupLinearKHR-10152",
                   "linear derivatives need a workgroup with a multiple of four invocations");
 }
 
@@ -277,10 +277,10 @@ static void check_workgroup_size(const entry_checker *checker, val_entry_point *
     if (checker->workgroup_size && checker->workgroup_size->opcode == SPV_OP_CONSTANT_COMPOSITE)
         check_sizes(checker, entry, checker->workgroup_size);
     if (v->vulkan && size && tiled)
-        sw_report(v, size, STANDALONE("TileShadingRateQCOM-10692"),
+        sw_report(v, size, "VUID-StandaloneSpirv-TileShadingRateQCOM-10692",
                   "TileShadingRateQCOM sets the workgroup's size already");
     if (v->vulkan && entry->stage & WORKGROUPS && !size && !tiled && !checker->workgroup_size)
-        sw_report(v, entry->inst, STANDALONE("None-10685"),
+        sw_report(v, entry->inst, "VUID-StandaloneSpirv-None-10685",
                   "the workgroup needs a size: LocalSize, LocalSizeId, or a constant that is the built-in "
                   "WorkgroupSize");
 }
@@ -319,12 +319,13 @@ static bool check_function(sw_validator *v, val_entry_point *entry)
     if (function->opcode != SPV_OP_FUNCTION)
         return sw_report(v, inst, NULL, "%s is not a function", sw_show_id(v, word_at(inst, 2)));
     if (result_type(v, function)->opcode != SPV_OP_TYPE_VOID)
-        return sw_report(v, inst, STANDALONE("None-04633"), "an entry point must return void");
+        return sw_report(v, inst, "VUID-StandaloneSpirv-None-04633", "an entry point must return void");
     if (entry->stage != SW_STAGE_KERNEL && type_named(v, word_at(function, 4))->count)
-        return sw_report(v, inst, STANDALONE("None-04633"), "a shader's entry point cannot have parameters");
+        return sw_report(v, inst, "VUID-StandaloneSpirv-None-04633",
+                         "a shader's entry point cannot have parameters");
     if (v->vulkan && has_capability(v, SPV_CAPABILITY_TILE_SHADING_QCOM) &&
         !(entry->stage & (FRAGMENT | SW_STAGE_COMPUTE)))
-        return sw_report(v, inst, STANDALONE("TileShadingQCOM-10686"),
+        return sw_report(v, inst, "VUID-StandaloneSpirv-TileShadingQCOM-10686",
                          "the capability TileShadingQCOM is for Fragment and GLCompute entry points");
     return REQUIRE(v, inst, !decoration_of(v, function->id, SPV_DECORATION_LINKAGE_ATTRIBUTES), NULL,
                    "an entry point cannot also be imported or exported");
@@ -357,7 +358,7 @@ void sw_check_entry_points(sw_validator *v)
         all |= entry->stage;
         if (v->vulkan && all & (SW_STAGE_TASK_NV | SW_STAGE_MESH_NV) &&
             all & (SW_STAGE_TASK_EXT | SW_STAGE_MESH_EXT))
-            sw_report(v, entry->inst, STANDALONE("MeshEXT-07102"),
+            sw_report(v, entry->inst, "VUID-StandaloneSpirv-MeshEXT-07102",
                       "a module cannot mix NV and EXT task or mesh shaders");
         if (check_function(v, entry)) {
             check_choices(v, entry);

@@ -14,21 +14,22 @@ static const struct storage_rule {
     const char *single_rule; /* if an entry point may list only one */
 } storage_rules[] = {
     {SPV_STORAGE_CLASS_OUTPUT, SW_STAGES_ALL & ~(SW_STAGE_COMPUTE | SW_STAGES_RAY_TRACING), true,
-     STANDALONE("None-04644"), NULL},
+     "VUID-StandaloneSpirv-None-04644", NULL},
     {SPV_STORAGE_CLASS_WORKGROUP, SW_STAGE_COMPUTE | SW_STAGES_TASK | SW_STAGES_MESH, true,
-     STANDALONE("None-04645"), NULL},
-    {SPV_STORAGE_CLASS_PUSH_CONSTANT, SW_STAGES_ALL, true, NULL, STANDALONE("OpVariable-06673")},
-    {SPV_STORAGE_CLASS_RAY_PAYLOAD_KHR, TRACERS, false, STANDALONE("RayPayloadKHR-04698"), NULL},
+     "VUID-StandaloneSpirv-None-04645", NULL},
+    {SPV_STORAGE_CLASS_PUSH_CONSTANT, SW_STAGES_ALL, true, NULL, "VUID-StandaloneSpirv-OpVariable-06673"},
+    {SPV_STORAGE_CLASS_RAY_PAYLOAD_KHR, TRACERS, false, "VUID-StandaloneSpirv-RayPayloadKHR-04698", NULL},
     {SPV_STORAGE_CLASS_INCOMING_RAY_PAYLOAD_KHR, HITS | SW_STAGE_MISS, false,
-     STANDALONE("IncomingRayPayloadKHR-04699"), STANDALONE("IncomingRayPayloadKHR-04700")},
+     "VUID-StandaloneSpirv-IncomingRayPayloadKHR-04699", "VUID-StandaloneSpirv-IncomingRayPayloadKHR-04700"},
     {SPV_STORAGE_CLASS_HIT_ATTRIBUTE_KHR, HITS | SW_STAGE_INTERSECTION, false,
-     STANDALONE("HitAttributeKHR-04701"), STANDALONE("HitAttributeKHR-04702")},
+     "VUID-StandaloneSpirv-HitAttributeKHR-04701", "VUID-StandaloneSpirv-HitAttributeKHR-04702"},
     {SPV_STORAGE_CLASS_CALLABLE_DATA_KHR, TRACERS | SW_STAGE_CALLABLE, false,
-     STANDALONE("CallableDataKHR-04704"), NULL},
+     "VUID-StandaloneSpirv-CallableDataKHR-04704", NULL},
     {SPV_STORAGE_CLASS_INCOMING_CALLABLE_DATA_KHR, SW_STAGE_CALLABLE, false,
-     STANDALONE("IncomingCallableDataKHR-04705"), STANDALONE("IncomingCallableDataKHR-04706")},
+     "VUID-StandaloneSpirv-IncomingCallableDataKHR-04705",
+     "VUID-StandaloneSpirv-IncomingCallableDataKHR-04706"},
     {SPV_STORAGE_CLASS_SHADER_RECORD_BUFFER_KHR, SW_STAGES_RAY_TRACING, false,
-     STANDALONE("ShaderRecordBufferKHR-07119"), NULL},
+     "VUID-StandaloneSpirv-ShaderRecordBufferKHR-07119", NULL},
     {SPV_STORAGE_CLASS_TASK_PAYLOAD_WORKGROUP_EXT, SW_STAGE_TASK_EXT | SW_STAGE_MESH_EXT, false, NULL, NULL},
     {SPV_STORAGE_CLASS_HIT_OBJECT_ATTRIBUTE_NV, TRACERS, false, NULL, NULL},
     {SPV_STORAGE_CLASS_HIT_OBJECT_ATTRIBUTE_EXT, TRACERS, false, NULL, NULL},
@@ -64,7 +65,8 @@ static void check_interpolation(sw_validator *v, val_entry_point *entry, val_ins
     if (entry->stage == (input ? SW_STAGE_VERTEX : SW_STAGE_FRAGMENT))
         for (size_t i = 0; i < SW_COUNT_OF(kinds); i++)
             if (decoration_of(v, variable->id, kinds[i]))
-                sw_report(v, variable, input ? STANDALONE("Flat-06202") : STANDALONE("Flat-06201"),
+                sw_report(v, variable,
+                          input ? "VUID-StandaloneSpirv-Flat-06202" : "VUID-StandaloneSpirv-Flat-06201",
                           "a %s is not interpolated, so it cannot be %s",
                           input ? "vertex shader's input" : "fragment shader's output",
                           show_decoration(kinds[i]));
@@ -73,7 +75,7 @@ static void check_interpolation(sw_validator *v, val_entry_point *entry, val_ins
     val_type *data = data_type(v, variable), *lane = lane_of(data);
     if ((is_int(lane) || (is_float(lane) && lane->width == 64)) &&
         !decoration_of(v, variable->id, SPV_DECORATION_FLAT))
-        sw_report(v, variable, STANDALONE("Flat-04744"),
+        sw_report(v, variable, "VUID-StandaloneSpirv-Flat-04744",
                   "%s cannot be interpolated, so this input must be Flat", sw_show_type(v, data));
 }
 
@@ -85,11 +87,13 @@ static void check_built_ins_once(interfaces *all, uint32_t index, val_inst *vari
     SW_EACH (decoration, &decorations)
         if (decoration->kind == SPV_DECORATION_BUILT_IN &&
             (*sw_map_slot(&all->built_ins, sw_pair_key(index * 2 + output, decoration->value)))++)
-            sw_report(
-                v, variable, output ? STANDALONE("OpEntryPoint-09659") : STANDALONE("OpEntryPoint-09658"),
-                "the entry point \"%s\" has the built-in %s twice among its %s",
-                v->functions.entry_points.items[index].name,
-                sw_spirv_enumerant_name(SPV_KIND_BUILT_IN, decoration->value), output ? "outputs" : "inputs");
+            sw_report(v, variable,
+                      output ? "VUID-StandaloneSpirv-OpEntryPoint-09659"
+                             : "VUID-StandaloneSpirv-OpEntryPoint-09658",
+                      "the entry point \"%s\" has the built-in %s twice among its %s",
+                      v->functions.entry_points.items[index].name,
+                      sw_spirv_enumerant_name(SPV_KIND_BUILT_IN, decoration->value),
+                      output ? "outputs" : "inputs");
 }
 
 static void check_input_or_output(interfaces *all, uint32_t index, val_inst *variable, tally *counts)
@@ -97,29 +101,30 @@ static void check_input_or_output(interfaces *all, uint32_t index, val_inst *var
     sw_validator *v = all->v;
     val_entry_point *entry = &v->functions.entry_points.items[index];
     val_type *data = data_type(v, variable);
-    bool output = word_at(variable, 3) == SPV_STORAGE_CLASS_OUTPUT, block = sw_has_built_in_member(v, data);
+    bool output = word_at(variable, 3) == SPV_STORAGE_CLASS_OUTPUT,
+         block = sw_type_has(v, data, SW_HAS_BUILT_IN_MEMBER);
     if (block && counts->built_in_blocks[output]++)
         sw_report(v, entry->inst, NULL, "an entry point can have only one block of built-in %s",
                   output ? "outputs" : "inputs");
     if (block && !decoration_of(v, data->id, SPV_DECORATION_BLOCK))
-        sw_report(v, data->inst, STANDALONE("Location-04919"),
+        sw_report(v, data->inst, "VUID-StandaloneSpirv-Location-04919",
                   "a struct of built-ins must be decorated Block");
 
     if (!v->vulkan)
         return;
     if (data->holds & SW_HOLDS_PHYSICAL_POINTER)
         sw_report(
-            v, variable, STANDALONE("Input-09557"),
+            v, variable, "VUID-StandaloneSpirv-Input-09557",
             "an input or output cannot hold a PhysicalStorageBuffer pointer; pass the address as integers");
     if (data->holds & (SW_HOLDS_BFLOAT16 | SW_HOLDS_FLOAT8))
         sw_report(v, variable,
-                  data->holds & SW_HOLDS_FLOAT8 ? STANDALONE("OpTypeFloat-10823")
-                                                : STANDALONE("OpTypeFloat-10370"),
+                  data->holds & SW_HOLDS_FLOAT8 ? "VUID-StandaloneSpirv-OpTypeFloat-10823"
+                                                : "VUID-StandaloneSpirv-OpTypeFloat-10370",
                   "an input or output cannot hold bfloat16 or 8-bit floats");
     if ((block || decoration_of(v, variable->id, SPV_DECORATION_BUILT_IN)) &&
         (decoration_of(v, variable->id, SPV_DECORATION_LOCATION) ||
          decoration_of(v, variable->id, SPV_DECORATION_COMPONENT)))
-        sw_report(v, variable, STANDALONE("Location-04915"),
+        sw_report(v, variable, "VUID-StandaloneSpirv-Location-04915",
                   "a built-in cannot have a Location or a Component");
     check_built_ins_once(all, index, variable, variable->id);
     if (block)
@@ -200,15 +205,11 @@ static void check_used_by(interfaces *all, uint32_t index, val_inst *variable)
     if (v->vulkan && storage == SPV_STORAGE_CLASS_PUSH_CONSTANT &&
         !has_capability(v, SPV_CAPABILITY_PUSH_CONSTANT_BANKS_NV)) {
         if (*pushed && *pushed != variable->id)
-            sw_report(v, variable, STANDALONE("OpEntryPoint-06674"),
+            sw_report(v, variable, "VUID-StandaloneSpirv-OpEntryPoint-06674",
                       "the entry point \"%s\" can use only one block of push constants, and it uses %s too",
                       entry->name, sw_show_id(v, *pushed));
         *pushed = variable->id;
     }
-    if (v->opengl && (storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER) &&
-        is_block(v, unarrayed(data_type(v, variable))) &&
-        !decoration_of(v, variable->id, SPV_DECORATION_BINDING))
-        sw_report(v, variable, NULL, "OpenGL needs a Binding decoration on each block that is used");
 }
 
 /* `inst` is a global variable or a pointer type. Uses come in the module's order, so each function is seen

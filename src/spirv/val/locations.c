@@ -15,8 +15,20 @@ typedef struct locations {
     sw_validator *v;
     footprint *types;
     val_entry_point *entry;
-    sw_map owners; /* by space, location and component: the variable; one map for each entry point */
+    sw_map owners;             /* by space, location and component: the variable */
+    SW_VECTOR(uint64_t) taken; /* the keys to clear before the next entry point */
 } locations;
+
+/* Returns the owner that it had, or 0. */
+static uint32_t set_owner(locations *all, unsigned space, uint32_t slot, uint32_t variable)
+{
+    uint32_t *owner = sw_map_slot(&all->owners, sw_pair_key(space, slot));
+    if (*owner)
+        return *owner;
+    *owner = variable;
+    SW_PUSH(all->v->arena, &all->taken, sw_pair_key(space, slot));
+    return 0;
+}
 
 static bool has_member_locations(const sw_validator *v, val_type *type)
 {
@@ -58,10 +70,10 @@ static footprint measure(const locations *all, val_type *type)
 
 static bool take_component(locations *all, val_inst *variable, unsigned space, uint32_t slot)
 {
-    uint32_t *owner = sw_map_slot(&all->owners, sw_pair_key(space, slot)), before = *owner;
-    *owner = variable->id;
+    uint32_t before = set_owner(all, space, slot, variable->id);
     return REQUIRE(all->v, variable, !before,
-                   space & OUTPUT ? STANDALONE("OpEntryPoint-08722") : STANDALONE("OpEntryPoint-08721"),
+                   space & OUTPUT ? "VUID-StandaloneSpirv-OpEntryPoint-08722"
+                                  : "VUID-StandaloneSpirv-OpEntryPoint-08721",
                    "component %u of %s location %u of the entry point \"%s\" is taken already, by %s",
                    slot % 4, space & OUTPUT ? "output" : "input", slot / 4, all->entry->name,
                    sw_show_id(all->v, before));
@@ -73,7 +85,7 @@ static bool take(locations *all, val_inst *variable, unsigned space, val_type *t
     sw_validator *v = all->v;
     footprint whole = all->types[type_number(v, type)];
     if (whole.unfit && is_struct(whole.unfit))
-        return sw_report(v, variable, STANDALONE("Location-04918"),
+        return sw_report(v, variable, "VUID-StandaloneSpirv-Location-04918",
                          "the members of %s cannot have locations, as the whole has one",
                          sw_show_id(v, whole.unfit->id));
     if (whole.unfit)
@@ -119,22 +131,24 @@ static bool assign(locations *all, val_inst *variable)
         return sw_report(v, variable, NULL, "Index is for the outputs of fragment shaders");
     if (is_per_vertex(all, variable, space))
         type = unarrayed(type);
-    if (decoration_of(v, id, SPV_DECORATION_BUILT_IN) || sw_has_built_in_member(v, type))
+    if (decoration_of(v, id, SPV_DECORATION_BUILT_IN) || sw_type_has(v, type, SW_HAS_BUILT_IN_MEMBER))
         return true;
 
     if (all->entry->stage == SW_STAGE_FRAGMENT && is_per_vertex(all, variable, space) &&
         !is_array(data_type(v, variable)))
-        return sw_report(v, variable, STANDALONE("Input-06778"), "a PerVertexKHR input must be an array");
+        return sw_report(v, variable, "VUID-StandaloneSpirv-Input-06778",
+                         "a PerVertexKHR input must be an array");
     if (location)
         return take(all, variable, space, type, location->value,
                     decoration_of(v, id, SPV_DECORATION_COMPONENT));
     if (!decoration_of(v, type->id, SPV_DECORATION_BLOCK))
         return sw_report(
-            v, variable, is_struct(type) ? STANDALONE("Location-04917") : STANDALONE("Location-04916"),
+            v, variable,
+            is_struct(type) ? "VUID-StandaloneSpirv-Location-04917" : "VUID-StandaloneSpirv-Location-04916",
             "an %s that is not a built-in needs a Location decoration", space & OUTPUT ? "output" : "input");
     for (uint32_t i = 0; i < type->count; i++) {
         if (!(location = member_decoration_of(v, type->id, i, SPV_DECORATION_LOCATION)))
-            return sw_report(v, variable, STANDALONE("Location-04919"),
+            return sw_report(v, variable, "VUID-StandaloneSpirv-Location-04919",
                              "the block has no Location, so each member needs one, but member %u has none",
                              i);
         if (!take(all, variable, space, member_type(v, type, i), location->value,
@@ -148,7 +162,7 @@ void sw_check_locations(sw_validator *v)
 {
     const sw_stages graphics =
         SW_STAGE_VERTEX | SW_STAGES_TESSELLATION | SW_STAGE_GEOMETRY | SW_STAGE_FRAGMENT;
-    locations all = {.v = v};
+    locations all = {.v = v, .owners = {.arena = v->arena}};
     SW_EACH (entry, &v->functions.entry_points) {
         if (!v->vulkan || !(entry->stage & graphics))
             continue;
@@ -158,12 +172,13 @@ void sw_check_locations(sw_validator *v)
                 all.types[i] = measure(&all, &v->types.records[i]);
         }
         all.entry = entry;
-        all.owners = (sw_map){.arena = v->arena};
+        while (all.taken.count)
+            *sw_map_slot(&all.owners, SW_POP(&all.taken)) = 0;
         SW_EACH (id, &entry->interface) {
             val_inst *variable = def_of(v, *id);
             /* Before SPIR-V 1.4 a variable may be listed twice. The space after the last notes those seen. */
             if (is_variable(variable) && is_input_or_output(word_at(variable, 3)) &&
-                !sw_is_faulty(v, variable) && !(*sw_map_slot(&all.owners, sw_pair_key(SPACE_COUNT, *id)))++)
+                !sw_is_faulty(v, variable) && !set_owner(&all, SPACE_COUNT, *id, *id))
                 assign(&all, variable);
         }
     }

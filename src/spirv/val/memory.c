@@ -15,7 +15,7 @@ static bool check_alignment(sw_validator *v, val_inst *inst, uint32_t word, val_
 {
     bool physical = pointer->storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER;
     if (!(word_at(inst, word) & SPV_MEMORY_ACCESS_ALIGNED))
-        return REQUIRE(v, inst, !physical, STANDALONE("PhysicalStorageBuffer64-04708"),
+        return REQUIRE(v, inst, !physical, "VUID-StandaloneSpirv-PhysicalStorageBuffer64-04708",
                        "an access through a PhysicalStorageBuffer pointer needs the Aligned operand");
     uint32_t alignment = word_at(inst, word + 1);
     if (!sw_is_power_of_two(alignment))
@@ -27,7 +27,7 @@ static bool check_alignment(sw_validator *v, val_inst *inst, uint32_t word, val_
                        : holds & (SW_HOLDS_INT32 | SW_HOLDS_FLOAT32)                           ? 4
                        : holds & (SW_HOLDS_INT16 | SW_HOLDS_FLOAT16 | SW_HOLDS_BFLOAT16)       ? 2
                                                                                                : 1;
-    return REQUIRE(v, inst, alignment >= largest, STANDALONE("PhysicalStorageBuffer64-06314"),
+    return REQUIRE(v, inst, alignment >= largest, "VUID-StandaloneSpirv-PhysicalStorageBuffer64-06314",
                    "the alignment is %u, but the value has scalars of %u bytes", alignment, largest);
 }
 
@@ -115,7 +115,7 @@ static void check_load(sw_validator *v, val_inst *inst)
     if (value->holds & SW_HOLDS_RUNTIME_ARRAY && !v->options.before_hlsl_legalization)
         sw_report(v, inst, NULL, "a runtime array cannot be loaded whole; load its elements");
     if (pointer->storage == SPV_STORAGE_CLASS_OUTPUT)
-        sw_require_stages(v, inst, SW_STAGES_ALL & ~SW_STAGE_MESH_EXT, STANDALONE("MeshEXT-07107"),
+        sw_require_stages(v, inst, SW_STAGES_ALL & ~SW_STAGE_MESH_EXT, "VUID-StandaloneSpirv-MeshEXT-07107",
                           "reading an output");
     sw_check_memory_operands(v, inst, 4, pointer, SW_READS);
 }
@@ -159,13 +159,13 @@ static bool check_writable(sw_validator *v, val_inst *inst, uint32_t storage)
         return sw_report(v, inst, NULL, "%s storage is read-only", show_storage(storage));
     case SPV_STORAGE_CLASS_HIT_ATTRIBUTE_KHR:
         return sw_require_stages(v, inst, SW_STAGES_ALL & ~(SW_STAGE_ANY_HIT | SW_STAGE_CLOSEST_HIT),
-                                 STANDALONE("HitAttributeKHR-04703"), "writing a hit attribute");
+                                 "VUID-StandaloneSpirv-HitAttributeKHR-04703", "writing a hit attribute");
     case SPV_STORAGE_CLASS_UNIFORM: {
         val_inst *origin = sw_origin_of(v, word_at(inst, 1));
         return REQUIRE(v, inst,
                        !v->vulkan || origin->opcode != SPV_OP_VARIABLE ||
                            !decoration_of(v, unarrayed(data_type(v, origin))->id, SPV_DECORATION_BLOCK),
-                       STANDALONE("Uniform-06925"),
+                       "VUID-StandaloneSpirv-Uniform-06925",
                        "%s is a uniform block, which is read-only; use a storage buffer",
                        sw_show_id(v, origin->id));
     }
@@ -185,7 +185,7 @@ static void check_store(sw_validator *v, val_inst *inst)
     if (v->vulkan && value->holds & SW_HOLDS_OPAQUE && is_descriptor(sw_innermost(v, value)) &&
         sw_innermost(v, value)->opcode != SPV_OP_TYPE_TENSOR_ARM && !v->options.before_hlsl_legalization &&
         !has_capability(v, SPV_CAPABILITY_BINDLESS_TEXTURE_NV))
-        sw_report(v, inst, STANDALONE("OpTypeImage-06924"),
+        sw_report(v, inst, "VUID-StandaloneSpirv-OpTypeImage-06924",
                   "images, samplers and acceleration structures cannot be stored");
     sw_check_memory_operands(v, inst, 3, pointer, SW_WRITES);
 }
@@ -285,7 +285,7 @@ static void check_cooperative(sw_validator *v, val_inst *inst, const struct coop
     if (storage != SPV_STORAGE_CLASS_WORKGROUP && storage != SPV_STORAGE_CLASS_STORAGE_BUFFER &&
         storage != SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER &&
         (v->vulkan || access->type_opcode != SPV_OP_TYPE_COOPERATIVE_MATRIX_KHR))
-        sw_report(v, inst, STANDALONE("Pointer-08973"),
+        sw_report(v, inst, "VUID-StandaloneSpirv-Pointer-08973",
                   "the pointer must be to Workgroup, StorageBuffer or PhysicalStorageBuffer storage, not %s",
                   show_storage(storage));
     val_type *lane = lane_of(matrix ? pointee : pointee->element);

@@ -4,8 +4,6 @@
 
 #include "spirv/val/subjects.h"
 
-#define STANDALONE(rule) "VUID-StandaloneSpirv-" rule
-
 /* Checks the memory operands that start at the word, which may be past the end, of an instruction that reads,
  * writes or both through the pointer. */
 enum { SW_READS = 1, SW_WRITES = 2 };
@@ -23,14 +21,17 @@ enum {
     SW_HAS_LAYOUT = 1 << 1,     /* Block, Offset or a stride; seen through pointers that may not have one */
     SW_HAS_BUFFER_POINTER = 1 << 2,
     SW_HAS_WORKGROUP_POINTER = 1 << 3,
-    SW_HAS_OTHER_POINTER = 1 << 4 /* a logical one */
+    SW_HAS_OTHER_POINTER = 1 << 4, /* a logical one */
+
+    /* These are about a structure's own members only. */
+    SW_HAS_BUILT_IN_MEMBER = 1 << 5,
+    SW_HAS_INVARIANT_MEMBER = 1 << 6
 };
 bool sw_type_has(sw_validator *v, val_type *type, unsigned facts);
 
 /* What is left of nested arrays. */
 val_type *sw_innermost(sw_validator *v, val_type *type);
 
-bool sw_has_built_in_member(sw_validator *v, val_type *type);
 bool sw_may_be_laid_out(const sw_validator *v, uint32_t storage);
 bool sw_can_store_width(const sw_validator *v, uint32_t storage, uint32_t width); /* 8 or 16 */
 

@@ -4,7 +4,7 @@
 typedef struct type_facts {
     val_type *innermost;
     unsigned has;
-    bool built_in_member;
+
 } type_facts;
 
 struct sw_memory_state {
@@ -41,6 +41,7 @@ static type_facts find_facts(const sw_validator *v, const type_facts *all, val_t
     type_facts facts = {.innermost = !is_array(type)      ? type
                                      : element->innermost ? element->innermost
                                                           : type->element};
+    unsigned own = 0;
     sw_spirv_decoration_list decorations = sw_spirv_all_decorations_of(&v->decorations, type->id);
     SW_EACH (decoration, &decorations) {
         uint32_t kind = decoration->kind;
@@ -48,7 +49,8 @@ static type_facts find_facts(const sw_validator *v, const type_facts *all, val_t
             kind == SPV_DECORATION_OFFSET || kind == SPV_DECORATION_ARRAY_STRIDE ||
             kind == SPV_DECORATION_MATRIX_STRIDE)
             facts.has |= SW_HAS_LAYOUT;
-        facts.built_in_member |= kind == SPV_DECORATION_BUILT_IN;
+        own |= kind == SPV_DECORATION_BUILT_IN ? SW_HAS_BUILT_IN_MEMBER : 0;
+        own |= kind == SPV_DECORATION_INVARIANT ? SW_HAS_INVARIANT_MEMBER : 0;
     }
     if (is_pointer(type)) {
         facts.has = sw_may_be_laid_out(v, type->storage) ? 0 : (facts.has | element->has) & SW_HAS_LAYOUT;
@@ -59,7 +61,8 @@ static type_facts find_facts(const sw_validator *v, const type_facts *all, val_t
     } else {
         facts.has |= is_bool(type) ? SW_HAS_PLAIN_BOOL : element->has;
     }
-    if (facts.built_in_member)
+    facts.has = (facts.has & ~(unsigned)(SW_HAS_BUILT_IN_MEMBER | SW_HAS_INVARIANT_MEMBER)) | own;
+    if (own & SW_HAS_BUILT_IN_MEMBER)
         facts.has &= ~(unsigned)SW_HAS_PLAIN_BOOL;
     return facts;
 }
@@ -84,11 +87,6 @@ bool sw_type_has(sw_validator *v, val_type *type, unsigned facts)
 val_type *sw_innermost(sw_validator *v, val_type *type)
 {
     return state_of(v)->types[type_number(v, type)].innermost;
-}
-
-bool sw_has_built_in_member(sw_validator *v, val_type *type)
-{
-    return state_of(v)->types[type_number(v, type)].built_in_member;
 }
 
 /* One step towards the origin, or the same number. Only earlier instructions count, so there is no cycle. */

@@ -43,15 +43,16 @@ static bool check_step_storage(sw_validator *v, val_inst *inst, uint32_t storage
 {
     switch (storage) {
     case SPV_STORAGE_CLASS_WORKGROUP:
-        return REQUIRE(v, inst, has_capability(v, SPV_CAPABILITY_VARIABLE_POINTERS), STANDALONE("Base-07651"),
+        return REQUIRE(v, inst, has_capability(v, SPV_CAPABILITY_VARIABLE_POINTERS),
+                       "VUID-StandaloneSpirv-Base-07651",
                        "stepping a Workgroup pointer needs the capability VariablePointers");
     case SPV_STORAGE_CLASS_STORAGE_BUFFER:
         return REQUIRE(v, inst, has_capability(v, SPV_CAPABILITY_VARIABLE_POINTERS_STORAGE_BUFFER),
-                       STANDALONE("Base-07652"),
+                       "VUID-StandaloneSpirv-Base-07652",
                        "stepping a StorageBuffer pointer needs the capability VariablePointersStorageBuffer");
     default:
         return REQUIRE(
-            v, inst, storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER, STANDALONE("Base-07650"),
+            v, inst, storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER, "VUID-StandaloneSpirv-Base-07650",
             "only a Workgroup, StorageBuffer or PhysicalStorageBuffer pointer can be stepped, not a %s one",
             show_storage(storage));
     }
@@ -174,7 +175,8 @@ static bool check_array_length(sw_validator *v, val_inst *inst)
     return REQUIRE(v, inst,
                    !v->vulkan || pointer->storage != SPV_STORAGE_CLASS_UNIFORM ||
                        !decoration_of(v, block->id, SPV_DECORATION_BLOCK),
-                   STANDALONE("OpArrayLength-11805"), "the length of an array in a uniform block is unknown");
+                   "VUID-StandaloneSpirv-OpArrayLength-11805",
+                   "the length of an array in a uniform block is unknown");
 }
 
 static bool check_comparison(sw_validator *v, val_inst *inst)

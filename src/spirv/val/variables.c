@@ -15,11 +15,11 @@ static bool check_declared_type(sw_validator *v, val_inst *inst)
         return REQUIRE(v, inst, data_type(v, inst)->opcode, NULL, "the data type %s is not a type",
                        sw_show_id(v, word_at(inst, 4)));
     if (v->vulkan && storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT)
-        return REQUIRE(v, inst, is_heap(v, inst), STANDALONE("OpUntypedVariableKHR-11347"),
+        return REQUIRE(v, inst, is_heap(v, inst), "VUID-StandaloneSpirv-OpUntypedVariableKHR-11347",
                        "only a descriptor heap may go without a data type");
     bool allocates = storage == SPV_STORAGE_CLASS_FUNCTION || storage == SPV_STORAGE_CLASS_PRIVATE ||
                      storage == SPV_STORAGE_CLASS_WORKGROUP;
-    return REQUIRE(v, inst, !v->vulkan && !allocates, STANDALONE("OpUntypedVariableKHR-11167"),
+    return REQUIRE(v, inst, !v->vulkan && !allocates, "VUID-StandaloneSpirv-OpUntypedVariableKHR-11167",
                    "an untyped %s variable needs a data type", show_storage(storage));
 }
 
@@ -59,7 +59,7 @@ static bool check_initializer(sw_validator *v, val_inst *inst)
     switch (storage) {
     case SPV_STORAGE_CLASS_WORKGROUP:
         return REQUIRE(v, inst, allowed || value->opcode == SPV_OP_CONSTANT_NULL,
-                       STANDALONE("OpVariable-04734"),
+                       "VUID-StandaloneSpirv-OpVariable-04734",
                        "a Workgroup variable's initializer must be OpConstantNull");
     case SPV_STORAGE_CLASS_OUTPUT:
     case SPV_STORAGE_CLASS_PRIVATE:
@@ -70,7 +70,7 @@ static bool check_initializer(sw_validator *v, val_inst *inst)
     case SPV_STORAGE_CLASS_HIT_OBJECT_ATTRIBUTE_EXT: allowed = false; break;
     default: break;
     }
-    return REQUIRE(v, inst, allowed, STANDALONE("OpVariable-04651"),
+    return REQUIRE(v, inst, allowed, "VUID-StandaloneSpirv-OpVariable-04651",
                    "a variable in %s storage cannot have an initializer", show_storage(storage));
 }
 
@@ -94,10 +94,11 @@ static bool check_booleans(sw_validator *v, val_inst *inst, val_type *data, uint
     case SPV_STORAGE_CLASS_NODE_PAYLOAD_AMDX: return true;
     case SPV_STORAGE_CLASS_INPUT:
     case SPV_STORAGE_CLASS_OUTPUT:
-        return REQUIRE(
-            v, inst,
-            !sw_type_has(v, data, SW_HAS_PLAIN_BOOL) || decoration_of(v, inst->id, SPV_DECORATION_BUILT_IN),
-            STANDALONE("Input-07290"), "only a built-in input or output can hold a bool; use an integer");
+        return REQUIRE(v, inst,
+                       !sw_type_has(v, data, SW_HAS_PLAIN_BOOL) ||
+                           decoration_of(v, inst->id, SPV_DECORATION_BUILT_IN),
+                       "VUID-StandaloneSpirv-Input-07290",
+                       "only a built-in input or output can hold a bool; use an integer");
     default:
         return sw_report(v, inst, NULL, "a variable in %s storage cannot hold a bool; use an integer",
                          show_storage(storage));
@@ -129,7 +130,7 @@ static bool check_held_pointers(sw_validator *v, val_inst *inst, val_type *data,
 
 static bool check_runtime_arrays(sw_validator *v, val_inst *inst, val_type *data, uint32_t storage)
 {
-    const char *rule = STANDALONE("OpTypeRuntimeArray-04680");
+    const char *rule = "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680";
     bool buffer = storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_UNIFORM;
     if (data->opcode == SPV_OP_TYPE_RUNTIME_ARRAY)
         return REQUIRE(v, inst, buffer || storage == SPV_STORAGE_CLASS_UNIFORM_CONSTANT, rule,
@@ -151,16 +152,19 @@ static bool check_buffer_type(sw_validator *v, val_inst *inst, val_type *data, u
     bool pushed = storage == SPV_STORAGE_CLASS_PUSH_CONSTANT;
     val_type *block = pushed ? data : unarrayed(data);
     if (!is_struct(block))
-        return sw_report(v, inst, pushed ? STANDALONE("PushConstant-06808") : STANDALONE("Uniform-06807"),
+        return sw_report(v, inst,
+                         pushed ? "VUID-StandaloneSpirv-PushConstant-06808"
+                                : "VUID-StandaloneSpirv-Uniform-06807",
                          "a %s variable must hold a struct%s, but this holds %s", show_storage(storage),
                          pushed ? "" : " or an array of structs", sw_show_type(v, data));
     if (storage == SPV_STORAGE_CLASS_UNIFORM)
-        return REQUIRE(v, inst, is_block(v, block), STANDALONE("Uniform-06676"),
+        return REQUIRE(v, inst, is_block(v, block), "VUID-StandaloneSpirv-Uniform-06676",
                        "the struct %s of a Uniform variable must be decorated Block or BufferBlock",
                        sw_show_id(v, block->id));
     return REQUIRE(v, inst, decoration_of(v, block->id, SPV_DECORATION_BLOCK),
-                   STANDALONE("PushConstant-06675"), "the struct %s of a %s variable must be decorated Block",
-                   sw_show_id(v, block->id), show_storage(storage));
+                   "VUID-StandaloneSpirv-PushConstant-06675",
+                   "the struct %s of a %s variable must be decorated Block", sw_show_id(v, block->id),
+                   show_storage(storage));
 }
 
 static bool check_binding(sw_validator *v, val_inst *inst, const char *rule)
@@ -177,36 +181,28 @@ static bool check_tile_attachment(sw_validator *v, val_inst *inst, val_type *dat
     if (data->opcode == SPV_OP_TYPE_IMAGE) {
         uint32_t sampled = word_at(data->inst, 7);
         if (word_at(data->inst, 3) != SPV_DIM_2D)
-            return sw_report(v, inst, STANDALONE("OpTypeImage-10693"),
+            return sw_report(v, inst, "VUID-StandaloneSpirv-OpTypeImage-10693",
                              "a tile attachment must be a 2D image");
         if (sampled != 1 && sampled != 2)
-            return sw_report(v, inst, STANDALONE("OpTypeImage-10694"),
+            return sw_report(v, inst, "VUID-StandaloneSpirv-OpTypeImage-10694",
                              "a tile attachment must be a sampled or a storage image");
     }
-    return check_binding(v, inst, STANDALONE("TileAttachmentQCOM-10695"));
-}
-
-static bool is_invariant(const sw_validator *v, val_inst *inst, val_type *data)
-{
-    sw_spirv_decoration_list decorations = sw_spirv_all_decorations_of(&v->decorations, data->id);
-    SW_EACH (decoration, &decorations)
-        if (decoration->kind == SPV_DECORATION_INVARIANT)
-            return true;
-    return decoration_of(v, inst->id, SPV_DECORATION_INVARIANT);
+    return check_binding(v, inst, "VUID-StandaloneSpirv-TileAttachmentQCOM-10695");
 }
 
 static bool check_for_vulkan(sw_validator *v, val_inst *inst, val_type *data, uint32_t storage)
 {
-    const char *binding_rule = STANDALONE("UniformConstant-06677");
-    if (!is_input_or_output(storage) && is_invariant(v, inst, data))
-        return sw_report(v, inst, STANDALONE("Invariant-04677"),
+    const char *binding_rule = "VUID-StandaloneSpirv-UniformConstant-06677";
+    if (!is_input_or_output(storage) && (decoration_of(v, inst->id, SPV_DECORATION_INVARIANT) ||
+                                         sw_type_has(v, data, SW_HAS_INVARIANT_MEMBER)))
+        return sw_report(v, inst, "VUID-StandaloneSpirv-Invariant-04677",
                          "only inputs and outputs can be Invariant, or have Invariant members");
     if (!check_runtime_arrays(v, inst, data, storage))
         return false;
     switch (storage) {
     case SPV_STORAGE_CLASS_UNIFORM_CONSTANT:
         return REQUIRE(v, inst, !data->opcode || is_descriptor(unarrayed(data)),
-                       STANDALONE("UniformConstant-04655"),
+                       "VUID-StandaloneSpirv-UniformConstant-04655",
                        "a UniformConstant variable must hold images, samplers, acceleration structures or "
                        "tensors, but this holds %s; put other uniforms in a block",
                        sw_show_type(v, data)) &&
