@@ -112,8 +112,6 @@ uint16_t sw_llvm_read_flags(llvm_reader *reader)
             sw_llvm_skip_brackets(lexer);
     }
     reader->builder->permissions |= flags & SW_FLOAT_PERMISSIONS;
-    if (reader->module->robustness != SW_ROBUST_NONE)
-        flags &= (uint16_t) ~(SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP);
     return flags;
 }
 
@@ -129,7 +127,7 @@ static sw_value plain_arithmetic(sw_builder *builder, sw_op op, uint16_t flags, 
 {
     if (op == SW_OP_OR && flags & DISJOINT_BITS && sw_op_of(builder->function, b) == SW_OP_CONSTANT) {
         op = SW_OP_ADD; /* which may become an offset in an address */
-        flags = builder->function->module->robustness ? 0 : SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP;
+        flags = SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP;
     }
     if (op == SW_OP_SHL || op == SW_OP_LSHR || op == SW_OP_ASHR)
         b = sw_resize(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32, b);

@@ -5,8 +5,9 @@
 #include "passes/robust/bounds.h"
 
 #include "passes/bytes.h"
+#include "passes/pointers.h"
 
-enum { PACKET_WORKGROUP_BYTES = 28 };
+enum { PACKET_WORKGROUP_BYTES = 28, LONGEST_ADDRESS = 8 };
 
 unsigned sw_bound_count(const sw_module *module, sw_type type)
 {
@@ -15,6 +16,19 @@ unsigned sw_bound_count(const sw_module *module, sw_type type)
     bool is_covered = type == SW_TYPE_PRIVATE_POINTER ||
                       (type == SW_TYPE_WORKGROUP_POINTER && module->robustness == SW_ROBUST_ALL);
     return is_covered ? 2 : 0;
+}
+
+bool sw_needs_checks(const sw_function *function, sw_value pointer)
+{
+    sw_type type = sw_type_of(function, pointer);
+    if (type != SW_TYPE_GENERIC_POINTER)
+        return sw_bound_count(function->module, type) > 0;
+    for (unsigned i = 0; i < LONGEST_ADDRESS; i++)
+        if (sw_op_of(function, pointer) == SW_OP_POINTER_ADD || sw_op_of(function, pointer) == SW_OP_SPAN)
+            pointer = sw_arg(function, pointer, 0);
+    sw_type origin = sw_type_of(function, sw_uncast(function, pointer));
+    return sw_op_of(function, pointer) != SW_OP_KERNEL_PARAMETER && origin != SW_TYPE_GLOBAL_POINTER &&
+           origin != SW_TYPE_CONSTANT_POINTER;
 }
 
 static sw_type type_of_bound(sw_type pointer, unsigned part)

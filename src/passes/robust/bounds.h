@@ -37,6 +37,9 @@ typedef struct sw_tracker {
 /* How many values describe the bounds of a value of this type: 0 if it has none. */
 unsigned sw_bound_count(const sw_module *module, sw_type type);
 
+/* Not if its space is not covered, or if it is generic but plainly leads to global memory. */
+bool sw_needs_checks(const sw_function *function, sw_value pointer);
+
 /* Extends the types of every function alike, so that indirect calls agree. The result is in scratch. */
 sw_extension *sw_extend_signatures(sw_module *module);
 

@@ -8,6 +8,7 @@
 #include "passes/promote.h"
 #include "passes/robust/bounds.h"
 #include "passes/robust/conditions.h"
+#include "passes/robust/promises.h"
 #include "passes/robust/robust.h"
 
 /* Lanes' private memory is interleaved by dword, so an access that is less aligned than it claims to be could
@@ -39,7 +40,7 @@ static sw_value may_access(checker *state, sw_value pointer, sw_value width, uns
     sw_function *function = state->function;
     sw_builder *builder = &state->builder;
     sw_type type = sw_type_of(function, pointer);
-    if (!sw_bound_count(function->module, type))
+    if (!sw_needs_checks(function, pointer))
         return sw_constant(function, SW_TYPE_I1, 1);
     sw_bounds bounds = sw_bounds_of(&state->tracker, builder, pointer);
     uint32_t low_bits =
@@ -180,14 +181,14 @@ static void prepare(sw_function *function)
     bool allocates = false;
     sw_each_block (block, function)
         sw_each_inst (value, function, block) {
-            sw_inst *inst = sw_inst_of(function, value);
-            inst->flags &= (uint16_t) ~(SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP);
-            allocates |= inst->op == SW_OP_ALLOCATE;
-            if (inst->op == SW_OP_ALLOCATE)
-                prepare_allocation(function, value, &first_other);
+            if (sw_op_of(function, value) != SW_OP_ALLOCATE)
+                continue;
+            prepare_allocation(function, value, &first_other);
+            allocates = true;
         }
     if (allocates)
         sw_promote_plainly(function);
+    sw_drop_promises(function);
 }
 
 static void check_function(sw_function *function, const sw_extension *extensions, uint32_t index)

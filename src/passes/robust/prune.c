@@ -9,11 +9,7 @@
 /* A generic pointer that has turned out to lead to memory that is not covered needs no test. */
 static bool drop_confinement(sw_function *function, sw_value test)
 {
-    sw_value pointer = sw_uncast(function, sw_arg(function, test, 0));
-    sw_type type = sw_type_of(function, pointer);
-    bool is_from_host =
-        sw_op_of(function, pointer) == SW_OP_KERNEL_PARAMETER && type == SW_TYPE_GENERIC_POINTER;
-    if (!is_from_host && sw_bound_count(function->module, type))
+    if (sw_needs_checks(function, sw_uncast(function, sw_arg(function, test, 0))))
         return false;
     sw_replace(function, test, sw_constant(function, SW_TYPE_I1, 1));
     return true;

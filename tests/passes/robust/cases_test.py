@@ -100,6 +100,12 @@ class MeaningTest(CommandTest):
             store volatile ptr %either, PRIVATE %cell\n%p = load volatile ptr, PRIVATE %cell\n"""
         self.expect([7] * 4, kernel(body + store_and_load("ptr %p")))
 
+    def test_a_false_promise_decides_nothing(self):
+        """If the sum could not wrap, the index would be 2 or 3."""
+        body = """%a = alloca [4 x i32], addrspace(5)\n%big = or i32 %id, 1073741824
+            %sum = add nsw i32 %big, 1073741821\n%i = ashr i32 %sum, 29\n"""
+        self.expect([7, 7, 7, 0, 0], kernel(body + store_and_load("PRIVATE %a", "%i")))
+
     def test_atomics_give_zero(self):
         body = """%at = getelementptr inbounds i32, LOCAL @two, i32 %id
             %first = atomicrmw add LOCAL %at, i32 5 monotonic
@@ -169,6 +175,13 @@ class CostTest(CommandTest):
 
     def test_a_generic_pointer_from_the_host_is_not_tested(self):
         self.assert_free(store_and_load("ptr %p", "%x"), parameters=", ptr %p")
+
+    def test_global_addresses_keep_their_promises(self):
+        body = f"{self.ARRAY}%n = mul nsw i32 %x, 3\n{store_and_load('PRIVATE %a', '5')}\n" + "".join(
+            f"%i{k} = add nsw i32 %n, {k}\n%to{k} = getelementptr i32, GLOBAL %p, i32 %i{k}\nstore i32 0, GLOBAL %to{k}\n"
+            for k in range(4)
+        )
+        self.assert_free(body, parameters=", GLOBAL %p")
 
     def test_what_is_out_of_range_folds_away(self):
         for index in "add i32 0, 100", "or i32 %id, 128":
