@@ -44,7 +44,8 @@ typedef struct sw_target {
     sw_cell *cells;         /* NULL in global memory */
 } sw_target;
 
-enum { SW_UNUSED = 0, SW_MANY_USERS = UINT32_MAX };
+#define SW_UNUSED UINT32_C(0)
+#define SW_MANY_USERS UINT32_MAX
 
 struct sw_sanitizer {
     sw_interpreter *interpreter;
