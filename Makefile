@@ -6,6 +6,8 @@
 #   make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint       check layout and run the linters; FILES="..." picks some
 #   make format     fix the layout
+#   make rules      generate the matchers again after a change to a rule
+#   make prove      prove the rules with Z3; ONLY=REGEX picks some
 #   make bench      compare with LLVM
 #   make bench-spirv    compare with SPIRV-Tools
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
@@ -17,7 +19,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format bench bench-spirv spirv-tables clean
+.PHONY: all demo test sanitize lint format bench bench-spirv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -52,6 +54,14 @@ lint:
 format:
 	@tools/install lint
 	@tools/lint --format $(FILES)
+
+rules:
+	@tools/install test
+	@python3 -B -m tools.rules generate
+
+prove:
+	@tools/install test
+	@python3 -B -m tools.rules prove $(if $(ONLY),'$(ONLY)')
 
 bench: all
 	@tools/install bench

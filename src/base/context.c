@@ -65,6 +65,7 @@ sw_status sw_guarded_call(sw_context *context, void (*body)(sw_context *, void *
     if (setjmp(escape) == 0)
         body(context, argument);
     context->escape = NULL;
+    context->rule_trace = NULL;
     sw_arena_clear(&context->scratch);
     sw_arena_clear(&context->phase);
     sw_arena_clear(&context->work);

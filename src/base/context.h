@@ -26,6 +26,7 @@ struct sw_context {
     SW_VECTOR(sw_diagnostic) diagnostics;
     sw_status status;
     jmp_buf *escape;
+    struct sw_buffer *rule_trace; /* where this call names each rewrite rule that fires, or NULL */
 };
 
 /* Every public entry point runs its body through this. It drops the previous call's results first, and the

@@ -61,6 +61,8 @@ static const sw_amd_target *find_target(sw_context *context, const char *name)
 
 static sw_module *read_module(sw_context *context, compilation *state)
 {
+    if (sw_is_listed(state->options.dump_after, "rules"))
+        context->rule_trace = &state->trace.log;
     sw_start_clock(&state->trace);
     sw_module *module = sw_read_source(context, state->source, NULL, state->options.robustness);
     if (sw_pass_ended(&state->trace, "read", "the module"))

@@ -120,6 +120,6 @@ static void check_names(sw_context *context, const char *given, bool only_option
 
 void sw_check_pass_names(sw_context *context, const sw_compile_options *options)
 {
-    check_names(context, options->dump_after, false, SW_AMD_PASSES ",read,robust,all");
+    check_names(context, options->dump_after, false, SW_AMD_PASSES ",read,robust,rules,all");
     check_names(context, options->skip, true, "schedule");
 }

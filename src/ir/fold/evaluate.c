@@ -1,5 +1,4 @@
 /* evaluate.c - the result of a pure operation on constants, for every operation that has only one. */
-#include "base/arithmetic.h"
 #include "ir/fold/folds.h"
 
 /* Integers. A result may have stray bits above its width. */
@@ -52,7 +51,7 @@ static bool on_integers(const sw_inst *inst, unsigned width, const uint64_t *arg
 {
     uint64_t a = args[0], b = args[1];
     int64_t x = sw_sign_extend(a, width), y = sw_sign_extend(b, width);
-    unsigned amount = b & sw_shift_mask(width), turn = args[2] & (width - 1);
+    unsigned amount = b & (width == 64 ? 63 : 31), turn = args[2] & (width - 1);
     switch (inst->op) {
     case SW_OP_ADD:
     case SW_OP_POINTER_ADD: *result = a + b; break;
@@ -210,20 +209,33 @@ static uint64_t in_denormal_mode(const sw_function *function, sw_type type, uint
     return sw_is_float(type) && sw_flushes(function, type) ? sw_float_flush(sw_type_bits(type), bits) : bits;
 }
 
+static bool evaluate(const sw_function *function, const sw_inst *inst, sw_type from, uint64_t *inputs,
+                     uint64_t *result)
+{
+    unsigned width = sw_type_bits(from);
+    if (on_bits(inst, width, inputs, result))
+        return true;
+    for (uint32_t i = 0; i < (inst->op == SW_OP_FLDEXP ? 1 : SW_FEW_ARGS); i++)
+        inputs[i] = in_denormal_mode(function, from, inputs[i]);
+    if (!(sw_is_float(from) ? on_floats : on_integers)(inst, width, inputs, result))
+        return false;
+    *result = in_denormal_mode(function, inst->type, *result & sw_mask_of(inst->type));
+    return true;
+}
+
 bool sw_evaluate(const sw_function *function, const sw_inst *inst, const uint64_t *args, uint64_t *result)
 {
     if (inst->arg_count == 0 || inst->arg_count > SW_FEW_ARGS)
         return false;
-    sw_type from = sw_type_of(function, inst->few_args[0]);
-    unsigned width = sw_type_bits(from);
     uint64_t inputs[SW_FEW_ARGS] = {0};
     memcpy(inputs, args, inst->arg_count * sizeof *args);
-    if (on_bits(inst, width, inputs, result))
-        return true;
-    for (uint32_t i = 0; i < inst->arg_count && sw_is_float(from); i++)
-        inputs[i] = in_denormal_mode(function, sw_type_of(function, inst->few_args[i]), inputs[i]);
-    if (!(sw_is_float(from) ? on_floats : on_integers)(inst, width, inputs, result))
-        return false;
-    *result = in_denormal_mode(function, inst->type, *result & sw_low_mask(sw_type_bits(inst->type)));
-    return true;
+    return evaluate(function, inst, sw_type_of(function, inst->few_args[0]), inputs, result);
+}
+
+uint64_t sw_compute(const sw_match *match, sw_op op, sw_type type, sw_type from, uint64_t relation,
+                    uint64_t a, uint64_t b, uint64_t c)
+{
+    sw_inst inst = {.immediate = (uint32_t)relation, .op = (uint8_t)op, .type = (uint8_t)type};
+    uint64_t result;
+    return evaluate(match->function, &inst, from, (uint64_t[]){a, b, c}, &result) ? result : 0;
 }

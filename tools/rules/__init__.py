@@ -1,0 +1,1 @@
+"""Reads rewrite rules, generates their matchers and proves them. See docs/rules.md."""

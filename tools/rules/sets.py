@@ -1,0 +1,6 @@
+"""Every set of rules that the compiler has."""
+
+from .folds import Folds
+from .ruleset import RuleSet
+
+SETS: list[RuleSet] = [Folds()]
