@@ -6,7 +6,8 @@ static bool check_elementwise(sw_validator *v, val_inst *inst, val_pattern resul
 {
     val_type *type = result_type(v, inst);
     val_pattern operand = SAME;
-    if (type->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX_KHR || type->opcode == SPV_OP_TYPE_VECTOR_ID_EXT)
+    if ((type->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX_KHR && inst->opcode != SPV_OP_F_MUL) ||
+        type->opcode == SPV_OP_TYPE_VECTOR_ID_EXT)
         operand = result | SAME_SHAPE;
     return SIGNATURE(result, operand, operand, operand);
 }
@@ -70,12 +71,27 @@ static bool check_integer_dot(sw_validator *v, val_inst *inst)
     if (!MATCH(RESULT, plain == SPV_OP_U_DOT ? UINT : INT) || (accumulates && !MATCH(5, SAME)))
         return false;
     if (is_scalar(first))
-        return MATCH(3, INT32) && MATCH(4, plain == SPV_OP_SU_DOT ? INT32 : SAME_AS_PREVIOUS) &&
-               REQUIRE(v, inst, has_format, NULL, "scalar operands need a Packed Vector Format");
+        return MATCH(3, INT32) && MATCH(4, INT32) &&
+               REQUIRE(v, inst, has_format, NULL, "scalar operands need a Packed Vector Format") &&
+               sw_require_capability(v, inst, SPV_CAPABILITY_DOT_PRODUCT_INPUT4X8_BIT_PACKED,
+                                     "a dot product of packed vectors");
+    bool of_bytes =
+        sw_type_fits(first, VEC4 | BITS8) && has_capability(v, SPV_CAPABILITY_DOT_PRODUCT_INPUT4X8_BIT);
     return MATCH(3, VECTOR | (plain == SPV_OP_U_DOT ? OF_UNSIGNED : OF_INT)) &&
-           MATCH(4, plain == SPV_OP_SU_DOT ? VECTOR | OF_UNSIGNED | SAME_SHAPE | SAME_WIDTH | AS_PREVIOUS
-                                           : SAME_AS_PREVIOUS) &&
-           EXPECT(RESULT, result_type(v, inst)->width >= first->width, "as wide as the vectors' components");
+           MATCH(4, VECTOR | (plain == SPV_OP_S_DOT ? OF_INT : OF_UNSIGNED) | SAME_SHAPE | SAME_WIDTH |
+                        AS_PREVIOUS) &&
+           EXPECT(RESULT, result_type(v, inst)->width >= first->width,
+                  "as wide as the vectors' components") &&
+           (of_bytes || sw_require_capability(v, inst, SPV_CAPABILITY_DOT_PRODUCT_INPUT_ALL,
+                                              "a dot product of these vectors"));
+}
+
+static bool check_mixed_dot(sw_validator *v, val_inst *inst, val_pattern result, val_pattern likeness)
+{
+    return SIGNATURE(result, OF_FLOAT | VEC2 | BITS16 | likeness, SAME_AS_PREVIOUS, SAME) &&
+           (sw_type_fits(type_at(v, inst, 3), OF_IEEE) ||
+            sw_require_capability(v, inst, SPV_CAPABILITY_DOT_PRODUCT_B_FLOAT16_ACC_VALVE,
+                                  "a bfloat16 dot product"));
 }
 
 /* The result has a low and a high half, or a value and a carry. */
@@ -98,10 +114,10 @@ bool sw_check_arithmetic(sw_validator *v, val_inst *inst)
     case SPV_OP_F_NEGATE:
     case SPV_OP_F_ADD:
     case SPV_OP_F_SUB:
-    case SPV_OP_F_DIV: return check_elementwise(v, inst, FLOATS | COOPERATIVE);
-    case SPV_OP_F_MUL: return check_elementwise(v, inst, FLOATS | COOPERATIVE_KHR);
+    case SPV_OP_F_DIV: return check_elementwise(v, inst, IEEE_FLOATS | COOPERATIVE);
+    case SPV_OP_F_MUL: return check_elementwise(v, inst, IEEE_FLOATS | COOPERATIVE_KHR);
     case SPV_OP_F_REM:
-    case SPV_OP_F_MOD:
+    case SPV_OP_F_MOD: return check_elementwise(v, inst, IEEE_FLOATS);
     case SPV_OP_FMA_KHR: return check_elementwise(v, inst, FLOATS);
     case SPV_OP_U_DIV: return check_elementwise(v, inst, UINTS | COOPERATIVE);
     case SPV_OP_U_MOD: return check_elementwise(v, inst, UINTS);
@@ -125,6 +141,10 @@ bool sw_check_arithmetic(sw_validator *v, val_inst *inst)
     case SPV_OP_S_DOT_ACC_SAT:
     case SPV_OP_U_DOT_ACC_SAT:
     case SPV_OP_SU_DOT_ACC_SAT: return check_integer_dot(v, inst);
+    case SPV_OP_F_DOT2_MIX_ACC32_VALVE: return check_mixed_dot(v, inst, FLOAT32, ANY);
+    case SPV_OP_F_DOT2_MIX_ACC16_VALVE: return check_mixed_dot(v, inst, FLOAT | BITS16, SAME_COMPONENT);
+    case SPV_OP_F_DOT4_MIX_ACC32_VALVE:
+        return SIGNATURE(FLOAT32, OF_FLOAT | VEC4 | BITS8, OF_FLOAT | VEC4 | BITS8, SAME);
     case SPV_OP_I_ADD_CARRY:
     case SPV_OP_I_SUB_BORROW:
     case SPV_OP_U_MUL_EXTENDED: return check_two_results(v, inst, UINTS);
@@ -209,5 +229,5 @@ bool sw_check_logic(sw_validator *v, val_inst *inst)
     }
     if (inst->opcode >= SPV_OP_I_EQUAL && inst->opcode <= SPV_OP_S_LESS_THAN_EQUAL)
         return SIGNATURE(BOOLS, INTS | SAME_SHAPE, SAME_SIZE_INTS | AS_PREVIOUS);
-    return SIGNATURE(BOOLS, FLOATS | SAME_SHAPE, SAME_AS_PREVIOUS); /* the class's rest compare floats */
+    return SIGNATURE(BOOLS, IEEE_FLOATS | SAME_SHAPE, SAME_AS_PREVIOUS); /* the class's rest compare floats */
 }

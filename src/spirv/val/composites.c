@@ -6,20 +6,18 @@ enum { MAX_INDEXES = 255 };
 static bool check_vector_parts(sw_validator *v, val_inst *inst, val_type *result)
 {
     uint64_t total = 0;
-    bool known = result->count != 0;
+
     if (!REQUIRE(v, inst, inst->count > 4 || !is_vector(result), NULL,
                  "a vector must be built from at least two constituents"))
         return false;
     for (uint32_t word = 3; word < inst->count; word++) {
         val_type *part = type_at(v, inst, word);
-        if (!EXPECT(word,
-                    part == result->element || (is_any_vector(part) && part->element == result->element),
+        if (!EXPECT(word, part == result->element || (is_vector(part) && part->element == result->element),
                     "%s or a vector of them", sw_show_type(v, result->element)))
             return false;
-        total += is_any_vector(part) ? part->count : 1;
-        known &= !is_any_vector(part) || part->count;
+        total += part->count;
     }
-    return REQUIRE(v, inst, !known || total == result->count, NULL,
+    return REQUIRE(v, inst, !result->count || total == result->count, NULL,
                    "the constituents have %llu components in all, but the result has %u",
                    (unsigned long long)total, result->count);
 }
@@ -77,7 +75,8 @@ static val_type *follow_indexes(sw_validator *v, val_inst *inst, uint32_t word)
         uint32_t index = inst->words[word];
         bool is_composite = sw_type_fits(type, VECTOR | MATRIX | COOPERATIVE) || is_array(type) ||
                             is_struct(type) || type->opcode == SPV_OP_TYPE_NODE_PAYLOAD_ARRAY_AMDX;
-        bool is_bounded = is_struct(type) || (type->count && !is_cooperative_matrix(type));
+        bool is_bounded =
+            is_struct(type) || is_vector(type) || is_matrix(type) || (is_array(type) && type->count);
         if (!REQUIRE(v, inst, is_composite, NULL, "index %u selects from %s, which is not a composite", index,
                      sw_show_type(v, type)) ||
             !REQUIRE(v, inst, !is_bounded || index < type->count, NULL, "index %u is past the end of %s",
@@ -109,7 +108,8 @@ static bool check_shuffle(sw_validator *v, val_inst *inst)
         !REQUIRE(v, inst, !result->count || inst->count - 5u == result->count, NULL,
                  "%u components are chosen, but the result has %u", inst->count - 5u, result->count))
         return false;
-    uint64_t available = first->count && second->count ? (uint64_t)first->count + second->count : UINT32_MAX;
+    uint64_t available =
+        is_vector(first) && is_vector(second) ? (uint64_t)first->count + second->count : UINT32_MAX;
     for (uint32_t word = 5; word < inst->count; word++)
         if (!REQUIRE(v, inst, inst->words[word] < available || inst->words[word] == UINT32_MAX, NULL,
                      "there is no component %u: the two vectors have %llu between them", inst->words[word],

@@ -36,7 +36,7 @@ static bool check_change_of_width(sw_validator *v, val_inst *inst, val_pattern t
 /* `pointer` and `integer` are the words of the two sides. */
 static bool check_address(sw_validator *v, val_inst *inst, uint32_t pointer, uint32_t integer)
 {
-    val_type *type = pointer == RESULT ? result_type(v, inst) : type_at(v, inst, pointer);
+    val_type *type = sw_type_in(v, inst, pointer);
     if (!EXPECT(pointer, is_pointer(type), "a pointer") || !MATCH(integer, integer == RESULT ? UINT : INT) ||
         !REQUIRE(v, inst, v->addressing_model != SPV_ADDRESSING_MODEL_LOGICAL, NULL,
                  "pointers have no addresses in the Logical addressing model"))
@@ -83,11 +83,14 @@ static bool check_bitcast(sw_validator *v, val_inst *inst)
     if (is_pointer(value))
         return check_pointer_bits(v, inst, RESULT, result);
     if (is_cooperative_matrix(result) || is_cooperative_matrix(value))
-        return SIGNATURE(COOPERATIVE, COOPERATIVE | SAME_SHAPE | SAME_WIDTH);
+        return SIGNATURE(COOPERATIVE, COOPERATIVE | SAME_SHAPE);
+    if (result->opcode == SPV_OP_TYPE_VECTOR_ID_EXT || value->opcode == SPV_OP_TYPE_VECTOR_ID_EXT)
+        return EXPECT(3, value->opcode == result->opcode, "a vector of the result's kind") &&
+               SIGNATURE(NUMBERS, NUMBERS | SAME_SHAPE);
     uint64_t to = (uint64_t)result->width * result->count, from = (uint64_t)value->width * value->count;
-    return SIGNATURE(NUMBERS, NUMBERS) && REQUIRE(v, inst, to == from || !to || !from, NULL,
-                                                  "the operand has %llu bits, but the result has %llu",
-                                                  (unsigned long long)from, (unsigned long long)to);
+    return SIGNATURE(NUMBERS, NUMBERS) &&
+           REQUIRE(v, inst, to == from, NULL, "the operand has %llu bits, but the result has %llu",
+                   (unsigned long long)from, (unsigned long long)to);
 }
 
 bool sw_check_conversion(sw_validator *v, val_inst *inst)

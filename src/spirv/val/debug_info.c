@@ -37,7 +37,8 @@ enum {
     INLINED_AT = 1 << 24,
     EXPRESSION = 1 << 25,
     OPERATION = 1 << 26,
-    SORT_COUNT = 27,
+    FUNCTION_TYPE = 1 << 27,
+    SORT_COUNT = 28,
 
     REPEATS = 1 << 30, /* for all the operands that are left */
     ANY_TYPE = TYPE | TEMPLATE_PARAMETER
@@ -69,7 +70,8 @@ static const char sort_names[SORT_COUNT][40] = {"an OpString",
                                                 "a DebugGlobalVariable",
                                                 "a DebugInlinedAt",
                                                 "a DebugExpression",
-                                                "a DebugOperation"};
+                                                "a DebugOperation",
+                                                "a DebugTypeFunction"};
 
 enum { MAX_OPERANDS = 11 };
 typedef debug_sorts debug_row[MAX_OPERANDS];
@@ -83,25 +85,25 @@ static const debug_row rows[] = {
     [DEBUG(TYPE_QUALIFIER)] = {TYPE, NUMBER},
     [DEBUG(TYPE_ARRAY)] = {TYPE, PLAIN_CONSTANT | OTHER_CONSTANT | LOCAL | GLOBAL | REPEATS},
     [DEBUG(TYPE_VECTOR)] = {BASIC, NUMBER},
-    [DEBUG(TYPEDEF)] = {STRING, TYPE, PLACE, SCOPE},
+    [DEBUG(TYPEDEF)] = {STRING, BASIC, PLACE, SCOPE},
     [DEBUG(TYPE_FUNCTION)] = {NUMBER, ANY_TYPE | VOID_TYPE, ANY_TYPE | REPEATS},
     [DEBUG(TYPE_ENUM)] = {STRING, TYPE | NONE, PLACE, SCOPE, PLAIN_CONSTANT, NUMBER},
-    [DEBUG(TYPE_COMPOSITE)] = {STRING, NUMBER, PLACE, SCOPE, STRING, PLAIN_CONSTANT | NONE, NUMBER,
+    [DEBUG(TYPE_COMPOSITE)] = {STRING, FREE, PLACE, SCOPE, STRING, PLAIN_CONSTANT | NONE, NUMBER,
                                MEMBER | FUNCTION | INHERITANCE | REPEATS},
     [DEBUG(TYPE_MEMBER)] = {STRING, ANY_TYPE, PLACE, PLAIN_CONSTANT, PLAIN_CONSTANT, NUMBER, PLAIN_CONSTANT},
     [DEBUG(TYPE_INHERITANCE)] = {COMPOSITE, PLAIN_CONSTANT, PLAIN_CONSTANT, NUMBER},
     [DEBUG(TYPE_TEMPLATE)] = {COMPOSITE | FUNCTION, TEMPLATE_PARAMETER | REPEATS},
-    [DEBUG(TYPE_TEMPLATE_PARAMETER)] = {STRING, TYPE | NONE, PLAIN_CONSTANT | NONE, PLACE},
+    [DEBUG(TYPE_TEMPLATE_PARAMETER)] = {STRING, TYPE, PLAIN_CONSTANT | NONE, PLACE},
     [DEBUG(GLOBAL_VARIABLE)] = {STRING, TYPE, PLACE, SCOPE, STRING,
-                                VARIABLE | PLAIN_CONSTANT | OTHER_CONSTANT | NONE, NUMBER, MEMBER},
-    [DEBUG(FUNCTION_DECLARATION)] = {STRING, TYPE, PLACE, SCOPE, STRING, NUMBER},
-    [DEBUG(FUNCTION)] = {STRING, TYPE, PLACE, SCOPE, STRING, NUMBER, NUMBER, DECLARATION},
+                                VARIABLE | PLAIN_CONSTANT | OTHER_CONSTANT | NONE, FREE, MEMBER},
+    [DEBUG(FUNCTION_DECLARATION)] = {STRING, FUNCTION_TYPE, PLACE, SCOPE, STRING, NUMBER},
+    [DEBUG(FUNCTION)] = {STRING, FUNCTION_TYPE, PLACE, SCOPE, STRING, NUMBER, NUMBER, DECLARATION},
     [DEBUG(LEXICAL_BLOCK)] = {PLACE, SCOPE, STRING},
     [DEBUG(SCOPE)] = {SCOPE, INLINED_AT},
     [DEBUG(INLINED_AT)] = {NUMBER, SCOPE, INLINED_AT},
     [DEBUG(LOCAL_VARIABLE)] = {STRING, ANY_TYPE, PLACE, SCOPE, NUMBER, NUMBER},
     [DEBUG(DECLARE)] = {LOCAL, VARIABLE | PARAMETER, EXPRESSION, INTEGER | REPEATS},
-    [DEBUG(VALUE)] = {LOCAL, FREE, EXPRESSION, INTEGER | REPEATS},
+    [DEBUG(VALUE)] = {LOCAL, FREE, EXPRESSION, PLAIN_CONSTANT | LOCAL | GLOBAL | REPEATS},
     [DEBUG(OPERATION)] = {NUMBER | REPEATS},
     [DEBUG(EXPRESSION)] = {OPERATION | REPEATS},
     [DEBUG(SOURCE)] = {STRING, STRING},
@@ -127,8 +129,8 @@ static const debug_sorts *row_of(val_inst *inst)
     static const debug_row opencl_member = {STRING,         ANY_TYPE,       PLACE,  COMPOSITE,
                                             PLAIN_CONSTANT, PLAIN_CONSTANT, NUMBER, PLAIN_CONSTANT};
     static const debug_row opencl_inheritance = {COMPOSITE, COMPOSITE, PLAIN_CONSTANT, PLAIN_CONSTANT};
-    static const debug_row opencl_function = {STRING, TYPE,   PLACE,       SCOPE,      STRING,
-                                              NUMBER, NUMBER, CODE | NONE, DECLARATION};
+    static const debug_row opencl_function = {STRING, FUNCTION_TYPE, PLACE,       SCOPE,      STRING,
+                                              NUMBER, NUMBER,        CODE | NONE, DECLARATION};
     uint32_t number = inst->words[EXTENDED_NUMBER], later = number - DEBUG(FUNCTION_DEFINITION);
     if (inst->set == SPV_SET_OPENCL_DEBUG) {
         switch (number) {
@@ -156,6 +158,7 @@ static debug_sorts sorts_of_debug(uint32_t number)
     case DEBUG(COMPILATION_UNIT): return UNIT | SCOPE;
     case DEBUG(TYPE_BASIC): return TYPE | BASIC;
     case DEBUG(TYPE_VECTOR): return TYPE | VECTOR_TYPE;
+    case DEBUG(TYPE_FUNCTION): return TYPE | FUNCTION_TYPE;
     case DEBUG(TYPE_COMPOSITE): return TYPE | COMPOSITE | SCOPE;
     case DEBUG(TYPE_MEMBER): return TYPE | MEMBER;
     case DEBUG(TYPE_INHERITANCE): return TYPE | INHERITANCE;
@@ -282,9 +285,20 @@ static bool check_line(sw_validator *v, val_inst *inst)
 {
     uint64_t first = number_at(v, inst, 1), last = number_at(v, inst, 2);
     uint64_t from = number_at(v, inst, 3), to = number_at(v, inst, 4);
-    return REQUIRE(v, inst, first < last || (first == last && from <= to), NULL,
+    return REQUIRE(v, inst, first, NULL, "lines are numbered from 1") &&
+           REQUIRE(v, inst, first < last || (first == last && from <= to), NULL,
                    "the range ends before it starts") &&
            check_place(v, inst, operand_of(v, inst, 0), last, to);
+}
+
+static bool check_declared_place(sw_validator *v, val_inst *inst)
+{
+    const debug_sorts *row = row_of(inst);
+    for (uint32_t i = 0; i + 2 < MAX_OPERANDS; i++)
+        if (row[i] == SOURCE && row[i + 1] == NUMBER && row[i + 2] == NUMBER)
+            return check_place(v, inst, operand_of(v, inst, i), number_at(v, inst, i + 1),
+                               number_at(v, inst, i + 2));
+    return true;
 }
 
 /* Particular instructions */
@@ -300,7 +314,8 @@ static bool is_count(sw_validator *v, val_inst *inst, val_inst *count)
     uint64_t value;
     bool for_shaders = inst->set == SPV_SET_SHADER_DEBUG; /* where 0 stands for a runtime array */
     return sw_type_fits(result_type(v, count), INT | BITS32 | BITS64) &&
-           (integer_value(v, count->id, &value) ? value || for_shaders : for_shaders);
+           count->opcode != SPV_OP_CONSTANT_NULL &&
+           (for_shaders || (integer_value(v, count->id, &value) && value));
 }
 
 static bool check_array(sw_validator *v, val_inst *inst)
@@ -343,7 +358,7 @@ static bool check_definition(sw_validator *v, val_inst *inst)
 
 bool sw_check_debug_info(sw_validator *v, val_inst *inst)
 {
-    if (!MATCH(RESULT, VOID) || !check_operands(v, inst))
+    if (!MATCH(RESULT, VOID) || !check_operands(v, inst) || !check_declared_place(v, inst))
         return false;
     switch (inst->words[EXTENDED_NUMBER]) {
     case DEBUG(TYPE_VECTOR):

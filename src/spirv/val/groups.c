@@ -1,7 +1,7 @@
 /* groups.c - operations across the invocations of a subgroup or a workgroup. */
 #include "spirv/val/operations.h"
 
-enum { BALLOT = OF_UNSIGNED | VEC4 | BITS32, IEEE_VALUES = BOOLS | INTS | IEEE_FLOATS };
+enum { BALLOT = OF_UNSIGNED | VEC4, IEEE_VALUES = BOOLS | INTS | IEEE_FLOATS };
 
 static bool check_reduction(sw_validator *v, val_inst *inst, val_pattern result)
 {
@@ -29,11 +29,6 @@ static bool check_rotate(sw_validator *v, val_inst *inst)
     return SIGNATURE(VALUES, EXECUTION_SCOPE, SAME, UINT, UINT | CONSTANT) &&
            REQUIRE(v, inst, !integer_value(v, word_at(inst, 6), &size) || (size && !(size & (size - 1))),
                    NULL, "the cluster size is %llu, but must be a power of two", (unsigned long long)size);
-}
-
-static bool check_local_id(sw_validator *v, val_inst *inst)
-{
-    return SIGNATURE(VALUES, ANY, SAME, INT | VEC2 | VEC3);
 }
 
 static bool check_event(sw_validator *v, val_inst *inst, uint32_t word, val_type *type)
@@ -76,13 +71,14 @@ bool sw_check_group(sw_validator *v, val_inst *inst)
     case SPV_OP_GROUP_NON_UNIFORM_ALL_EQUAL: return SIGNATURE(BOOL, EXECUTION_SCOPE, IEEE_VALUES);
     case SPV_OP_GROUP_NON_UNIFORM_BROADCAST:
     case SPV_OP_GROUP_NON_UNIFORM_QUAD_BROADCAST:
-        return SIGNATURE(VALUES, EXECUTION_SCOPE, SAME, UINT | constant_until_1_5);
-    case SPV_OP_GROUP_NON_UNIFORM_QUAD_SWAP: return SIGNATURE(VALUES, EXECUTION_SCOPE, SAME, UINT | CONSTANT);
+        return SIGNATURE(IEEE_VALUES, EXECUTION_SCOPE, SAME, UINT | constant_until_1_5);
+    case SPV_OP_GROUP_NON_UNIFORM_QUAD_SWAP:
+        return SIGNATURE(IEEE_VALUES, EXECUTION_SCOPE, SAME, UINT | CONSTANT);
     case SPV_OP_GROUP_NON_UNIFORM_BROADCAST_FIRST:
     case SPV_OP_GROUP_NON_UNIFORM_SHUFFLE:
     case SPV_OP_GROUP_NON_UNIFORM_SHUFFLE_XOR:
     case SPV_OP_GROUP_NON_UNIFORM_SHUFFLE_UP:
-    case SPV_OP_GROUP_NON_UNIFORM_SHUFFLE_DOWN: return SIGNATURE(VALUES, EXECUTION_SCOPE, SAME, UINT);
+    case SPV_OP_GROUP_NON_UNIFORM_SHUFFLE_DOWN: return SIGNATURE(IEEE_VALUES, EXECUTION_SCOPE, SAME, UINT);
     case SPV_OP_GROUP_NON_UNIFORM_BALLOT: return SIGNATURE(BALLOT, EXECUTION_SCOPE, BOOL);
     case SPV_OP_GROUP_NON_UNIFORM_INVERSE_BALLOT: return SIGNATURE(BOOL, EXECUTION_SCOPE, BALLOT);
     case SPV_OP_GROUP_NON_UNIFORM_BALLOT_BIT_EXTRACT: return SIGNATURE(BOOL, EXECUTION_SCOPE, BALLOT, UINT);
@@ -109,7 +105,7 @@ bool sw_check_group(sw_validator *v, val_inst *inst)
 
     case SPV_OP_GROUP_ALL:
     case SPV_OP_GROUP_ANY: return SIGNATURE(BOOL, ANY, BOOL);
-    case SPV_OP_GROUP_BROADCAST: return check_local_id(v, inst);
+    case SPV_OP_GROUP_BROADCAST: return SIGNATURE(VALUES, ANY, SAME);
     case SPV_OP_GROUP_I_ADD:
     case SPV_OP_GROUP_U_MIN:
     case SPV_OP_GROUP_S_MIN:

@@ -114,11 +114,23 @@ static bool check_mask(sw_validator *v, val_inst *inst, uint32_t mask, const val
                    "MakeTexelAvailable and MakeTexelVisible need NonPrivateTexel too");
 }
 
+static bool check_signedness(sw_validator *v, val_inst *inst, uint32_t mask, const val_image *image)
+{
+    bool holds_signed = image->format < SPV_IMAGE_FORMAT_RGBA32UI || image->format == SPV_IMAGE_FORMAT_R64I;
+    bool as_signed = mask & SPV_IMAGE_OPERANDS_SIGN_EXTEND ||
+                     (!(mask & SPV_IMAGE_OPERANDS_ZERO_EXTEND) && image->texel->is_signed);
+    return REQUIRE(v, inst, image->format < SPV_IMAGE_FORMAT_RGBA32I || holds_signed == as_signed,
+                   "VUID-StandaloneSpirv-Image-04965",
+                   "the format is %s, but the sampled type, SignExtend or ZeroExtend make the access %s",
+                   sw_spirv_enumerant_name(SPV_KIND_IMAGE_FORMAT, image->format),
+                   as_signed ? "signed" : "unsigned");
+}
+
 bool sw_check_image_operands(sw_validator *v, val_inst *inst, uint32_t word, val_access access,
                              const val_image *image)
 {
     uint32_t mask = word_at(inst, word++);
-    if (!check_mask(v, inst, mask, image))
+    if (!check_mask(v, inst, mask, image) || (v->vulkan && !check_signedness(v, inst, mask, image)))
         return false;
     for (uint32_t rest = mask; rest; rest &= rest - 1) {
         uint32_t bit = rest & -rest;

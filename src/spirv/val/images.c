@@ -63,8 +63,8 @@ static bool check_coordinate(sw_validator *v, val_inst *inst, uint32_t word, val
 static bool check_access_coordinate(sw_validator *v, val_inst *inst, uint32_t word, val_access access,
                                     const val_image *image)
 {
-    val_pattern pattern = access & (SAMPLES | GATHERS) ? FLOATS : INTS;
-    if ((access & ~(val_access)SPARSE) == EXPLICIT_LOD && has_capability(v, SPV_CAPABILITY_KERNEL))
+    val_pattern pattern = access & FETCHES ? INTS : FLOATS;
+    if (access & (READS | WRITES) || inst->opcode == SPV_OP_IMAGE_SAMPLE_EXPLICIT_LOD)
         pattern = NUMBERS;
     /* A storage image's third coordinate holds both the face and the layer. */
     bool merged = image->dim == SPV_DIM_CUBE && access & (READS | WRITES);
@@ -136,6 +136,14 @@ static bool check_storage_capabilities(sw_validator *v, val_inst *inst, const va
     return sw_require_capability(v, inst, needed, "access to a storage image of this kind");
 }
 
+static bool is_origin(const sw_validator *v, val_inst *place)
+{
+    uint64_t x, y;
+    return place->opcode == SPV_OP_CONSTANT_NULL ||
+           (place->opcode == SPV_OP_CONSTANT_COMPOSITE && integer_value(v, word_at(place, 3), &x) &&
+            integer_value(v, word_at(place, 4), &y) && !x && !y);
+}
+
 static bool check_storage_access(sw_validator *v, val_inst *inst, val_access access, const val_image *image)
 {
     if (!REQUIRE(v, inst, image->sampled != WITH_SAMPLER, NULL,
@@ -144,7 +152,9 @@ static bool check_storage_access(sw_validator *v, val_inst *inst, val_access acc
         return false;
     if (is_attachment(image))
         return check_dim(v, inst, image, access == READS && image->dim == SPV_DIM_SUBPASS_DATA, NULL) &&
-               sw_require_stages(v, inst, SW_STAGE_FRAGMENT, NULL, "reading a subpass input");
+               sw_require_stages(v, inst, SW_STAGE_FRAGMENT, NULL, "reading a subpass input") &&
+               REQUIRE(v, inst, is_origin(v, def_at(v, inst, 4)), "VUID-StandaloneSpirv-SubpassData-04660",
+                       "a subpass input is read only at the constant (0, 0)");
     return !v->vulkan || image->format != SPV_IMAGE_FORMAT_UNKNOWN ||
            sw_require_capability(v, inst,
                                  access & READS ? SPV_CAPABILITY_STORAGE_IMAGE_READ_WITHOUT_FORMAT

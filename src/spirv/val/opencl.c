@@ -68,7 +68,7 @@ static bool check_store(sw_validator *v, val_inst *inst, val_pattern data, bool 
 
 static bool check_upsample(sw_validator *v, val_inst *inst)
 {
-    return SIGNATURE(INTS | BITS16 | BITS32 | BITS64, INTS | SAME_SHAPE, SAME_AS_PREVIOUS) &&
+    return SIGNATURE(INTS | BITS16 | BITS32 | BITS64, LANES | SAME_SHAPE, SAME_AS_PREVIOUS) &&
            EXPECT(FIRST, 2 * type_at(v, inst, FIRST)->width == result_type(v, inst)->width,
                   "half as wide as the result");
 }

@@ -20,7 +20,7 @@ bool sw_require_capability(sw_validator *v, val_inst *inst, uint32_t capability,
 
 bool sw_require_full_type(sw_validator *v, val_inst *inst, uint32_t word)
 {
-    val_type *type = word == RESULT ? result_type(v, inst) : type_at(v, inst, word);
+    val_type *type = sw_type_in(v, inst, word);
     return REQUIRE(
         v, inst, !holds_storage_only_type(v, type) || !has_capability(v, SPV_CAPABILITY_SHADER), NULL,
         "%s is %s, but without the Int8, Int16 or Float16 capability such values can only be loaded, "
@@ -71,6 +71,22 @@ static bool check_task_payload(sw_validator *v, val_inst *inst)
                    NULL, "the payload must be an OpVariable in the TaskPayloadWorkgroupEXT storage class");
 }
 
+static bool check_output_count(sw_validator *v, val_inst *inst, uint32_t word, uint32_t mode)
+{
+    uint32_t count;
+    if (!int32_value(v, inst->words[word], &count))
+        return true;
+    SW_EACH (index, &function_of(v, inst)->entry_points) {
+        val_inst *limit = mode_of(v, &v->functions.entry_points.items[*index], mode);
+        if (limit && count > word_at(limit, 3))
+            return sw_report(
+                v, inst, word == 1 ? "VUID-RuntimeSpirv-MeshEXT-07332" : "VUID-RuntimeSpirv-MeshEXT-07333",
+                "%s is %u, but %s allows at most %u", sw_show_operand(v, inst, word), count,
+                sw_spirv_enumerant_name(SPV_KIND_EXECUTION_MODE, mode), word_at(limit, 3));
+    }
+    return true;
+}
+
 static bool check_undefined(sw_validator *v, val_inst *inst)
 {
     return EXPECT(RESULT, result_type(v, inst)->opcode != SPV_OP_TYPE_VOID, "a value") &&
@@ -90,7 +106,13 @@ static bool check_miscellaneous(sw_validator *v, val_inst *inst)
     case SPV_OP_IS_HELPER_INVOCATION_EXT: return ONLY_IN(SW_STAGE_FRAGMENT) && SIGNATURE(BOOL);
     case SPV_OP_EMIT_MESH_TASKS_EXT:
         return ONLY_IN(SW_STAGE_TASK_EXT) && SIGNATURE(UINT32, UINT32, UINT32) && check_task_payload(v, inst);
-    case SPV_OP_SET_MESH_OUTPUTS_EXT: return ONLY_IN(SW_STAGE_MESH_EXT) && SIGNATURE(UINT32, UINT32);
+    case SPV_OP_SET_MESH_OUTPUTS_EXT:
+        return ONLY_IN(SW_STAGE_MESH_EXT) && SIGNATURE(UINT32, UINT32) &&
+               check_output_count(v, inst, 1, SPV_EXECUTION_MODE_OUTPUT_VERTICES) &&
+               check_output_count(v, inst, 2, SPV_EXECUTION_MODE_OUTPUT_PRIMITIVES_EXT);
+    case SPV_OP_F_DOT2_MIX_ACC32_VALVE:
+    case SPV_OP_F_DOT2_MIX_ACC16_VALVE:
+    case SPV_OP_F_DOT4_MIX_ACC32_VALVE: return sw_check_arithmetic(v, inst);
     case SPV_OP_TYPE_IMAGE:
     case SPV_OP_TYPE_SAMPLED_IMAGE:
     case SPV_OP_IMAGE_TEXEL_POINTER:

@@ -26,8 +26,8 @@ static bool check_constancy(sw_validator *v, val_inst *inst, uint32_t id, const 
         return false;
     if (int32_value(v, id, &value) || !has_capability(v, SPV_CAPABILITY_SHADER))
         return true;
-    bool may_specialise = has_capability(v, SPV_CAPABILITY_COOPERATIVE_MATRIX_NV) ||
-                          has_capability(v, SPV_CAPABILITY_COOPERATIVE_MATRIX_KHR);
+
+    bool may_specialise = has_capability(v, SPV_CAPABILITY_COOPERATIVE_MATRIX_NV);
     return REQUIRE(v, inst, may_specialise && is_constant(v, id), NULL, "in a shader, the %s %s must be %s",
                    what, sw_show_id(v, id),
                    may_specialise ? "a constant or a specialisation constant" : "an OpConstant");
@@ -41,6 +41,7 @@ static const char *scope_name(uint32_t scope)
 bool sw_check_scope(sw_validator *v, val_inst *inst, uint32_t id)
 {
     uint32_t scope;
+
     return check_constancy(v, inst, id, "scope") &&
            REQUIRE(v, inst, !int32_value(v, id, &scope) || scope <= SPV_SCOPE_SHADER_CALL_KHR, NULL,
                    "the scope %s is %u, which names no scope", sw_show_id(v, id), scope);
@@ -129,6 +130,11 @@ bool sw_check_memory_scope(sw_validator *v, val_inst *inst, uint32_t id)
     return !v->vulkan || check_vulkan_memory_scope(v, inst, scope);
 }
 
+static bool has_vulkan_rules(const sw_validator *v)
+{
+    return v->vulkan || v->memory_model == SPV_MEMORY_MODEL_VULKAN;
+}
+
 static bool check_semantics_capabilities(sw_validator *v, val_inst *inst, uint32_t bits)
 {
     uint32_t modelled = bits & (SPV_MEMORY_SEMANTICS_OUTPUT_MEMORY | AVAILABLE | VISIBLE | VOLATILE);
@@ -147,7 +153,7 @@ static bool check_order(sw_validator *v, val_inst *inst, uint32_t bits)
     return REQUIRE(v, inst, !(order & (order - 1)), "VUID-StandaloneSpirv-MemorySemantics-10865",
                    "the semantics may have only one of Acquire, Release, AcquireRelease and "
                    "SequentiallyConsistent") &&
-           REQUIRE(v, inst, order != SEQUENTIAL || (!v->vulkan && v->memory_model != SPV_MEMORY_MODEL_VULKAN),
+           REQUIRE(v, inst, order != SEQUENTIAL || !has_vulkan_rules(v),
                    "VUID-StandaloneSpirv-MemorySemantics-10866",
                    "Vulkan has no SequentiallyConsistent order: use AcquireRelease") &&
            REQUIRE(v, inst, !only_writes || !(order & ACQUIRES), "VUID-StandaloneSpirv-MemorySemantics-10867",
@@ -179,7 +185,7 @@ static bool check_vulkan_semantics(sw_validator *v, val_inst *inst, uint32_t bit
     return REQUIRE(v, inst, bits & VULKAN_STORAGE, "VUID-StandaloneSpirv-MemorySemantics-10870",
                    "semantics with an order need UniformMemory, WorkgroupMemory, ImageMemory or OutputMemory "
                    "too") &&
-           REQUIRE(v, inst, !int32_value(v, scope_id, &scope) || scope != SPV_SCOPE_INVOCATION,
+           REQUIRE(v, inst, !v->vulkan || !int32_value(v, scope_id, &scope) || scope != SPV_SCOPE_INVOCATION,
                    "VUID-StandaloneSpirv-None-04641",
                    "the Invocation memory scope takes only Relaxed semantics");
 }
@@ -191,19 +197,18 @@ static bool check_unequal(sw_validator *v, val_inst *inst, uint32_t unequal, uin
     if (!REQUIRE(v, inst, !(unequal & RELEASES), "VUID-StandaloneSpirv-UnequalMemorySemantics-10875",
                  "the Unequal semantics cannot be Release or AcquireRelease, as nothing is written then"))
         return false;
-    if (!int32_value(v, equal_id, &equal))
-        return true;
-    bool stronger = (unequal & SEQUENTIAL && !(equal & SEQUENTIAL)) ||
-                    (unequal & ACQUIRE && !(equal & (ACQUIRES | SEQUENTIAL)));
+    int32_value(v, equal_id, &equal); /* what is not constant promises nothing, so it counts as 0 */
+    bool stronger =
+        (unequal & SEQUENTIAL && !(equal & SEQUENTIAL)) || (unequal & ACQUIRE && !(equal & ORDERS));
     return REQUIRE(v, inst, !((equal ^ unequal) & VOLATILE),
                    "VUID-StandaloneSpirv-UnequalMemorySemantics-10879",
                    "the Equal and Unequal semantics must both be Volatile, or neither") &&
            REQUIRE(v, inst, !stronger, "VUID-StandaloneSpirv-UnequalMemorySemantics-10876",
                    "the Unequal semantics have a stronger order than the Equal semantics") &&
-           REQUIRE(v, inst, !v->vulkan || !(unequal & ~equal & VULKAN_STORAGE),
+           REQUIRE(v, inst, !has_vulkan_rules(v) || !(unequal & ~equal & VULKAN_STORAGE),
                    "VUID-StandaloneSpirv-UnequalMemorySemantics-10877",
                    "the Unequal semantics name a storage class that the Equal semantics lack") &&
-           REQUIRE(v, inst, !v->vulkan || !(unequal & ~equal & VISIBLE),
+           REQUIRE(v, inst, !has_vulkan_rules(v) || !(unequal & ~equal & VISIBLE),
                    "VUID-StandaloneSpirv-UnequalMemorySemantics-10878",
                    "the Unequal semantics have MakeVisible, but the Equal semantics do not");
 }
@@ -217,6 +222,6 @@ bool sw_check_semantics(sw_validator *v, val_inst *inst, uint32_t word, uint32_t
         return true;
     bool follows_semantics = inst->kinds[word - 1] == SPV_KIND_ID_MEMORY_SEMANTICS;
     return check_semantics_capabilities(v, inst, bits) && check_order(v, inst, bits) &&
-           (!v->vulkan || check_vulkan_semantics(v, inst, bits, scope)) &&
+           (!has_vulkan_rules(v) || check_vulkan_semantics(v, inst, bits, scope)) &&
            (!follows_semantics || check_unequal(v, inst, bits, inst->words[word - 1]));
 }

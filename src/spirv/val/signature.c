@@ -55,7 +55,8 @@ bool sw_same_shape(const sw_validator *v, val_type *a, val_type *b)
             same = !sw_constants_differ(v, word_at(a->inst, word), word_at(b->inst, word));
         return same;
     }
-    return a->count == b->count || (is_any_vector(a) && is_any_vector(b) && (!a->count || !b->count));
+    return a->count == b->count ||
+           (a->opcode == SPV_OP_TYPE_VECTOR_ID_EXT && a->opcode == b->opcode && (!a->count || !b->count));
 }
 
 static bool is_alike(const sw_validator *v, val_type *type, val_type *model, val_pattern pattern)
@@ -71,7 +72,7 @@ static bool is_result(val_inst *inst, uint32_t word)
     return word == RESULT && inst->type;
 }
 
-static val_type *type_in(const sw_validator *v, val_inst *inst, uint32_t word)
+val_type *sw_type_in(const sw_validator *v, val_inst *inst, uint32_t word)
 {
     return is_result(inst, word) ? result_type(v, inst) : type_at(v, inst, word);
 }
@@ -111,7 +112,7 @@ bool sw_refuse_type(sw_validator *v, val_inst *inst, uint32_t word, const char *
     va_start(arguments, format);
     sw_print_list(&wanted, format, arguments);
     va_end(arguments);
-    val_type *type = type_in(v, inst, word);
+    val_type *type = sw_type_in(v, inst, word);
     return sw_report(v, inst, rule, "%s is %s, but must be %s", sw_show_operand(v, inst, word),
                      type->id ? sw_show_type(v, type) : "not a value", sw_buffer_text(&wanted));
 }
@@ -174,7 +175,7 @@ static bool refuse_pattern(sw_validator *v, val_inst *inst, uint32_t word, val_p
         uint32_t model = pattern & AS_PREVIOUS ? word - 1 : RESULT;
         print_group(&text, pattern & LIKENESS_GROUP, " with the same ", " and ");
         sw_print(&text, " as %s (%s)", model == RESULT ? "the result" : sw_show_id(v, word_at(inst, model)),
-                 sw_show_type(v, type_in(v, inst, model)));
+                 sw_show_type(v, sw_type_in(v, inst, model)));
     }
     return sw_refuse_type(v, inst, word, rule, "%s", sw_buffer_text(&text));
 }
@@ -206,7 +207,7 @@ static bool check_object(sw_validator *v, val_inst *inst, uint32_t word, uint32_
 
 static bool check_role(sw_validator *v, val_inst *inst, uint32_t word, val_pattern role)
 {
-    val_type *type = type_in(v, inst, word);
+    val_type *type = sw_type_in(v, inst, word);
     uint32_t opcode = type->opcode;
     switch (role) {
     case EXECUTION_SCOPE: return sw_check_execution_scope(v, inst, word_at(inst, word));
@@ -241,9 +242,9 @@ bool sw_check_pattern(sw_validator *v, val_inst *inst, uint32_t word, val_patter
         return true;
     if (pattern >= FIRST_ROLE)
         return check_role(v, inst, word, pattern);
-    val_type *type = type_in(v, inst, word);
+    val_type *type = sw_type_in(v, inst, word);
     val_type *model =
-        pattern & LIKENESS_GROUP ? type_in(v, inst, pattern & AS_PREVIOUS ? word - 1 : RESULT) : type;
+        pattern & LIKENESS_GROUP ? sw_type_in(v, inst, pattern & AS_PREVIOUS ? word - 1 : RESULT) : type;
     if (!sw_type_fits(type, pattern) || !is_alike(v, type, model, pattern))
         return refuse_pattern(v, inst, word, pattern, rule);
     return REQUIRE(v, inst, !(pattern & CONSTANT) || is_constant(v, inst->words[word]), rule,

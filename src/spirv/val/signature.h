@@ -117,6 +117,9 @@ bool sw_refuse_type(sw_validator *v, val_inst *inst, uint32_t word, const char *
 
 const char *sw_show_operand(sw_validator *v, val_inst *inst, uint32_t word); /* "Coordinate (%uv)" */
 
+/* Of the result, or of the operand at that word. */
+val_type *sw_type_in(const sw_validator *v, val_inst *inst, uint32_t word);
+
 /* Is the type among the alternatives of the pattern's three groups? */
 bool sw_type_fits(val_type *type, val_pattern pattern);
 

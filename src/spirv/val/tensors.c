@@ -1,5 +1,6 @@
 /* tensors.c - Arm's tensors, and NVIDIA's tensor layouts and views with the matrix loads and stores that use
  * them. */
+#include "spirv/val/memory.h"
 #include "spirv/val/operations.h"
 
 enum { MAX_LAYOUT_DIMENSIONS = 5 };
@@ -125,7 +126,7 @@ static bool check_view_type(sw_validator *v, val_inst *inst)
 
 static bool check_type(sw_validator *v, val_inst *inst, uint32_t word, uint32_t opcode)
 {
-    val_type *type = word == RESULT ? result_type(v, inst) : type_at(v, inst, word);
+    val_type *type = sw_type_in(v, inst, word);
     return EXPECT(word, type->opcode == opcode, "an %s", sw_spirv_opcode_name(opcode));
 }
 
@@ -185,7 +186,10 @@ static bool check_matrix_access(sw_validator *v, val_inst *inst)
                   storage == SPV_STORAGE_CLASS_WORKGROUP || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
                       storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER,
                   "a Workgroup, StorageBuffer or PhysicalStorageBuffer pointer") &&
-           check_type(v, inst, word + 2, SPV_OP_TYPE_TENSOR_LAYOUT_NV) && check_addressing(v, inst, word + 3);
+           check_type(v, inst, word + 2, SPV_OP_TYPE_TENSOR_LAYOUT_NV) &&
+           sw_check_memory_operands(v, inst, word + 3, type_at(v, inst, word),
+                                    inst->type ? SW_READS : SW_WRITES) &&
+           check_addressing(v, inst, word + 3);
 }
 
 bool sw_check_tensor(sw_validator *v, val_inst *inst)
