@@ -6,6 +6,7 @@
 
 #include "passes/bytes.h"
 #include "passes/pointers.h"
+#include "passes/robust/conditions.h"
 
 enum { PACKET_WORKGROUP_BYTES = 28, LONGEST_ADDRESS = 8 };
 
@@ -103,7 +104,7 @@ static sw_bounds launched_object(sw_tracker *tracker, sw_builder *builder, sw_va
         end = sw_select(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_GREATER_OR_EQUAL, next, start),
                         sw_binary(builder, SW_OP_UMIN, next, end), end);
     }
-    return whole_object(function, sw_binary(builder, SW_OP_USUB_SATURATE, end, start));
+    return whole_object(function, sw_excess(builder, end, start));
 }
 
 static sw_bounds bounds_of_parameter(sw_tracker *tracker, const sw_inst *inst)

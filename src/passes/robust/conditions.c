@@ -1,12 +1,16 @@
 /* conditions.c - the test that an access lies within an object, and the branch that obeys it. */
 #include "passes/robust/conditions.h"
 
+sw_value sw_excess(sw_builder *builder, sw_value a, sw_value b)
+{
+    return sw_binary(builder, SW_OP_SUB, sw_binary(builder, SW_OP_UMAX, a, b), b);
+}
+
 /* The width comes off the size, where nothing can wrap and the result is usually a constant. */
 sw_value sw_fits_within(sw_builder *builder, sw_value offset, sw_value width, sw_value size,
                         uint32_t low_bits)
 {
-    sw_value starts =
-        sw_binary(builder, SW_OP_USUB_SATURATE, size, sw_binary_with(builder, SW_OP_SUB, width, 1));
+    sw_value starts = sw_excess(builder, size, sw_binary_with(builder, SW_OP_SUB, width, 1));
     starts = sw_resize(builder, SW_OP_ZERO_EXTEND, sw_type_of(builder->function, offset), starts);
     sw_value is_inside = sw_compare(builder, SW_OP_UCOMPARE, SW_LESS, offset, starts);
     if (!low_bits)

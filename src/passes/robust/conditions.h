@@ -4,6 +4,9 @@
 
 #include "ir/build.h"
 
+/* `a - b`, or zero if that is less. A scalar unit can do it, which it cannot `usub_saturate`. */
+sw_value sw_excess(sw_builder *builder, sw_value a, sw_value b);
+
 /* Do `width` bytes at `offset` lie within `size`, with none of `low_bits` set in the offset? The width and
  * the size are i32s. It is false for a width of zero. */
 sw_value sw_fits_within(sw_builder *builder, sw_value offset, sw_value width, sw_value size,

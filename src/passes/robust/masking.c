@@ -32,7 +32,7 @@ static sw_value respects_space(sw_builder *builder, sw_value pointer, sw_value w
                                uint32_t low_bits)
 {
     sw_value first = sw_convert(builder, SW_OP_BITCAST, SW_TYPE_I64, pointer);
-    sw_value reach = sw_binary_with(builder, SW_OP_USUB_SATURATE, width, 1);
+    sw_value reach = sw_excess(builder, width, sw_constant(builder->function, SW_TYPE_I32, 1));
     sw_value last =
         sw_binary(builder, SW_OP_ADD, first, sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64, reach));
     sw_value address = sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, first);

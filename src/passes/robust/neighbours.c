@@ -4,6 +4,7 @@
  * If the lowest and the highest are in bounds, all are. If not, some may still be, so the stretch of code is
  * kept in both forms. Linear. */
 #include "passes/pointers.h"
+#include "passes/robust/conditions.h"
 #include "passes/robust/robust.h"
 #include "passes/robust/twin.h"
 
@@ -95,8 +96,9 @@ static void merge(sw_function *function, const stretch *found, sw_map *afterward
     sw_limit_test test = sw_read_limit_test(function, first);
     sw_builder builder = sw_builder_before(function, first);
     sw_value lowest = sw_binary_with(&builder, SW_OP_ADD, test.offset, (uint64_t)found->least);
-    sw_value starts = sw_binary_with(&builder, SW_OP_USUB_SATURATE, test.starts,
-                                     (uint64_t)(found->greatest - found->least));
+    sw_value reach =
+        sw_constant(function, sw_type_of(function, lowest), (uint64_t)(found->greatest - found->least));
+    sw_value starts = sw_excess(&builder, test.starts, reach);
     sw_value is_safe = sw_compare(&builder, SW_OP_UCOMPARE, SW_LESS, lowest, starts);
     sw_block after = sw_split_block(function, sw_inst_of(function, found->last)->next);
     sw_block block = sw_split_block(function, first);

@@ -141,6 +141,10 @@ class MeaningTest(CommandTest):
                 launch = ["--local", 8, "--threads", 1, "--dynamic-local", size - length]
                 self.expect([0] * (8 if attributes else 11), kernel(body, before, "", attributes), *launch)
 
+    def test_it_hides_nothing_from_the_sanitizer(self):
+        launch = ["--global", 8, "--arg", "i32[8]"]
+        self.refuse(1, "marks", "run", ROOT / "examples/faulty/overrun.ll", "--robust", "--sanitize", *launch)
+
     def test_wrong_usage(self):
         self.write("k.ll", kernel("%result = add i32 %x, 1"))
         self.refuse(2, "--robust=private", "compile", "k.ll", "-t", "gfx900", "-o", "k", "--robust=some")
@@ -189,13 +193,11 @@ class CostTest(CommandTest):
             self.assertNotIn("scratch", " ".join(self.assembly(body, "--robust=private")))
 
     def test_a_uniform_index_is_tested_by_the_scalar_unit(self):
-        code = " ".join(
-            self.assembly(
-                self.ARRAY + store_and_load("PRIVATE %a", "%n"), "--robust=private", parameters=", i32 %n"
-            )
-        )
-        self.assertRegex(code, "s_cmp.*scratch_store")
-        self.assertNotRegex(code, "v_cmp|saveexec|v_cndmask")
+        for array in self.ARRAY, "%a = alloca i32, i32 %size, addrspace(5)\n":
+            body = array + store_and_load("PRIVATE %a", "%n")
+            code = " ".join(self.assembly(body, "--robust=private", parameters=", i32 %n, i32 %size"))
+            self.assertRegex(code, "s_cmp.*scratch_store")
+            self.assertNotRegex(code, "v_cmp|v_sub|saveexec|v_cndmask")
 
     def test_a_small_array_stays_in_registers(self):
         body = "%a = alloca [8 x i32], addrspace(5)\n" + store_and_load("PRIVATE %a", "%x").replace(
