@@ -101,6 +101,7 @@
     X(BYTE_SWAP,        "byte_swap",       "i:i",   SW_PURE)                                                   \
     X(JOIN,             "join",            "I:ii",  SW_PURE) /* low, high: twice as wide */                    \
     X(HIGH_HALF,        "high_half",       "I:i",   SW_PURE)                                                   \
+    X(SQUEEZE,          "squeeze",         "w:l",   SW_PURE) /* each half, saturated to 16 signed bits */      \
     /* Compares. The immediate is a set of sw_relation. */                                                     \
     X(UCOMPARE,         "ucompare",        "b:tt",  SW_PURE) /* pointers too, and every test of equality */    \
     X(SCOMPARE,         "scompare",        "b:ii",  SW_PURE)                                                   \

@@ -75,6 +75,10 @@ def saturated(head: str, signed: bool) -> Meaning:
     return meaning
 
 
+def to_halfword(a: Term) -> Term:
+    return least(greatest(a, number(-0x8000, 32), True), number(0x7FFF, 32), True).resize(16)
+
+
 def zeros_before(a: Term, order: Sequence[int]) -> Term:
     count = number(a.width, a.width)
     for passed, index in reversed(list(enumerate(order))):
@@ -307,6 +311,7 @@ MEANINGS: dict[str, Meaning] = ON_BITS | {
     "byte_swap": lambda _, a: reversed_fields(a, 8),
     "join": lambda _, low, high: concat(high, low),
     "high_half": lambda _, a: a.field(a.width // 2, a.width // 2),
+    "squeeze": lambda _, a: concat(to_halfword(a.field(32, 32)), to_halfword(a.field(0, 32))),
     "ucompare": lambda use, a, b: related(use.relation, a.below(b), a.equals(b)),
     "scompare": lambda use, a, b: related(use.relation, a.below(b, True), a.equals(b)),
     "truncate": lambda use, a: a.resize(use.result.bits),

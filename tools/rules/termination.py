@@ -20,7 +20,7 @@ WEIGHTS = {
     "smul_high": 401, "umul_wide": 800, "smul_wide": 801, "udiv": 3000, "urem": 3000, "sdiv": 3100, "srem": 3100,
     "truncate": 100, "zero_extend": 101, "sign_extend": 102, "high_half": 130, "join": 180, "bitcast": 5,
     "space_cast": 200, "fneg": 20, "fabs": 21, "fadd": 120, "fsub": 121, "fmul": 122, "fma": 130,
-    "fcompare": 130, "fclass": 125, "fdiv": 1000, "fsqrt": 1000, "signed_to_float": 121,
+    "fcompare": 130, "fclass": 125, "fdiv": 1000, "fsqrt": 1000, "signed_to_float": 121, "squeeze": 50,
 }  # fmt: skip
 
 

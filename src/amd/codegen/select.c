@@ -1,5 +1,5 @@
 /* select.c - blocks, phis and branches, and which file takes each other op. */
-#include "amd/codegen/selector.h"
+#include "amd/codegen/patterns.h"
 
 #include "ir/edit.h"
 
@@ -92,7 +92,11 @@ static void select_inst(sw_amd_selector *selector, sw_value value)
     sw_inst *inst = sw_inst_of(selector->function, value);
     if (selector->values[value].use_count == 0 && !sw_has_effect(inst))
         return;
-    sw_amd_value result = selector_for(inst)(selector, value, inst);
+    sw_match match = {.function = selector->function, .root = inst, .value = value, .owner = selector};
+    sw_amd_value result = sw_amd_match_patterns(&match);
+    selector->values[value].is_combined = result.low != 0;
+    if (!result.low)
+        result = selector_for(inst)(selector, value, inst);
     /* A divergent value may outlive its loop as it is, so no half of it may stay scalar there. */
     if (selector->divergence->uneven_loop[selector->block] && !sw_amd_is_uniform(selector, value) &&
         inst->type != SW_TYPE_I1 && inst->type != SW_TYPE_TUPLE)

@@ -58,7 +58,7 @@ static const conversion conversions[] = {
 };
 /* clang-format on */
 
-static sw_amd_opcode opcode_for(sw_op op, sw_type type)
+sw_amd_opcode sw_amd_float_opcode(sw_op op, sw_type type)
 {
     return opcodes[op][type - SW_TYPE_F16];
 }
@@ -75,12 +75,6 @@ sw_amd_value sw_amd_float_source(const sw_amd_selector *selector, sw_value value
     return source;
 }
 
-static sw_amd_value negated(sw_amd_value value, bool whether)
-{
-    value.neg ^= whether;
-    return value;
-}
-
 static sw_amd_value change_sign(sw_amd_writer *writer, const sw_inst *inst, sw_amd_value value)
 {
     uint32_t sign = inst->type == SW_TYPE_F16 ? 0x8000 : 0x80000000;
@@ -89,38 +83,6 @@ static sw_amd_value change_sign(sw_amd_writer *writer, const sw_inst *inst, sw_a
                ? sw_amd_apply(writer, SW_OP_XOR, sw_amd_word(*top), sw_amd_number(writer, sign)).low
                : sw_amd_apply(writer, SW_OP_AND, sw_amd_word(*top), sw_amd_number(writer, sign - 1)).low;
     return value;
-}
-
-static sw_amd_value select_sum(sw_amd_selector *selector, sw_inst *inst, const sw_amd_value *sources)
-{
-    bool subtracts = inst->op == SW_OP_FSUB;
-    for (unsigned side = 2; inst->flags & SW_MAY_CONTRACT && side-- > 0;) {
-        sw_inst *product = sw_amd_absorb(selector, inst->few_args[side], SW_OP_FMUL);
-        if (product && product->flags & SW_MAY_CONTRACT)
-            return sw_amd_alu3(
-                selector->writer, opcode_for(SW_OP_FMA, inst->type),
-                negated(sw_amd_float_source(selector, product->few_args[0]), subtracts && side == 1),
-                sw_amd_float_source(selector, product->few_args[1]),
-                negated(sources[!side], subtracts && side == 0));
-    }
-    if (opcode_for(inst->op, inst->type))
-        return sw_amd_alu2(selector->writer, opcode_for(inst->op, inst->type), sources[0], sources[1]);
-    return sw_amd_alu2(selector->writer, opcode_for(SW_OP_FADD, inst->type), sources[0],
-                       negated(sources[1], true));
-}
-
-static sw_amd_value select_extreme(sw_amd_selector *selector, sw_inst *inst, const sw_amd_value *sources)
-{
-    for (unsigned side = 0; inst->type == SW_TYPE_F32 && side < 2; side++) {
-        sw_inst *inner = selector->values[inst->few_args[side]].is_combined
-                             ? NULL
-                             : sw_amd_absorb(selector, inst->few_args[side], inst->op);
-        if (inner)
-            return sw_amd_alu3(selector->writer, inst->op == SW_OP_FMIN ? SW_V_MIN3_F32 : SW_V_MAX3_F32,
-                               sw_amd_float_source(selector, inner->few_args[0]),
-                               sw_amd_float_source(selector, inner->few_args[1]), sources[!side]);
-    }
-    return SW_AMD_NO_VALUE;
 }
 
 /* One instruction gives both the scaled value and the flag, which the IR asks for apart. */
@@ -161,23 +123,17 @@ sw_amd_value sw_amd_select_float(sw_amd_selector *selector, sw_value value, sw_i
     for (unsigned i = 0; i < inst->arg_count; i++)
         sources[i] = sw_amd_float_source(selector, sw_arg_slots(inst)[i]);
     sw_type type = sw_type_of(selector->function, sw_arg_slots(inst)[0]);
-    if (inst->op == SW_OP_FADD || inst->op == SW_OP_FSUB)
-        return select_sum(selector, inst, sources);
+    if (inst->op == SW_OP_FSUB && type == SW_TYPE_F64)
+        return sw_amd_alu2(writer, SW_V_ADD_F64, sources[0], sw_amd_negated(sources[1]));
     if (inst->op == SW_OP_FCANONICALISE)
-        return sw_amd_alu2(writer, opcode_for(SW_OP_FMAX, type), sources[0], sources[0]);
-    sw_amd_opcode opcode = opcode_for(inst->op, type);
+        return sw_amd_alu2(writer, sw_amd_float_opcode(SW_OP_FMAX, type), sources[0], sources[0]);
+    sw_amd_opcode opcode = sw_amd_float_opcode(inst->op, type);
     if (!opcode)
         sw_amd_refuse(selector, value);
     if (inst->op == SW_OP_AMD_DIV_SCALE || inst->op == SW_OP_AMD_DIV_SCALED)
         return select_div_scale(selector, value, inst, opcode);
     if (type == SW_TYPE_F16 && (inst->op == SW_OP_FEXPONENT || inst->op == SW_OP_FLDEXP))
         return select_half_exponent(writer, inst->op, sources);
-    if (inst->op == SW_OP_FMIN || inst->op == SW_OP_FMAX) {
-        sw_amd_value of_three = select_extreme(selector, inst, sources);
-        selector->values[value].is_combined = of_three.low != 0;
-        if (of_three.low)
-            return of_three;
-    }
     sw_amd_draft draft;
     sw_amd_begin(&draft, opcode);
     return sw_amd_finish_alu(writer, &draft, sources, NULL);

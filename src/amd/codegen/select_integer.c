@@ -67,18 +67,6 @@ sw_amd_value sw_amd_add(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b)
     return sw_amd_apply(writer, SW_OP_ADD, a, b);
 }
 
-static sw_amd_value select_multiply(sw_amd_selector *selector, sw_inst *inst, sw_amd_value a, sw_amd_value b)
-{
-    sw_amd_writer *writer = selector->writer;
-    if (!sw_amd_is_scalar(writer, a) || !sw_amd_is_scalar(writer, b)) {
-        sw_amd_factors factors = sw_amd_classify_factors(selector, inst);
-        if (factors != SW_AMD_FULL_FACTORS)
-            return sw_amd_alu2(writer, factors == SW_AMD_UNSIGNED_24 ? SW_V_MUL_U32_U24 : SW_V_MUL_I32_I24, a,
-                               b);
-    }
-    return sw_amd_apply(writer, SW_OP_MUL, a, b);
-}
-
 static sw_amd_value select_funnel(sw_amd_selector *selector, sw_inst *inst, sw_amd_value high,
                                   sw_amd_value low)
 {
@@ -95,16 +83,12 @@ static sw_amd_value select_funnel(sw_amd_selector *selector, sw_inst *inst, sw_a
 sw_amd_value sw_amd_select_integer(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_amd_writer *writer = selector->writer;
-    sw_amd_value combined = sw_amd_combine(selector, inst);
-    selector->values[value].is_combined = combined.low != 0;
-    if (combined.low)
-        return combined;
     sw_amd_value a = sw_amd_arg(selector, inst, 0);
     sw_amd_value b = inst->arg_count > 1 ? sw_amd_arg(selector, inst, 1) : sw_amd_number(writer, 0);
     switch (inst->op) {
     case SW_OP_ADD:
     case SW_OP_POINTER_ADD: return sw_amd_add(writer, a, b);
-    case SW_OP_MUL: return select_multiply(selector, inst, a, b);
+
     case SW_OP_FUNNEL_RIGHT: return select_funnel(selector, inst, a, b);
     case SW_OP_ABS:
         return sw_amd_is_scalar(writer, a)

@@ -34,29 +34,12 @@ sw_amd_value sw_amd_add_wide(sw_amd_writer *writer, sw_amd_value a, sw_amd_value
     return with_carry(writer, &addition, a, b);
 }
 
-static sw_amd_value multiply_add(sw_amd_selector *selector, sw_inst *product, sw_amd_value addend)
-{
-    return sw_amd_alu3(selector->writer, product->op == SW_OP_UMUL_WIDE ? SW_V_MAD_U64_U32 : SW_V_MAD_I64_I32,
-                       sw_amd_arg(selector, product, 0), sw_amd_arg(selector, product, 1), addend);
-}
-
-static sw_amd_value select_sum(sw_amd_selector *selector, sw_inst *inst)
-{
-    for (unsigned side = 0; side < 2; side++) {
-        sw_inst *product = sw_amd_absorb(selector, inst->few_args[side], SW_OP_UMUL_WIDE);
-        if (!product)
-            product = sw_amd_absorb(selector, inst->few_args[side], SW_OP_SMUL_WIDE);
-        if (product)
-            return multiply_add(selector, product, sw_amd_arg(selector, inst, !side));
-    }
-    return sw_amd_add_wide(selector->writer, sw_amd_arg(selector, inst, 0), sw_amd_arg(selector, inst, 1));
-}
-
 static sw_amd_value select_product(sw_amd_selector *selector, sw_inst *inst, sw_amd_value a, sw_amd_value b)
 {
     sw_amd_writer *writer = selector->writer;
     if (!are_scalar(writer, a, b))
-        return multiply_add(selector, inst, sw_amd_wide_number(writer, 0));
+        return sw_amd_alu3(writer, inst->op == SW_OP_UMUL_WIDE ? SW_V_MAD_U64_U32 : SW_V_MAD_I64_I32, a, b,
+                           sw_amd_wide_number(writer, 0));
     sw_virtual low = sw_amd_apply(writer, SW_OP_MUL, a, b).low;
     return sw_amd_pair(
         low, sw_amd_apply(writer, inst->op == SW_OP_UMUL_WIDE ? SW_OP_UMUL_HIGH : SW_OP_SMUL_HIGH, a, b).low);
@@ -77,7 +60,7 @@ sw_amd_value sw_amd_select_wide(sw_amd_selector *selector, sw_value value, sw_in
     sw_amd_value a = sw_amd_arg(selector, inst, 0), b = sw_amd_arg(selector, inst, 1);
     switch (inst->op) {
     case SW_OP_ADD:
-    case SW_OP_POINTER_ADD: return select_sum(selector, inst);
+    case SW_OP_POINTER_ADD: return sw_amd_add_wide(writer, a, b);
     case SW_OP_SUB: return with_carry(writer, &subtraction, a, b);
     case SW_OP_UMUL_WIDE:
     case SW_OP_SMUL_WIDE: return select_product(selector, inst, a, b);

@@ -1,8 +1,8 @@
 /* selector.h - choosing AMD instructions for IR.
  *
  * Instructions are visited in the wave's order, each once. A result is scalar when its inputs are and the
- * scalar unit has the operation. A pattern takes the inputs of the instructions that it covers; those were
- * selected too, and are pruned later if nothing else uses them. */
+ * scalar unit has the operation. A rule of selection.rules takes the inputs of the instructions that it
+ * covers; those were selected too, and are pruned later if nothing else uses them. */
 #ifndef SW_AMD_CODEGEN_SELECTOR_H
 #define SW_AMD_CODEGEN_SELECTOR_H
 
@@ -65,16 +65,6 @@ static inline sw_inst *sw_amd_look_into(const sw_amd_selector *selector, sw_valu
                                                                                                    : NULL;
 }
 
-/* Likewise, if covering it saves a vector instruction: it is in this block and has no other use. */
-static inline sw_inst *sw_amd_absorb(const sw_amd_selector *selector, sw_value value, sw_op op)
-{
-    sw_inst *inst = sw_inst_of(selector->function, value);
-    return inst->op == op && inst->block == selector->block && selector->values[value].use_count == 1 &&
-                   !sw_amd_is_scalar(selector->writer, sw_amd_value_of(selector, value))
-               ? inst
-               : NULL;
-}
-
 /* Each takes the ops of one subject, and gives the result. */
 typedef sw_amd_value sw_amd_select_function(sw_amd_selector *selector, sw_value value, sw_inst *inst);
 sw_amd_select_function sw_amd_select_integer, sw_amd_select_wide, sw_amd_select_resize, sw_amd_select_float,
@@ -94,14 +84,6 @@ sw_amd_value sw_amd_add(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);
 sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a,
                           sw_amd_value b); /* on dwords, in either unit */
 
-/* combine.c: one instruction for an integer operation and one that feeds it. The result's `low` is 0 if none
- * fits. */
-sw_amd_value sw_amd_combine(sw_amd_selector *selector, sw_inst *inst);
-
-/* Multiplying is four times as fast when both factors fit in 24 bits. */
-typedef enum sw_amd_factors { SW_AMD_FULL_FACTORS, SW_AMD_UNSIGNED_24, SW_AMD_SIGNED_24 } sw_amd_factors;
-sw_amd_factors sw_amd_classify_factors(const sw_amd_selector *selector, const sw_inst *product);
-
 /* select_memory.c: a narrow load fills its register with its sign if that is all it is for, else with zeros.
  */
 bool sw_amd_loads_with_sign(const sw_amd_selector *selector, sw_value load);
@@ -109,7 +91,16 @@ bool sw_amd_loads_with_sign(const sw_amd_selector *selector, sw_value load);
 /* select_wide.c */
 sw_amd_value sw_amd_add_wide(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);
 
-/* select_float.c: a float with the fneg and fabs around it as modifiers. */
+/* select_float.c. 0 if there is none. */
+sw_amd_opcode sw_amd_float_opcode(sw_op op, sw_type type);
+
+static inline sw_amd_value sw_amd_negated(sw_amd_value value)
+{
+    value.neg = !value.neg;
+    return value;
+}
+
+/* A float with the fneg and fabs around it as modifiers. */
 sw_amd_value sw_amd_float_source(const sw_amd_selector *selector, sw_value value);
 
 /* select_boolean.c: puts a uniform boolean in SCC. `traits` are for the instruction that does it. */

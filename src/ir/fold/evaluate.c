@@ -12,6 +12,12 @@ static uint64_t reverse_fields(uint64_t a, unsigned width, unsigned field)
 }
 
 /* A signed sum overflows when its terms have one sign and it has the other. */
+static uint64_t squeeze_half(uint64_t half)
+{
+    int64_t number = sw_sign_extend(half, 32);
+    return (uint16_t)(number < INT16_MIN ? INT16_MIN : SW_MIN(number, INT16_MAX));
+}
+
 static uint64_t saturate(uint64_t a, uint64_t b, uint64_t sum, unsigned width)
 {
     uint64_t sign = sw_top_bit(width);
@@ -88,6 +94,7 @@ static bool on_integers(const sw_inst *inst, unsigned width, const uint64_t *arg
     case SW_OP_BYTE_SWAP: *result = reverse_fields(a, width, 8); break;
     case SW_OP_JOIN: *result = a | b << (width & 63); break;
     case SW_OP_HIGH_HALF: *result = a >> width / 2; break;
+    case SW_OP_SQUEEZE: *result = squeeze_half(a) | squeeze_half(a >> 32) << 16; break;
     case SW_OP_UCOMPARE: *result = relation_holds(inst->immediate, a < b, a == b); break;
     case SW_OP_SCOMPARE: *result = relation_holds(inst->immediate, x < y, a == b); break;
     case SW_OP_TRUNCATE:

@@ -100,6 +100,9 @@ uint64_t sw_interpret_integers(const sw_scalars *operation)
     case SW_OP_USUB_SATURATE: return saturate((wide)a - b, 0, most);
     case SW_OP_SADD_SATURATE: return saturate(signed_a + signed_b, -signed_most - 1, signed_most);
     case SW_OP_SSUB_SATURATE: return saturate(signed_a - signed_b, -signed_most - 1, signed_most);
+    case SW_OP_SQUEEZE:
+        return (saturate((int32_t)a, INT16_MIN, INT16_MAX) & UINT16_MAX) |
+               saturate(signed_a >> 32, INT16_MIN, INT16_MAX) << 16;
     case SW_OP_LEADING_ZEROS: return zeros_at_bottom(reverse(a, bits, 1), bits);
     case SW_OP_TRAILING_ZEROS: return zeros_at_bottom(a, bits);
     case SW_OP_BIT_COUNT: return ones(a);
