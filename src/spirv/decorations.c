@@ -112,9 +112,10 @@ sw_spirv_decoration_list sw_spirv_decorations_of(const sw_spirv_decorations *dec
 const sw_spirv_decoration *sw_spirv_find_decoration(const sw_spirv_decorations *decorations, uint32_t id,
                                                     uint32_t member, uint32_t kind)
 {
-    sw_spirv_decoration_list list = sw_spirv_decorations_of(decorations, id, member);
-    SW_EACH (decoration, &list)
-        if (decoration->kind == kind)
-            return decoration;
+    sw_spirv_decoration_list list = sw_spirv_all_decorations_of(decorations, id);
+    uint32_t first = member == SW_SPIRV_NO_MEMBER ? 0 : count_ranked_below(list, rank_of(member));
+    for (uint32_t i = first; i < list.count && list.items[i].member == member; i++)
+        if (list.items[i].kind == kind)
+            return &list.items[i];
     return NULL;
 }

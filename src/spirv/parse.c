@@ -91,7 +91,22 @@ static void read_number_of_type(parser *p, uint32_t type_id, bool may_be_float)
     p->at += (uint32_t)words - 1;
 }
 
-static void read_operand(parser *p, spv_kind kind);
+static void read_any_operand(parser *p, spv_kind kind);
+
+/* Most operands are plain references. */
+static inline void read_operand(parser *p, spv_kind kind)
+{
+    sw_spirv_inst *inst = p->inst;
+    uint32_t at = p->at;
+    if (!sw_spirv_is_reference(kind) || at == inst->count || !inst->words[at]) {
+        read_any_operand(p, kind);
+        return;
+    }
+    if (kind == SPV_KIND_ID_RESULT_TYPE)
+        inst->type = inst->words[at];
+    p->at = at + 1;
+    inst->kinds[at] = (uint8_t)kind;
+}
 
 static void read_operands(parser *p, const sw_spirv_entry *entry, unsigned first)
 {
@@ -173,7 +188,7 @@ static void read_pair(parser *p, spv_kind kind)
     read_operand(p, sw_spirv_tables[kind].pair[1]);
 }
 
-static void read_operand(parser *p, spv_kind kind)
+static void read_any_operand(parser *p, spv_kind kind)
 {
     sw_spirv_inst *inst = p->inst;
     sw_spirv_category category = sw_spirv_kind_category(kind);
@@ -192,10 +207,7 @@ static void read_operand(parser *p, spv_kind kind)
     if (category == SW_SPIRV_ID) {
         if (word == 0)
             refuse(p, "has 0 as an id, but ids start at 1");
-        if (kind == SPV_KIND_ID_RESULT_TYPE)
-            inst->type = word;
-        else if (kind == SPV_KIND_ID_RESULT)
-            define(p, word);
+        define(p, word);
     } else if (category == SW_SPIRV_VALUE) {
         read_enumerant(p, kind, word);
     } else if (category == SW_SPIRV_MASK) {

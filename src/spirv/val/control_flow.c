@@ -78,6 +78,12 @@ static void check_phi(const checker *c, val_inst *phi, bool reachable)
     }
 }
 
+static bool is_from_another_block(const checker *c, val_inst *inst, uint32_t word)
+{
+    val_inst *def = def_at(c->v, inst, word);
+    return def->block ? def->block != inst->block : def->opcode == SPV_OP_FUNCTION_PARAMETER;
+}
+
 static void check_uses(const checker *c, uint32_t number)
 {
     bool reachable = sw_is_reachable(&c->flow.dominators, number);
@@ -87,7 +93,7 @@ static void check_uses(const checker *c, uint32_t number)
             continue;
         }
         for (uint32_t word = inst->id ? 3 : 1; word < inst->count; word++)
-            if (sw_spirv_is_reference(inst->kinds[word]))
+            if (sw_spirv_is_reference(inst->kinds[word]) && is_from_another_block(c, inst, word))
                 check_available(c, inst, inst->words[word], number, reachable);
     }
 }

@@ -5,6 +5,9 @@
 #include "spirv/assemble.h"
 #include "spirv/val/validator.h"
 
+/* Keeps a rare path out of the loop that every instruction goes through. */
+#define SW_SELDOM __attribute__((noinline))
+
 typedef struct sw_error {
     uint32_t inst; /* its number */
     const char *rule, *message;
