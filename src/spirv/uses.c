@@ -2,12 +2,14 @@
 #include "spirv/uses.h"
 
 /* Counts each reference in `cursors`, under its definition's number, and with `items` also puts it there. */
-static inline void visit_references(const sw_spirv_module *module, uint32_t *restrict cursors, sw_spirv_use *restrict items)
+static inline void visit_references(const sw_spirv_module *module, uint32_t *restrict cursors,
+                                    sw_spirv_use *restrict items)
 {
     for (uint32_t user = 1; user < module->insts.count; user++) {
         const sw_spirv_inst *inst = &module->insts.items[user];
         for (uint32_t word = 1; word < inst->count; word++) {
-            uint32_t number = sw_spirv_is_reference(inst->kinds[word]) ? sw_spirv_def_number(module, inst->words[word]) : 0;
+            uint32_t number =
+                sw_spirv_is_reference(inst->kinds[word]) ? sw_spirv_def_number(module, inst->words[word]) : 0;
             if (number && items)
                 items[cursors[number]] = (sw_spirv_use){user, word};
             if (number)

@@ -193,7 +193,7 @@ static bool check_introduced(sw_validator *v, val_inst *inst, const sw_spirv_ent
                      sw_buffer_text(&ways));
 }
 
-static SW_SELDOM bool check_opcode(sw_validator *v, val_inst *inst)
+static bool check_opcode(sw_validator *v, val_inst *inst)
 {
     const sw_spirv_entry *entry = sw_spirv_find_opcode(inst->opcode);
     bool through_ballot = inst->opcode >= SPV_OP_GROUP_I_ADD_NON_UNIFORM_AMD &&
@@ -226,7 +226,7 @@ static bool is_exempt(const sw_validator *v, spv_kind kind, uint32_t value)
     }
 }
 
-static SW_SELDOM bool check_enumerant(sw_validator *v, val_inst *inst, spv_kind kind, uint32_t value)
+static bool check_enumerant(sw_validator *v, val_inst *inst, spv_kind kind, uint32_t value)
 {
     if (is_exempt(v, kind, value))
         return true;
@@ -283,10 +283,20 @@ static bool check_import(sw_validator *v, val_inst *inst)
 
 static bool is_always_available(const sw_spirv_entry *entry)
 {
-    return !entry->capability_count && sw_spirv_first_version(entry) == SPV_VERSION(1, 0) && sw_spirv_last_version(entry) == SPV_NO_VERSION;
+    return !entry->capability_count && sw_spirv_first_version(entry) == SPV_VERSION(1, 0) &&
+           sw_spirv_last_version(entry) == SPV_NO_VERSION;
 }
 
-static SW_SELDOM bool check_operand(sw_validator *v, val_inst *inst, uint32_t word)
+bool sw_check_opcode_available(sw_validator *v, val_inst *inst)
+{
+    if (inst->opcode == SPV_OP_CAPABILITY)
+        return check_capability(v, inst);
+    return inst->opcode == SPV_OP_EXT_INST_IMPORT
+               ? check_import(v, inst)
+               : is_always_available(sw_spirv_find_opcode(inst->opcode)) || check_opcode(v, inst);
+}
+
+bool sw_check_enumerants_available(sw_validator *v, val_inst *inst, uint32_t word)
 {
     spv_kind kind = inst->kinds[word];
     if (sw_spirv_kind_category(kind) == SW_SPIRV_VALUE)
@@ -295,18 +305,4 @@ static SW_SELDOM bool check_operand(sw_validator *v, val_inst *inst, uint32_t wo
         if (!check_enumerant(v, inst, kind, rest & -rest))
             return false;
     return true;
-}
-
-bool sw_check_availability(sw_validator *v, val_inst *inst)
-{
-    if (!is_always_available(sw_spirv_find_opcode(inst->opcode)) && !check_opcode(v, inst))
-        return false;
-    for (uint32_t word = 1u + (inst->type != 0) + (inst->id != 0); word < inst->count; word++) {
-        spv_kind kind = inst->kinds[word];
-        if (kind < SPV_KIND_COUNT && sw_spirv_kind_category(kind) >= SW_SPIRV_VALUE && !check_operand(v, inst, word))
-            return false;
-    }
-    if (inst->opcode == SPV_OP_CAPABILITY)
-        return check_capability(v, inst);
-    return inst->opcode != SPV_OP_EXT_INST_IMPORT || check_import(v, inst);
 }

@@ -5,9 +5,6 @@
 #include "spirv/assemble.h"
 #include "spirv/val/validator.h"
 
-/* Keeps a rare path out of the loop that every instruction goes through. */
-#define SW_SELDOM __attribute__((noinline))
-
 typedef struct sw_error {
     uint32_t inst; /* its number */
     const char *rule, *message;
@@ -32,11 +29,14 @@ bool sw_check_layout(sw_validator *v);
  * should report it; otherwise it is marked as faulty. An id is its own key. */
 bool sw_is_first_want(sw_validator *v, val_inst *inst, uint64_t key);
 
-/* Are all its ids defined in time, and of the right sort? */
-bool sw_check_ids(sw_validator *v, val_inst *inst);
+bool sw_check_defined_once(sw_validator *v, val_inst *inst);
 
-/* Do the capabilities, extensions, version and environment allow its opcode and enumerants? */
-bool sw_check_availability(sw_validator *v, val_inst *inst);
+/* Is the word's id defined in time, and of the right sort? */
+bool sw_check_reference(sw_validator *v, val_inst *inst, uint32_t word);
+
+/* Do the capabilities, extensions, version and environment allow them? */
+bool sw_check_opcode_available(sw_validator *v, val_inst *inst);
+bool sw_check_enumerants_available(sw_validator *v, val_inst *inst, uint32_t word);
 
 const char *sw_show_instruction(sw_validator *v, val_inst *inst);
 

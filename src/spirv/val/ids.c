@@ -145,7 +145,7 @@ static bool check_sort(sw_validator *v, val_inst *inst, uint32_t word, val_inst 
                    sw_spirv_opcode_name(def->opcode));
 }
 
-static SW_SELDOM bool check_reference(sw_validator *v, val_inst *inst, uint32_t word)
+bool sw_check_reference(sw_validator *v, val_inst *inst, uint32_t word)
 {
     uint32_t id = inst->words[word];
     val_inst *def = def_of(v, id);
@@ -162,22 +162,9 @@ static SW_SELDOM bool check_reference(sw_validator *v, val_inst *inst, uint32_t 
     return check_sort(v, inst, word, def);
 }
 
-/* Nearly every reference is a result type, or an ordinary value from earlier. */
-static bool is_plainly_right(const sw_validator *v, val_inst *inst, uint32_t word)
+bool sw_check_defined_once(sw_validator *v, val_inst *inst)
 {
-    val_inst *def = def_of(v, inst->words[word]);
-    if (inst->kinds[word] == SPV_KIND_ID_RESULT_TYPE)
-        return def < inst && v->types.numbers[sw_spirv_number(v->module, def)];
-    return def < inst && def->type && !def->set && def->opcode != SPV_OP_FUNCTION;
-}
-
-bool sw_check_ids(sw_validator *v, val_inst *inst)
-{
-    if (inst->id && def_of(v, inst->id) != inst)
-        return sw_report(v, inst, NULL, "%s is defined already, by an %s", sw_show_id(v, inst->id),
-                         sw_spirv_opcode_name(def_of(v, inst->id)->opcode));
-    for (uint32_t word = 1; word < inst->count; word++)
-        if (sw_spirv_is_reference(inst->kinds[word]) && !is_plainly_right(v, inst, word) && !check_reference(v, inst, word))
-            return false;
-    return true;
+    val_inst *first = def_of(v, inst->id);
+    return REQUIRE(v, inst, first == inst, NULL, "%s is defined already, by an %s", sw_show_id(v, inst->id),
+                   sw_spirv_opcode_name(first->opcode));
 }

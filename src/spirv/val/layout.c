@@ -214,8 +214,20 @@ static void place_in_graphs(layout *state, val_inst *inst)
     state->in_graph = inst->opcode != SPV_OP_GRAPH_END_ARM && inst->opcode != SPV_OP_GRAPH_ENTRY_POINT_ARM;
 }
 
+/* These need only be in a block, and are most of a module. */
+static bool is_ordinary(val_inst *inst)
+{
+    return (inst->opcode >= SPV_OP_IMAGE_TEXEL_POINTER &&
+            inst->opcode <= SPV_OP_IN_BOUNDS_PTR_ACCESS_CHAIN) ||
+           (inst->opcode >= SPV_OP_VECTOR_EXTRACT_DYNAMIC && inst->opcode < SPV_OP_PHI);
+}
+
 static void place(layout *state, val_inst *inst)
 {
+    if (state->label && is_ordinary(inst)) {
+        state->past_block_start = true;
+        return;
+    }
     section wanted = section_of(state, inst);
     if (state->in_graph && (is_extended(inst) || inst->opcode == SPV_OP_COMPOSITE_EXTRACT))
         return;

@@ -54,6 +54,32 @@ static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
     return sw_spirv_parse(v->arena, assembly->words.items, sizeof(uint32_t) * assembly->words.count, options);
 }
 
+/* Nearly every reference is a result type, or an ordinary value from earlier. */
+static bool is_plainly_right(const sw_validator *v, val_inst *inst, uint32_t word)
+{
+    val_inst *def = def_at(v, inst, word);
+    if (inst->kinds[word] == SPV_KIND_ID_RESULT_TYPE)
+        return def < inst && v->types.numbers[sw_spirv_number(v->module, def)];
+    return def < inst && def->type && !def->set && def->opcode != SPV_OP_FUNCTION;
+}
+
+static bool check_operands(sw_validator *v, val_inst *inst)
+{
+    for (uint32_t word = 1; word < inst->count; word++) {
+        spv_kind kind = inst->kinds[word];
+        bool sound = true;
+        if (sw_spirv_is_reference(kind))
+            sound = is_plainly_right(v, inst, word) || sw_check_reference(v, inst, word);
+        else if (kind == SPV_KIND_ID_RESULT)
+            sound = sw_check_defined_once(v, inst);
+        else if (kind < SPV_KIND_COUNT && sw_spirv_kind_category(kind) >= SW_SPIRV_VALUE)
+            sound = sw_check_enumerants_available(v, inst, word);
+        if (!sound)
+            return false;
+    }
+    return true;
+}
+
 /* For each opcode seen, the subjects that have not turned it down. */
 typedef struct dispatcher {
     SW_VECTOR(uint64_t) audiences;
@@ -96,7 +122,7 @@ static void check_instructions(sw_validator *v, sw_spirv_module *module)
         /* A faulty declaration spoils all that are built on it. */
         if (!inst->block && sw_is_faulty(v, inst)) {
             sw_bits_add(v->reports->faulty, sw_spirv_number(module, inst));
-        } else if (sw_check_ids(v, inst) && sw_check_availability(v, inst)) {
+        } else if (sw_check_opcode_available(v, inst) && check_operands(v, inst)) {
             dispatch(v, &table, inst);
             if (inst->opcode == SPV_OP_SPEC_CONSTANT_OP && !sw_is_faulty(v, inst))
                 dispatch_operation(v, &table, inst);
