@@ -17,8 +17,9 @@
 #include "report.h"
 #include "seawall/spirv.h"
 #include "verdict.h"
+#include "workspace.h"
 
-enum { MOST_THREADS = 64 };
+enum { MOST_THREADS = 64, LARGE_INPUT = 64 << 10 };
 
 #define SWITCH(flag, field, help)                        \
     {                                                    \
@@ -181,39 +182,46 @@ static void read_flag(sw_validate_options *options, char ***cursor)
     fail(EXIT_INVALID, NULL, "unknown option `%s`; see `seawall val --help`", **cursor);
 }
 
-static void validate_file(const batch *work, sw_context *context, job *file, FILE *out)
+static void say(const batch *work, FILE *out, const char *name, const sw_validated *result)
 {
-    const char *name = strcmp(file->path, "-") == 0 ? "<stdin>" : file->path;
-    const sw_validated *result = NULL;
-    char message[160];
-    sw_finding refusal = {.message = message};
-    bytes contents;
-    if (try_to_read_file(file->path, &contents)) {
-        file->status = sw_spirv_validate(context, &(sw_source){name, contents.data, contents.size},
-                                         &work->options, &result);
-        free(contents.data);
-        const sw_diagnostic *diagnostic = sw_context_diagnostic(context, 0);
-        if (diagnostic)
-            refusal = (sw_finding){.message = diagnostic->message, .line = diagnostic->line};
-    } else {
+    (work->json ? print_verdict_as_json : print_verdict)(out, name, result);
+}
+
+static void say_refusal(const batch *work, FILE *out, const char *name, const char *message, uint32_t line)
+{
+    const sw_finding *refusal = &(sw_finding){.message = message, .line = line};
+    say(work, out, name, &(sw_validated){&refusal, 1, 0});
+}
+
+static sw_status validate_file(const batch *work, const char *path, FILE *out)
+{
+    workspace space;
+    if (!try_to_open_workspace(&space, path, LARGE_INPUT)) {
+        char message[160];
         snprintf(message, sizeof message, "cannot read the file: %s", strerror(errno));
-        file->status = SW_INVALID_INPUT;
+        say_refusal(work, out, path, message, 0);
+        return SW_INVALID_INPUT;
     }
-    sw_validated refused = {&(const sw_finding *){&refusal}, 1, 0};
-    (work->json ? print_verdict_as_json : print_verdict)(out, name, result ? result : &refused);
+    const sw_validated *result;
+    sw_status status = sw_spirv_validate(space.context, &space.source, &work->options, &result);
+    const sw_diagnostic *diagnostic = sw_context_diagnostic(space.context, 0);
+    if (result)
+        say(work, out, space.source.name, result);
+    else
+        say_refusal(work, out, space.source.name, diagnostic->message, diagnostic->line);
+    close_workspace(&space);
+    return status;
 }
 
 static void *take_jobs(void *argument)
 {
     batch *work = argument;
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
     for (size_t index; (index = atomic_fetch_add(&work->next, 1)) < work->count;) {
         job *file = &work->jobs[index];
         FILE *out = or_out_of_memory(open_memstream(&file->said, &file->said_size));
-        validate_file(work, context, file, out);
+        file->status = validate_file(work, file->path, out);
         or_out_of_memory(fclose(out) == 0 ? file->said : NULL);
     }
-    sw_context_destroy(context);
     return NULL;
 }
 

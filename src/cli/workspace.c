@@ -3,6 +3,7 @@
 #define _DEFAULT_SOURCE
 #include "workspace.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,10 +52,10 @@ static bool take_huge_pages(workspace *self)
 }
 
 /* False at any surprise, which read_file can then deal with. */
-static bool read_into_huge_pages(workspace *self, const char *path)
+static bool read_into_huge_pages(workspace *self, const char *path, long large)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < SMALLEST_INPUT ||
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < large ||
         status.st_size > ROOM / 2 || !take_huge_pages(self))
         return false;
     int file = open(path, O_RDONLY);
@@ -69,15 +70,26 @@ static bool read_into_huge_pages(workspace *self, const char *path)
     return whole;
 }
 
-void open_workspace(workspace *self, const char *path)
+bool try_to_open_workspace(workspace *self, const char *path, long large)
 {
     bool is_stream = strcmp(path, "-") == 0;
     *self = (workspace){.start = NULL};
-    if (is_stream || !read_into_huge_pages(self, path)) {
-        bytes contents = read_file(path);
+    if (is_stream || !read_into_huge_pages(self, path, large)) {
+        bytes contents;
+        free(self->start);
+        self->start = NULL;
+        if (!try_to_read_file(path, &contents))
+            return false;
         self->source = (sw_source){is_stream ? "<stdin>" : path, contents.data, contents.size};
     }
     self->context = or_out_of_memory(sw_context_create(&(sw_allocator){allocate, release, self}));
+    return true;
+}
+
+void open_workspace(workspace *self, const char *path)
+{
+    if (!try_to_open_workspace(self, path, SMALLEST_INPUT))
+        fail(EXIT_INVALID, path, "cannot read the file: %s", strerror(errno));
 }
 
 void close_workspace(workspace *self)

@@ -15,6 +15,11 @@ typedef struct workspace {
 
 /* The workspace must not move while it is open. */
 void open_workspace(workspace *self, const char *path);
+
+/* For a tool that needs less memory, and so gains only from inputs of `large` bytes or more. False sets
+ * errno. */
+bool try_to_open_workspace(workspace *self, const char *path, long large);
+
 void close_workspace(workspace *self);
 
 #endif

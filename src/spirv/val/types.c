@@ -90,7 +90,8 @@ static void check_vector(sw_validator *v, val_type *type)
     if ((count >= 2 && count <= 4) || (count > 0 && has_capability(v, SPV_CAPABILITY_LONG_VECTOR_EXT)))
         return;
     if (count != 8 && count != 16)
-        sw_report(v, type->inst, NULL, "a vector has 2, 3, 4, 8 or 16 components, not %u", count);
+        sw_report(v, type->inst, "VUID-StandaloneSpirv-None-12295",
+                  "a vector has 2, 3, 4, 8 or 16 components, not %u", count);
     else if (!has_capability(v, SPV_CAPABILITY_VECTOR16))
         sw_report(v, type->inst, NULL,
                   "a vector of %u components needs the capability Vector16 or LongVectorEXT", count);
@@ -237,7 +238,7 @@ static void check_pointer(sw_validator *v, val_type *type)
                   sw_spirv_enumerant_name(SPV_KIND_STORAGE_CLASS, type->storage));
     if (v->vulkan && type->opcode == SPV_OP_TYPE_UNTYPED_POINTER_KHR &&
         !has_explicit_layout(v, type->storage))
-        sw_report(v, type->inst, NULL,
+        sw_report(v, type->inst, "VUID-StandaloneSpirv-OpTypeUntypedPointerKHR-11417",
                   "in Vulkan, an untyped pointer needs an explicit layout, which %s does not have here",
                   sw_spirv_enumerant_name(SPV_KIND_STORAGE_CLASS, type->storage));
 }
