@@ -182,7 +182,8 @@ class CostTest(CommandTest):
 
     def test_global_addresses_keep_their_promises(self):
         body = f"{self.ARRAY}%n = mul nsw i32 %x, 3\n{store_and_load('PRIVATE %a', '5')}\n" + "".join(
-            f"%i{k} = add nsw i32 %n, {k}\n%to{k} = getelementptr i32, GLOBAL %p, i32 %i{k}\nstore i32 0, GLOBAL %to{k}\n"
+            f"%i{k} = add nsw i32 %n, {k}\n%to{k} = getelementptr i32, GLOBAL %p, i32 %i{k}\n"
+            f"store i32 0, GLOBAL %to{k}\n"
             for k in range(4)
         )
         self.assert_free(body, parameters=", GLOBAL %p")
