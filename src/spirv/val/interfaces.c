@@ -17,7 +17,8 @@ static const struct storage_rule {
      "VUID-StandaloneSpirv-None-04644", NULL},
     {SPV_STORAGE_CLASS_WORKGROUP, SW_STAGE_COMPUTE | SW_STAGES_TASK | SW_STAGES_MESH, true,
      "VUID-StandaloneSpirv-None-04645", NULL},
-    {SPV_STORAGE_CLASS_PUSH_CONSTANT, SW_STAGES_ALL, true, NULL, "VUID-StandaloneSpirv-OpVariable-06673"},
+    {SPV_STORAGE_CLASS_TILE_IMAGE_EXT, SW_STAGE_FRAGMENT, true, "VUID-StandaloneSpirv-None-08720", NULL},
+{SPV_STORAGE_CLASS_PUSH_CONSTANT, SW_STAGES_ALL, true, NULL, "VUID-StandaloneSpirv-OpVariable-06673"},
     {SPV_STORAGE_CLASS_RAY_PAYLOAD_KHR, TRACERS, false, "VUID-StandaloneSpirv-RayPayloadKHR-04698", NULL},
     {SPV_STORAGE_CLASS_INCOMING_RAY_PAYLOAD_KHR, HITS | SW_STAGE_MISS, false,
      "VUID-StandaloneSpirv-IncomingRayPayloadKHR-04699", "VUID-StandaloneSpirv-IncomingRayPayloadKHR-04700"},
@@ -41,6 +42,13 @@ static const struct storage_rule *rule_for(const sw_validator *v, uint32_t stora
         if (storage_rules[i].storage == storage && (v->vulkan || !storage_rules[i].vulkan_only))
             return &storage_rules[i];
     return NULL;
+}
+
+static bool must_be_single(const sw_validator *v, const struct storage_rule *rule)
+{
+    if (rule->storage == SPV_STORAGE_CLASS_PUSH_CONSTANT)
+        return !has_capability(v, SPV_CAPABILITY_PUSH_CONSTANT_BANKS_NV);
+    return rule->storage == SPV_STORAGE_CLASS_TASK_PAYLOAD_WORKGROUP_EXT || (v->vulkan && rule->single_rule);
 }
 
 typedef struct interfaces {
@@ -86,7 +94,7 @@ static void check_built_ins_once(interfaces *all, uint32_t index, val_inst *vari
     sw_spirv_decoration_list decorations = sw_spirv_all_decorations_of(&v->decorations, id);
     SW_EACH (decoration, &decorations)
         if (decoration->kind == SPV_DECORATION_BUILT_IN &&
-            (*sw_map_slot(&all->built_ins, sw_pair_key(index * 2 + output, decoration->value)))++)
+            (*sw_map_slot(&all->built_ins, sw_pair_key(index * 2 + output, decoration->value)))++) {
             sw_report(v, variable,
                       output ? "VUID-StandaloneSpirv-OpEntryPoint-09659"
                              : "VUID-StandaloneSpirv-OpEntryPoint-09658",
@@ -94,6 +102,8 @@ static void check_built_ins_once(interfaces *all, uint32_t index, val_inst *vari
                       v->functions.entry_points.items[index].name,
                       sw_spirv_enumerant_name(SPV_KIND_BUILT_IN, decoration->value),
                       output ? "outputs" : "inputs");
+            return;
+        }
 }
 
 static void check_input_or_output(interfaces *all, uint32_t index, val_inst *variable, tally *counts)
@@ -163,9 +173,7 @@ static void check_listed(interfaces *all, uint32_t index, uint32_t id, tally *co
         counts->workgroup_blocks += block;
         counts->aliased_blocks += block && decoration_of(v, id, SPV_DECORATION_ALIASED);
         counts->other_workgroup_variables += !block;
-    } else if (v->vulkan && rule && rule->single_rule && counts->by_rule[rule - storage_rules]++ &&
-               !(storage == SPV_STORAGE_CLASS_PUSH_CONSTANT &&
-                 has_capability(v, SPV_CAPABILITY_PUSH_CONSTANT_BANKS_NV))) {
+    } else if (rule && must_be_single(v, rule) && counts->by_rule[rule - storage_rules]++) {
         sw_report(v, inst, rule->single_rule,
                   "an entry point can list only one %s variable, and %s is a second", show_storage(storage),
                   sw_show_id(v, id));

@@ -107,6 +107,25 @@ static bool check_pointee(sw_validator *v, val_inst *inst, val_type *pointer, va
                    sw_show_id(v, pointer->element->id));
 }
 
+/* Samplers are in one descriptor heap, and everything else is in the other. */
+static bool check_heap(sw_validator *v, val_inst *inst, val_type *value)
+{
+    val_inst *origin = sw_origin_of(v, word_at(inst, 3));
+    if (!is_heap(v, origin))
+        return true;
+    bool samplers = decoration_of(v, origin->id, SPV_DECORATION_BUILT_IN)->value == SPV_BUILT_IN_SAMPLER_HEAP_EXT;
+    switch (value->opcode) {
+    case SPV_OP_TYPE_SAMPLER:
+        return REQUIRE(v, inst, samplers, "VUID-StandaloneSpirv-Result-11336", "samplers are in SamplerHeapEXT");
+    case SPV_OP_TYPE_IMAGE:
+        return REQUIRE(v, inst, !samplers, "VUID-StandaloneSpirv-Result-11337", "images are in ResourceHeapEXT");
+    case SPV_OP_TYPE_ACCELERATION_STRUCTURE_KHR:
+        return REQUIRE(v, inst, !samplers, "VUID-StandaloneSpirv-Result-11339", "acceleration structures are in ResourceHeapEXT");
+    default:
+        return true;
+    }
+}
+
 static void check_load(sw_validator *v, val_inst *inst)
 {
     val_type *pointer = type_at(v, inst, 3), *value = result_type(v, inst);
@@ -114,7 +133,9 @@ static void check_load(sw_validator *v, val_inst *inst)
         return;
     if (value->holds & SW_HOLDS_RUNTIME_ARRAY && !v->options.before_hlsl_legalization)
         sw_report(v, inst, NULL, "a runtime array cannot be loaded whole; load its elements");
-    if (pointer->storage == SPV_STORAGE_CLASS_OUTPUT)
+    if (v->vulkan && is_untyped(pointer))
+ check_heap(v, inst, value);
+ if (pointer->storage == SPV_STORAGE_CLASS_OUTPUT)
         sw_require_stages(v, inst, SW_STAGES_ALL & ~SW_STAGE_MESH_EXT, "VUID-StandaloneSpirv-MeshEXT-07107",
                           "reading an output");
     sw_check_memory_operands(v, inst, 4, pointer, SW_READS);

@@ -22,10 +22,12 @@ enum {
     SW_HAS_BUFFER_POINTER = 1 << 2,
     SW_HAS_WORKGROUP_POINTER = 1 << 3,
     SW_HAS_OTHER_POINTER = 1 << 4, /* a logical one */
+ SW_HAS_DESCRIPTOR = 1 << 5,
+ SW_HAS_LONG_VECTOR = 1 << 6, /* of more than four components */
 
-    /* These are about a structure's own members only. */
-    SW_HAS_BUILT_IN_MEMBER = 1 << 5,
-    SW_HAS_INVARIANT_MEMBER = 1 << 6
+ /* These are about a structure's own members only. */
+    SW_HAS_BUILT_IN_MEMBER = 1 << 7,
+    SW_HAS_INVARIANT_MEMBER = 1 << 8
 };
 bool sw_type_has(sw_validator *v, val_type *type, unsigned facts);
 

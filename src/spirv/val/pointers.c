@@ -212,8 +212,7 @@ static bool check_buffer_pointer(sw_validator *v, val_inst *inst)
     val_decoration *built_in =
         decoration_of(v, sw_origin_of(v, word_at(inst, 3))->id, SPV_DECORATION_BUILT_IN);
     return REQUIRE(v, inst,
-                   storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_UNIFORM, NULL,
-                   "the result must be a pointer to StorageBuffer or Uniform storage") &&
+                   storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_UNIFORM || (!v->vulkan && is_pointer(result_type(v, inst))), NULL, "the result must be a pointer to StorageBuffer or Uniform storage") &&
            REQUIRE(v, inst,
                    is_untyped(type_at(v, inst, 3)) && built_in &&
                        built_in->value == SPV_BUILT_IN_RESOURCE_HEAP_EXT,
