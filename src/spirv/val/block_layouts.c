@@ -350,7 +350,7 @@ static void check_view(layouts *all, val_inst *inst, uint32_t word, val_type *ty
         sw_origin_of(v, word_at(inst, word))->opcode == SPV_OP_BUFFER_POINTER_EXT)
         return;
     forbid_layout(v, inst, type, pointer->storage);
-    if (is_array(type) && is_block(v, type->element))
+    if (is_array_of_blocks(v, type))
         type = type->element;
     if (is_laid_out(v, pointer->storage))
         check_layout(all, inst, type, rule_for(v, pointer->storage, type));

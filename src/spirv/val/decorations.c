@@ -307,7 +307,8 @@ static bool check_layout_id(sw_validator *v, val_decoration *decoration, val_typ
 {
     bool stride = decoration->kind == SPV_DECORATION_ARRAY_STRIDE_ID_EXT;
     if (!stride && !sw_type_has(v, type, SW_HAS_DESCRIPTOR))
-        return sw_report(v, decoration->inst, NULL, "OffsetIdEXT is for a struct that holds descriptors; use Offset");
+        return sw_report(v, decoration->inst, NULL,
+                         "OffsetIdEXT is for a struct that holds descriptors; use Offset");
     if (!stride && member_decoration_of(v, type->id, decoration->member, SPV_DECORATION_OFFSET))
         return sw_report(v, decoration->inst, NULL, "a member cannot have both Offset and OffsetIdEXT");
     if (stride && (!is_array(type) ||

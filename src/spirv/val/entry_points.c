@@ -356,8 +356,7 @@ void sw_check_entry_points(sw_validator *v)
                       sw_show_stages(v, entry->stage));
         *taken |= entry->stage;
         all |= entry->stage;
-        if (all & (SW_STAGE_TASK_NV | SW_STAGE_MESH_NV) &&
-            all & (SW_STAGE_TASK_EXT | SW_STAGE_MESH_EXT))
+        if (all & (SW_STAGE_TASK_NV | SW_STAGE_MESH_NV) && all & (SW_STAGE_TASK_EXT | SW_STAGE_MESH_EXT))
             sw_report(v, entry->inst, "VUID-StandaloneSpirv-MeshEXT-07102",
                       "a module cannot mix NV and EXT task or mesh shaders");
         if (check_function(v, entry)) {

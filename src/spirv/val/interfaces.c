@@ -18,7 +18,7 @@ static const struct storage_rule {
     {SPV_STORAGE_CLASS_WORKGROUP, SW_STAGE_COMPUTE | SW_STAGES_TASK | SW_STAGES_MESH, true,
      "VUID-StandaloneSpirv-None-04645", NULL},
     {SPV_STORAGE_CLASS_TILE_IMAGE_EXT, SW_STAGE_FRAGMENT, true, "VUID-StandaloneSpirv-None-08720", NULL},
-{SPV_STORAGE_CLASS_PUSH_CONSTANT, SW_STAGES_ALL, true, NULL, "VUID-StandaloneSpirv-OpVariable-06673"},
+    {SPV_STORAGE_CLASS_PUSH_CONSTANT, SW_STAGES_ALL, true, NULL, "VUID-StandaloneSpirv-OpVariable-06673"},
     {SPV_STORAGE_CLASS_RAY_PAYLOAD_KHR, TRACERS, false, "VUID-StandaloneSpirv-RayPayloadKHR-04698", NULL},
     {SPV_STORAGE_CLASS_INCOMING_RAY_PAYLOAD_KHR, HITS | SW_STAGE_MISS, false,
      "VUID-StandaloneSpirv-IncomingRayPayloadKHR-04699", "VUID-StandaloneSpirv-IncomingRayPayloadKHR-04700"},
@@ -80,8 +80,8 @@ static void check_interpolation(sw_validator *v, val_entry_point *entry, val_ins
                           show_decoration(kinds[i]));
     if (!input || entry->stage != SW_STAGE_FRAGMENT)
         return;
-    val_type *data = data_type(v, variable), *lane = lane_of(data);
-    if ((is_int(lane) || (is_float(lane) && lane->width == 64)) &&
+    val_type *data = data_type(v, variable);
+    if ((is_int(lane_of(data)) || (is_float(data) && data->width == 64)) &&
         !decoration_of(v, variable->id, SPV_DECORATION_FLAT))
         sw_report(v, variable, "VUID-StandaloneSpirv-Flat-04744",
                   "%s cannot be interpolated, so this input must be Flat", sw_show_type(v, data));

@@ -143,7 +143,7 @@ static void pass_on(pointer_flow *flow, val_inst *inst, const sw_spirv_use *use)
 static void check_variable_pointer(sw_validator *v, val_inst *inst, uint32_t flags)
 {
     val_type *pointer = result_type(v, inst), *pointee = pointer->element;
-    if (is_array(pointee) && is_block(v, pointee->element))
+    if (is_array_of_blocks(v, pointee))
         sw_report(v, inst, NULL, "a pointer chosen at run time cannot point to an array of blocks");
     if (pointee->holds & SW_HOLDS_MATRIX || flags & IN_MATRIX)
         sw_report(v, inst, NULL,

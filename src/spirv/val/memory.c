@@ -11,6 +11,16 @@ static bool is_shared_storage(uint32_t storage)
            storage == SPV_STORAGE_CLASS_TASK_PAYLOAD_WORKGROUP_EXT;
 }
 
+val_type *sw_moved_type(const sw_validator *v, val_inst *inst)
+{
+    switch (inst->opcode) {
+    case SPV_OP_LOAD: return result_type(v, inst);
+    case SPV_OP_STORE: return type_at(v, inst, 2);
+    case SPV_OP_COPY_MEMORY: return type_at(v, inst, is_untyped(type_at(v, inst, 1)) ? 2 : 1)->element;
+    default: return type_named(v, 0);
+    }
+}
+
 static bool check_alignment(sw_validator *v, val_inst *inst, uint32_t word, val_type *pointer)
 {
     bool physical = pointer->storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER;
@@ -20,9 +30,9 @@ static bool check_alignment(sw_validator *v, val_inst *inst, uint32_t word, val_
     uint32_t alignment = word_at(inst, word + 1);
     if (!sw_is_power_of_two(alignment))
         return sw_report(v, inst, NULL, "the alignment is %u, which is not a power of two", alignment);
-    if (!physical || (inst->opcode != SPV_OP_LOAD && inst->opcode != SPV_OP_STORE))
+    if (!physical)
         return true;
-    uint32_t holds = (inst->opcode == SPV_OP_LOAD ? result_type(v, inst) : type_at(v, inst, 2))->holds;
+    uint32_t holds = sw_moved_type(v, inst)->holds;
     uint32_t largest = holds & (SW_HOLDS_INT64 | SW_HOLDS_FLOAT64 | SW_HOLDS_PHYSICAL_POINTER) ? 8
                        : holds & (SW_HOLDS_INT32 | SW_HOLDS_FLOAT32)                           ? 4
                        : holds & (SW_HOLDS_INT16 | SW_HOLDS_FLOAT16 | SW_HOLDS_BFLOAT16)       ? 2
@@ -113,16 +123,19 @@ static bool check_heap(sw_validator *v, val_inst *inst, val_type *value)
     val_inst *origin = sw_origin_of(v, word_at(inst, 3));
     if (!is_heap(v, origin))
         return true;
-    bool samplers = decoration_of(v, origin->id, SPV_DECORATION_BUILT_IN)->value == SPV_BUILT_IN_SAMPLER_HEAP_EXT;
+    bool samplers =
+        decoration_of(v, origin->id, SPV_DECORATION_BUILT_IN)->value == SPV_BUILT_IN_SAMPLER_HEAP_EXT;
     switch (value->opcode) {
     case SPV_OP_TYPE_SAMPLER:
-        return REQUIRE(v, inst, samplers, "VUID-StandaloneSpirv-Result-11336", "samplers are in SamplerHeapEXT");
+        return REQUIRE(v, inst, samplers, "VUID-StandaloneSpirv-Result-11336",
+                       "samplers are in SamplerHeapEXT");
     case SPV_OP_TYPE_IMAGE:
-        return REQUIRE(v, inst, !samplers, "VUID-StandaloneSpirv-Result-11337", "images are in ResourceHeapEXT");
+        return REQUIRE(v, inst, !samplers, "VUID-StandaloneSpirv-Result-11337",
+                       "images are in ResourceHeapEXT");
     case SPV_OP_TYPE_ACCELERATION_STRUCTURE_KHR:
-        return REQUIRE(v, inst, !samplers, "VUID-StandaloneSpirv-Result-11339", "acceleration structures are in ResourceHeapEXT");
-    default:
-        return true;
+        return REQUIRE(v, inst, !samplers, "VUID-StandaloneSpirv-Result-11339",
+                       "acceleration structures are in ResourceHeapEXT");
+    default: return true;
     }
 }
 
@@ -134,8 +147,8 @@ static void check_load(sw_validator *v, val_inst *inst)
     if (value->holds & SW_HOLDS_RUNTIME_ARRAY && !v->options.before_hlsl_legalization)
         sw_report(v, inst, NULL, "a runtime array cannot be loaded whole; load its elements");
     if (v->vulkan && is_untyped(pointer))
- check_heap(v, inst, value);
- if (pointer->storage == SPV_STORAGE_CLASS_OUTPUT)
+        check_heap(v, inst, value);
+    if (pointer->storage == SPV_STORAGE_CLASS_OUTPUT)
         sw_require_stages(v, inst, SW_STAGES_ALL & ~SW_STAGE_MESH_EXT, "VUID-StandaloneSpirv-MeshEXT-07107",
                           "reading an output");
     sw_check_memory_operands(v, inst, 4, pointer, SW_READS);
@@ -253,13 +266,15 @@ static void check_copy(sw_validator *v, val_inst *inst)
     uint32_t first = sized ? 4 : 3, second = first + 1;
     while (second < inst->count && inst->kinds[second] != SPV_KIND_MEMORY_ACCESS)
         second++;
-    if (second >= inst->count) {
-        sw_check_memory_operands(v, inst, first, target, SW_READS | SW_WRITES);
-        sw_check_memory_operands(v, inst, first, source, SW_READS | SW_WRITES);
-    } else if (REQUIRE(v, inst, v->version >= SPV_VERSION(1, 4), NULL,
-                       "separate memory operands for the source need SPIR-V 1.4")) {
-        sw_check_memory_operands(v, inst, first, target, SW_WRITES);
-        sw_check_memory_operands(v, inst, second, source, SW_READS);
+    bool separate = second < inst->count;
+    if (separate && v->version < SPV_VERSION(1, 4))
+        sw_report(v, inst, NULL, "separate memory operands for the source need SPIR-V 1.4");
+    /* As in spirv-val, each set of operands has to suit both pointers. */
+    for (uint32_t word = 1; word <= 2; word++) {
+        sw_check_memory_operands(v, inst, first, type_at(v, inst, word),
+                                 separate ? SW_WRITES : SW_READS | SW_WRITES);
+        if (separate)
+            sw_check_memory_operands(v, inst, second, type_at(v, inst, word), SW_READS);
     }
 }
 

@@ -10,6 +10,9 @@ enum { SW_READS = 1, SW_WRITES = 2 };
 bool sw_check_memory_operands(sw_validator *v, val_inst *inst, uint32_t word, val_type *pointer,
                               unsigned use);
 
+/* What a load, store or copy moves in one piece; "none" for other instructions. */
+val_type *sw_moved_type(const sw_validator *v, val_inst *inst);
+
 bool sw_check_fast_math_flags(sw_validator *v, val_inst *inst, uint32_t flags);
 
 /* What a pointer is derived from by access chains and copies: often a variable. */
@@ -22,10 +25,10 @@ enum {
     SW_HAS_BUFFER_POINTER = 1 << 2,
     SW_HAS_WORKGROUP_POINTER = 1 << 3,
     SW_HAS_OTHER_POINTER = 1 << 4, /* a logical one */
- SW_HAS_DESCRIPTOR = 1 << 5,
- SW_HAS_LONG_VECTOR = 1 << 6, /* of more than four components */
+    SW_HAS_DESCRIPTOR = 1 << 5,
+    SW_HAS_LONG_VECTOR = 1 << 6, /* of more than four components */
 
- /* These are about a structure's own members only. */
+    /* These are about a structure's own members only. */
     SW_HAS_BUILT_IN_MEMBER = 1 << 7,
     SW_HAS_INVARIANT_MEMBER = 1 << 8
 };
@@ -74,6 +77,11 @@ static inline bool is_block(const sw_validator *v, val_type *type)
 {
     return is_struct(type) && (decoration_of(v, type->id, SPV_DECORATION_BLOCK) ||
                                decoration_of(v, type->id, SPV_DECORATION_BUFFER_BLOCK));
+}
+
+static inline bool is_array_of_blocks(const sw_validator *v, val_type *type)
+{
+    return is_array(type) && is_block(v, type->element);
 }
 
 /* Takes off one level of array, as of descriptors or of vertices. */

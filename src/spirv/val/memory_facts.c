@@ -60,9 +60,9 @@ static type_facts find_facts(const sw_validator *v, const type_facts *all, val_t
             facts.has |= all[type_number(v, member_type(v, type, i))].has;
     } else {
         facts.has |= is_bool(type) ? SW_HAS_PLAIN_BOOL : element->has;
- facts.has |= is_descriptor(type) || type->opcode == SPV_OP_TYPE_BUFFER_EXT ? SW_HAS_DESCRIPTOR : 0;
- if ((is_vector(type) || type->opcode == SPV_OP_TYPE_VECTOR_ID_EXT) && type->count > 4)
- facts.has |= SW_HAS_LONG_VECTOR;
+        facts.has |= is_descriptor(type) || type->opcode == SPV_OP_TYPE_BUFFER_EXT ? SW_HAS_DESCRIPTOR : 0;
+        if ((is_vector(type) || type->opcode == SPV_OP_TYPE_VECTOR_ID_EXT) && type->count > 4)
+            facts.has |= SW_HAS_LONG_VECTOR;
     }
     facts.has = (facts.has & ~(unsigned)(SW_HAS_BUILT_IN_MEMBER | SW_HAS_INVARIANT_MEMBER)) | own;
     if (own & SW_HAS_BUILT_IN_MEMBER)

@@ -92,6 +92,18 @@ static bool check_step(sw_validator *v, val_inst *inst, val_type *base, val_type
            check_step_storage(v, inst, base->storage);
 }
 
+/* An array of blocks is an array of descriptors, not memory that could be seen as another type. */
+static bool check_block_arrays(sw_validator *v, val_inst *chain, val_type *type)
+{
+    val_inst *base = def_at(v, chain, 4);
+    val_type *declared = is_variable(base) ? data_type(v, base) : type;
+    return REQUIRE(
+        v, chain, declared == type || !(is_array_of_blocks(v, type) || is_array_of_blocks(v, declared)), NULL,
+        "only an array of blocks can be indexed as one, and only as its own type, but %s is not the type of "
+        "%s",
+        sw_show_id(v, type->id), sw_show_id(v, base->id));
+}
+
 static bool check_access_chain(sw_validator *v, val_inst *inst)
 {
     bool untyped = is_untyped_chain(inst->opcode), stepping = is_stepping_chain(inst->opcode);
@@ -109,6 +121,8 @@ static bool check_access_chain(sw_validator *v, val_inst *inst)
     if (result->storage != base->storage)
         return sw_report(v, inst, NULL, "the result's storage class is %s, but the base's is %s",
                          show_storage(result->storage), show_storage(base->storage));
+    if (untyped && !check_block_arrays(v, inst, type))
+        return false;
     if (stepping && !check_step(v, inst, base, type))
         return false;
 
@@ -212,7 +226,9 @@ static bool check_buffer_pointer(sw_validator *v, val_inst *inst)
     val_decoration *built_in =
         decoration_of(v, sw_origin_of(v, word_at(inst, 3))->id, SPV_DECORATION_BUILT_IN);
     return REQUIRE(v, inst,
-                   storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_UNIFORM || (!v->vulkan && is_pointer(result_type(v, inst))), NULL, "the result must be a pointer to StorageBuffer or Uniform storage") &&
+                   storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_UNIFORM ||
+                       (!v->vulkan && is_pointer(result_type(v, inst))),
+                   NULL, "the result must be a pointer to StorageBuffer or Uniform storage") &&
            REQUIRE(v, inst,
                    is_untyped(type_at(v, inst, 3)) && built_in &&
                        built_in->value == SPV_BUILT_IN_RESOURCE_HEAP_EXT,

@@ -67,20 +67,9 @@ static bool may_take(uint32_t opcode)
            opcode == SPV_OP_DECORATE_ID || opcode == SPV_OP_NAME;
 }
 
-/* The type that the instruction moves to or from memory in one piece. */
-static val_type *moved_type(const sw_validator *v, val_inst *inst)
-{
-    switch (inst->opcode) {
-    case SPV_OP_LOAD: return result_type(v, inst);
-    case SPV_OP_STORE: return type_at(v, inst, 2);
-    case SPV_OP_COPY_MEMORY: return type_at(v, inst, is_untyped(type_at(v, inst, 1)) ? 2 : 1)->element;
-    default: return type_named(v, 0);
-    }
-}
-
 static void check_instruction(sw_validator *v, val_inst *inst, const struct small_type *small)
 {
-    val_type *moved = moved_type(v, inst);
+    val_type *moved = sw_moved_type(v, inst);
     if (is_variable(inst)) {
         check_variable(v, inst, small);
     } else if (moved->holds & small->holds &&

@@ -136,9 +136,13 @@ static bool check_wide_types(sw_validator *v, val_inst *inst, val_type *data, ui
     if (!v->vulkan)
         return true;
     if (!has_capability(v, SPV_CAPABILITY_LONG_VECTOR_EXT))
-        return REQUIRE(v, inst, !(data->holds & SW_HOLDS_COOPERATIVE_VECTOR), NULL, "only a Function or Private variable can hold a cooperative vector");
-    bool in_memory = storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER || storage == SPV_STORAGE_CLASS_WORKGROUP || storage == SPV_STORAGE_CLASS_PUSH_CONSTANT || storage == SPV_STORAGE_CLASS_SHADER_RECORD_BUFFER_KHR;
-    return REQUIRE(v, inst, in_memory || !sw_type_has(v, data, SW_HAS_LONG_VECTOR), "VUID-StandaloneSpirv-Type-12297",
+        return REQUIRE(v, inst, !(data->holds & SW_HOLDS_COOPERATIVE_VECTOR), NULL,
+                       "only a Function or Private variable can hold a cooperative vector");
+    bool in_memory = storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
+                     storage == SPV_STORAGE_CLASS_WORKGROUP || storage == SPV_STORAGE_CLASS_PUSH_CONSTANT ||
+                     storage == SPV_STORAGE_CLASS_SHADER_RECORD_BUFFER_KHR;
+    return REQUIRE(v, inst, in_memory || !sw_type_has(v, data, SW_HAS_LONG_VECTOR),
+                   "VUID-StandaloneSpirv-Type-12297",
                    "%s storage cannot hold vectors of more than four components", show_storage(storage));
 }
 
@@ -242,7 +246,7 @@ bool sw_check_variables(sw_validator *v, val_inst *inst)
     if (data->holds & SW_HOLDS_LOGICAL_POINTER)
         check_held_pointers(v, inst, data, storage);
     if (storage != SPV_STORAGE_CLASS_FUNCTION && storage != SPV_STORAGE_CLASS_PRIVATE)
- check_wide_types(v, inst, data, storage);
+        check_wide_types(v, inst, data, storage);
     if (storage == SPV_STORAGE_CLASS_TILE_ATTACHMENT_QCOM)
         check_tile_attachment(v, inst, data);
     if (v->vulkan)
