@@ -237,10 +237,15 @@ static val_inst *operand_of(const sw_validator *v, val_inst *inst, uint32_t oper
 
 /* Lines and columns */
 
-static void measure_lines(sw_validator *v, val_inst *string, sw_ids *lengths)
+/* False for a long string that was measured before: repeating one could make a small module's text enormous.
+ */
+static bool measure_lines(sw_validator *v, val_inst *string, sw_ids *lengths)
 {
+    enum { SHORT_WORDS = 64 };
     if (string->opcode != SPV_OP_STRING)
-        return;
+        return true;
+    if (string->count > SHORT_WORDS && (*sw_map_slot(&sw_operation_state_of(v)->measured, string->id))++)
+        return false;
     if (!lengths->count)
         SW_PUSH(v->arena, lengths, 0);
     for (uint32_t at = 0; at < (string->count - 2u) * 4; at++) {
@@ -250,6 +255,7 @@ static void measure_lines(sw_validator *v, val_inst *string, sw_ids *lengths)
         else if (character)
             lengths->items[lengths->count - 1]++;
     }
+    return true;
 }
 
 /* Empty for a source without its text. */
@@ -259,10 +265,12 @@ static sw_ids line_lengths_of(sw_validator *v, val_inst *source)
     uint32_t *place = sw_map_slot(&state->sources, source->id);
     if (!*place) {
         sw_ids lengths = {0};
-        measure_lines(v, operand_of(v, source, 1), &lengths);
+        bool known = measure_lines(v, operand_of(v, source, 1), &lengths);
         for (val_inst *next = source + 1;
              next < sw_spirv_end(v->module) && is_debug(next, DEBUG(SOURCE_CONTINUED)); next++)
-            measure_lines(v, operand_of(v, next, 0), &lengths);
+            known = known && measure_lines(v, operand_of(v, next, 0), &lengths);
+        if (!known)
+            lengths.count = 0;
         SW_PUSH(v->arena, &state->line_lengths, lengths);
         *place = state->line_lengths.count;
     }
@@ -329,6 +337,14 @@ static bool check_array(sw_validator *v, val_inst *inst)
     return true;
 }
 
+static bool check_indexes(sw_validator *v, val_inst *inst)
+{
+    for (uint32_t word = EXTENDED_OPERANDS + 3; word < inst->count; word++)
+        if (!is_extended(def_at(v, inst, word)) && !MATCH(word, INT))
+            return false;
+    return true;
+}
+
 static bool check_enumeration(sw_validator *v, val_inst *inst)
 {
     enum { SIZE = 6, FIRST_ENUMERATOR = EXTENDED_OPERANDS + 8 };
@@ -369,6 +385,7 @@ bool sw_check_debug_info(sw_validator *v, val_inst *inst)
     case DEBUG(TYPE_ENUM): return check_enumeration(v, inst);
     case DEBUG(TYPE_INHERITANCE): return check_inheritance(v, inst);
     case DEBUG(FUNCTION_DEFINITION): return check_definition(v, inst);
+    case DEBUG(VALUE): return check_indexes(v, inst);
     case DEBUG(LINE): return check_line(v, inst);
     default: return true;
     }

@@ -186,6 +186,14 @@ static bool check_access(sw_validator *v, val_inst *inst, val_access access)
            (!(access & IMPLICIT_LOD) || sw_require_derivatives(v, inst));
 }
 
+static bool check_tile_read(sw_validator *v, val_inst *inst)
+{
+    val_image image;
+    return SIGNATURE(NUMBERS, ANY, INT32) && find_image(v, inst, 3, false, &image) &&
+           check_dim(v, inst, &image, image.dim == SPV_DIM_TILE_IMAGE_DATA_EXT, NULL) &&
+           EXPECT(RESULT, result_type(v, inst)->scalar == image.texel, "made of the image's sampled type");
+}
+
 /* Pointers to texels, for atomics */
 
 static bool is_half_vector_format(val_type *texel, uint32_t format)
@@ -282,6 +290,13 @@ static bool check_query(sw_validator *v, val_inst *inst)
 
 /* Images with samplers */
 
+static bool takes_sampled_image(const sw_validator *v, val_inst *user)
+{
+    return sw_spirv_find_opcode(user->opcode)->instruction_class == SPV_CLASS_IMAGE ||
+           user->opcode == SPV_OP_COPY_OBJECT ||
+           (user->opcode == SPV_OP_STORE && has_capability(v, SPV_CAPABILITY_BINDLESS_TEXTURE_NV));
+}
+
 static bool check_consumers(sw_validator *v, val_inst *inst)
 {
     sw_spirv_use_list uses = uses_of(v, inst->id);
@@ -294,7 +309,7 @@ static bool check_consumers(sw_validator *v, val_inst *inst)
             REQUIRE(v, user, user->block == inst->block, NULL,
                     "the sampled image %s is made in another block: repeat its OpSampledImage in this one",
                     sw_show_id(v, inst->id)) &&
-            REQUIRE(v, user, user->opcode != SPV_OP_PHI && user->opcode != SPV_OP_SELECT, NULL,
+            REQUIRE(v, user, takes_sampled_image(v, user), NULL,
                     "the result of OpSampledImage, %s, must go straight to an image instruction",
                     sw_show_id(v, inst->id));
     }
@@ -357,16 +372,39 @@ static bool check_block_match(sw_validator *v, val_inst *inst, bool sampler_too)
            check_processed(v, inst, 5, SPV_DECORATION_BLOCK_MATCH_TEXTURE_QCOM, sampler_too);
 }
 
+static bool is_for_processing(const sw_validator *v, val_inst *load)
+{
+    uint32_t variable = load->opcode == SPV_OP_LOAD ? load->words[3] : 0;
+    return decoration_of(v, variable, SPV_DECORATION_WEIGHT_TEXTURE_QCOM) ||
+           decoration_of(v, variable, SPV_DECORATION_BLOCK_MATCH_TEXTURE_QCOM) ||
+           decoration_of(v, variable, SPV_DECORATION_BLOCK_MATCH_SAMPLER_QCOM);
+}
+
+static bool check_ordinary(sw_validator *v, val_inst *inst, uint32_t word)
+{
+    if (!has_capability(v, SPV_CAPABILITY_TEXTURE_SAMPLE_WEIGHTED_QCOM) &&
+        !has_capability(v, SPV_CAPABILITY_TEXTURE_BLOCK_MATCH_QCOM) &&
+        !has_capability(v, SPV_CAPABILITY_TEXTURE_BLOCK_MATCH2_QCOM))
+        return true;
+    val_inst *source = def_at(v, inst, word);
+    bool is_special = source->opcode == SPV_OP_SAMPLED_IMAGE ? is_for_processing(v, def_at(v, source, 3)) ||
+                                                                   is_for_processing(v, def_at(v, source, 4))
+                                                             : is_for_processing(v, source);
+    return REQUIRE(v, inst, !is_special, NULL,
+                   "%s is decorated for Qualcomm's image processing, so only those instructions may use it",
+                   sw_show_id(v, source->id));
+}
+
 bool sw_check_image(sw_validator *v, val_inst *inst)
 {
     val_access access = access_of(inst->opcode);
     if (access)
-        return check_access(v, inst, access);
+        return check_access(v, inst, access) && check_ordinary(v, inst, access & WRITES ? 1 : 3);
     switch (inst->opcode) {
     case SPV_OP_TYPE_IMAGE: return sw_check_image_type(v, inst);
     case SPV_OP_TYPE_SAMPLED_IMAGE: return sw_check_sampled_image_type(v, inst);
     case SPV_OP_SAMPLED_IMAGE: return check_sampled_image(v, inst);
-    case SPV_OP_IMAGE: return check_extraction(v, inst);
+    case SPV_OP_IMAGE: return check_extraction(v, inst) && check_ordinary(v, inst, 3);
     case SPV_OP_IMAGE_TEXEL_POINTER:
     case SPV_OP_UNTYPED_IMAGE_TEXEL_POINTER_EXT: return check_texel_pointer(v, inst);
     case SPV_OP_IMAGE_QUERY_FORMAT:
@@ -375,7 +413,10 @@ bool sw_check_image(sw_validator *v, val_inst *inst)
     case SPV_OP_IMAGE_QUERY_SIZE:
     case SPV_OP_IMAGE_QUERY_LOD:
     case SPV_OP_IMAGE_QUERY_LEVELS:
-    case SPV_OP_IMAGE_QUERY_SAMPLES: return check_query(v, inst);
+    case SPV_OP_IMAGE_QUERY_SAMPLES: return check_query(v, inst) && check_ordinary(v, inst, 3);
+    case SPV_OP_COLOR_ATTACHMENT_READ_EXT: return ONLY_IN(SW_STAGE_FRAGMENT) && check_tile_read(v, inst);
+    case SPV_OP_DEPTH_ATTACHMENT_READ_EXT: return ONLY_IN(SW_STAGE_FRAGMENT) && SIGNATURE(FLOAT32, INT32);
+    case SPV_OP_STENCIL_ATTACHMENT_READ_EXT: return ONLY_IN(SW_STAGE_FRAGMENT) && SIGNATURE(INT32, INT32);
     case SPV_OP_IMAGE_SPARSE_TEXELS_RESIDENT: return SIGNATURE(BOOL, INT);
     case SPV_OP_IMAGE_SPARSE_SAMPLE_PROJ_IMPLICIT_LOD:
     case SPV_OP_IMAGE_SPARSE_SAMPLE_PROJ_EXPLICIT_LOD:

@@ -6,8 +6,10 @@
 sw_operation_state *sw_operation_state_of(sw_validator *v)
 {
     if (!v->operation_state) {
+        sw_map empty = {.arena = v->arena};
         v->operation_state = SW_NEW(v->arena, sw_operation_state, 1);
-        v->operation_state->matched_types.arena = v->operation_state->sources.arena = v->arena;
+        *v->operation_state =
+            (sw_operation_state){.matched_types = empty, .measured = empty, .sources = empty};
     }
     return v->operation_state;
 }
@@ -16,6 +18,11 @@ bool sw_require_capability(sw_validator *v, val_inst *inst, uint32_t capability,
 {
     return REQUIRE(v, inst, has_capability(v, capability), NULL, "%s needs the %s capability", what,
                    sw_spirv_enumerant_name(SPV_KIND_CAPABILITY, capability));
+}
+
+bool sw_require_type(sw_validator *v, val_inst *inst, uint32_t word, uint32_t opcode)
+{
+    return EXPECT(word, sw_type_in(v, inst, word)->opcode == opcode, "an %s", sw_spirv_opcode_name(opcode));
 }
 
 bool sw_require_full_type(sw_validator *v, val_inst *inst, uint32_t word)
@@ -152,6 +159,7 @@ static bool check_operation(sw_validator *v, val_inst *inst)
     case SPV_CLASS_BARRIER: return sw_check_barrier(v, inst);
     case SPV_CLASS_GROUP:
     case SPV_CLASS_NON_UNIFORM: return sw_check_group(v, inst);
+    case SPV_CLASS_PIPE: return sw_check_pipe(v, inst);
     case SPV_CLASS_EXTENSION: return check_extended(v, inst);
     case SPV_CLASS_DERIVATIVE:
         return SIGNATURE(IEEE_FLOATS | BITS32, SAME) && sw_require_derivatives(v, inst);

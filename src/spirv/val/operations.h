@@ -12,6 +12,7 @@ enum { EXTENDED_SET = 3, EXTENDED_NUMBER, EXTENDED_OPERANDS }; /* the words of a
 
 typedef struct sw_operation_state {
     sw_map matched_types; /* pairs of ids that OpCopyLogical has compared */
+    sw_map measured;      /* the OpStrings whose lines have been counted */
     sw_map sources;       /* from a DebugSource's id to its place in `line_lengths`, from 1 */
     SW_VECTOR(sw_ids) line_lengths;
 } sw_operation_state;
@@ -27,6 +28,7 @@ bool sw_check_image(sw_validator *v, val_inst *inst);
 bool sw_check_atomic(sw_validator *v, val_inst *inst);
 bool sw_check_barrier(sw_validator *v, val_inst *inst);
 bool sw_check_group(sw_validator *v, val_inst *inst);
+bool sw_check_pipe(sw_validator *v, val_inst *inst);
 bool sw_check_ray(sw_validator *v, val_inst *inst);
 bool sw_check_cooperative(sw_validator *v, val_inst *inst);
 bool sw_check_tensor(sw_validator *v, val_inst *inst);
@@ -48,6 +50,8 @@ bool sw_require_derivatives(sw_validator *v, val_inst *inst);
 #define ONLY_IN(stages) sw_require_stages(v, inst, stages, NULL, NULL)
 
 bool sw_require_capability(sw_validator *v, val_inst *inst, uint32_t capability, const char *what);
+
+bool sw_require_type(sw_validator *v, val_inst *inst, uint32_t word, uint32_t opcode);
 
 /* The value at that word must hold no 8- or 16-bit type that the module may only load, store and widen. */
 bool sw_require_full_type(sw_validator *v, val_inst *inst, uint32_t word);

@@ -55,8 +55,9 @@ bool sw_same_shape(const sw_validator *v, val_type *a, val_type *b)
             same = !sw_constants_differ(v, word_at(a->inst, word), word_at(b->inst, word));
         return same;
     }
-    return a->count == b->count ||
-           (a->opcode == SPV_OP_TYPE_VECTOR_ID_EXT && a->opcode == b->opcode && (!a->count || !b->count));
+    if (a->opcode == SPV_OP_TYPE_VECTOR_ID_EXT && a->opcode == b->opcode)
+        return a->count == b->count || !a->count || !b->count;
+    return a->count == b->count && is_any_vector(a) == is_any_vector(b);
 }
 
 static bool is_alike(const sw_validator *v, val_type *type, val_type *model, val_pattern pattern)

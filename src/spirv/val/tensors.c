@@ -124,19 +124,13 @@ static bool check_view_type(sw_validator *v, val_inst *inst)
     return true;
 }
 
-static bool check_type(sw_validator *v, val_inst *inst, uint32_t word, uint32_t opcode)
-{
-    val_type *type = sw_type_in(v, inst, word);
-    return EXPECT(word, type->opcode == opcode, "an %s", sw_spirv_opcode_name(opcode));
-}
-
 /* It takes a layout or view and `each` integers for each dimension, or with 0 those that the grammar lists.
  */
 static bool check_setter(sw_validator *v, val_inst *inst, uint32_t type, uint32_t each)
 {
     uint64_t dimensions;
     bool is_counted = each && integer_value(v, word_at(result_type(v, inst)->inst, 2), &dimensions);
-    bool valid = check_type(v, inst, RESULT, type) && MATCH(3, SAME) &&
+    bool valid = sw_require_type(v, inst, RESULT, type) && MATCH(3, SAME) &&
                  REQUIRE(v, inst, !is_counted || inst->count - 4u == each * dimensions, NULL,
                          "there are %u values, but %u dimensions take %u each", inst->count - 4u,
                          (unsigned)dimensions, each);
@@ -171,7 +165,7 @@ static bool check_addressing(sw_validator *v, val_inst *inst, uint32_t word)
         word++;
     uint32_t mask = word_at(inst, word++);
     if (mask & SPV_TENSOR_ADDRESSING_OPERANDS_TENSOR_VIEW &&
-        !check_type(v, inst, word++, SPV_OP_TYPE_TENSOR_VIEW_NV))
+        !sw_require_type(v, inst, word++, SPV_OP_TYPE_TENSOR_VIEW_NV))
         return false;
     return !(mask & SPV_TENSOR_ADDRESSING_OPERANDS_DECODE_FUNC) ||
            (REQUIRE(v, inst, inst->type, NULL, "only a load takes a DecodeFunc") &&
@@ -186,7 +180,7 @@ static bool check_matrix_access(sw_validator *v, val_inst *inst)
                   storage == SPV_STORAGE_CLASS_WORKGROUP || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
                       storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER,
                   "a Workgroup, StorageBuffer or PhysicalStorageBuffer pointer") &&
-           check_type(v, inst, word + 2, SPV_OP_TYPE_TENSOR_LAYOUT_NV) &&
+           sw_require_type(v, inst, word + 2, SPV_OP_TYPE_TENSOR_LAYOUT_NV) &&
            sw_check_memory_operands(v, inst, word + 3, type_at(v, inst, word),
                                     inst->type ? SW_READS : SW_WRITES) &&
            check_addressing(v, inst, word + 3);
@@ -202,8 +196,8 @@ bool sw_check_tensor(sw_validator *v, val_inst *inst)
     case SPV_OP_TENSOR_QUERY_SIZE_ARM: return check_size_query(v, inst);
     case LAYOUT: return check_layout_type(v, inst);
     case VIEW: return check_view_type(v, inst);
-    case SPV_OP_CREATE_TENSOR_LAYOUT_NV: return check_type(v, inst, RESULT, LAYOUT);
-    case SPV_OP_CREATE_TENSOR_VIEW_NV: return check_type(v, inst, RESULT, VIEW);
+    case SPV_OP_CREATE_TENSOR_LAYOUT_NV: return sw_require_type(v, inst, RESULT, LAYOUT);
+    case SPV_OP_CREATE_TENSOR_VIEW_NV: return sw_require_type(v, inst, RESULT, VIEW);
     case SPV_OP_TENSOR_LAYOUT_SET_BLOCK_SIZE_NV:
     case SPV_OP_TENSOR_LAYOUT_SET_DIMENSION_NV:
     case SPV_OP_TENSOR_LAYOUT_SET_STRIDE_NV: return check_setter(v, inst, LAYOUT, 1);
