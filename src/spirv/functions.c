@@ -1,6 +1,10 @@
 /* functions.c - dividing a module into functions and blocks, and following calls from the entry points. */
 #include "spirv/functions.h"
 
+/* Entry points times the functions that each reaches, so a small module could otherwise ask for any amount of
+ * memory. */
+enum { MOST_REACHED = 1 << 22 };
+
 /* In the order of their bits. */
 static const uint16_t models[SW_STAGE_COUNT] = {SPV_EXECUTION_MODEL_VERTEX,
                                                 SPV_EXECUTION_MODEL_TESSELLATION_CONTROL,
@@ -203,12 +207,17 @@ sw_spirv_functions sw_spirv_find_functions(sw_arena *arena, sw_spirv_module *mod
     sw_edges edges = connect(arena, &found, divide(arena, module, &found));
     sw_graph calls = sw_make_graph(arena, &edges, found.functions.count, 0);
     find_recursion(arena, &found, &calls);
+    size_t reached = 0;
     for (uint32_t index = 0; index < found.entry_points.count; index++) {
         const sw_spirv_entry_point *entry = &found.entry_points.items[index];
         reach(arena, &found, index, entry->function);
         for (uint32_t i = 0; i < entry->reached.count; i++)
             SW_EACH (callee, &found.functions.items[entry->reached.items[i]].callees)
                 reach(arena, &found, index, *callee);
+        if ((reached += entry->reached.count) > MOST_REACHED)
+            sw_fail(arena->context, SW_UNSUPPORTED, SW_NOWHERE,
+                    "entry points that reach more than %d functions between them are not supported",
+                    MOST_REACHED);
     }
     return found;
 }

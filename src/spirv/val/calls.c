@@ -116,6 +116,18 @@ static void check_call(sw_validator *v, val_inst *inst)
             check_argument(v, inst, 4 + i, member_type(v, type, i));
 }
 
+static void check_callers(sw_validator *v, val_inst *inst)
+{
+    sw_spirv_use_list uses = uses_of(v, inst->id);
+    bool is_entry_point = false; /* an OpEntryPoint comes before any call */
+    SW_EACH (use, &uses) {
+        val_inst *user = user_of(v, use);
+        is_entry_point |= user->opcode == SPV_OP_ENTRY_POINT && use->word == 2;
+        if (is_entry_point && user->opcode == SPV_OP_FUNCTION_CALL)
+            sw_report(v, user, NULL, "%s is an entry point, so it cannot be called", sw_show_id(v, inst->id));
+    }
+}
+
 static void check_entry_point(sw_validator *v, val_inst *inst)
 {
     const sw_spirv_function *function =
@@ -123,17 +135,15 @@ static void check_entry_point(sw_validator *v, val_inst *inst)
     if (v->vulkan && function->may_recurse)
         sw_report(v, inst, "VUID-StandaloneSpirv-None-04634",
                   "this entry point reaches a function that calls itself, directly or not");
-    sw_spirv_use_list uses = uses_of(v, function->inst->id);
-    SW_EACH (use, &uses)
-        if (user_of(v, use)->opcode == SPV_OP_FUNCTION_CALL)
-            sw_report(v, user_of(v, use), NULL, "%s is an entry point, so it cannot be called",
-                      sw_show_id(v, function->inst->id));
 }
 
 bool sw_check_calls(sw_validator *v, val_inst *inst)
 {
     switch (inst->opcode) {
-    case SPV_OP_FUNCTION: check_function(v, inst); break;
+    case SPV_OP_FUNCTION:
+        check_function(v, inst);
+        check_callers(v, inst);
+        break;
     case SPV_OP_FUNCTION_CALL: check_call(v, inst); break;
     case SPV_OP_ENTRY_POINT: check_entry_point(v, inst); break;
     default: return false;

@@ -125,7 +125,7 @@ static const sw_finding *describe(collector *c, const sw_error *error)
     sw_validator *v = c->v;
     sw_finding *finding = SW_NEW(c->results, sw_finding, 1);
     finding->message = error->message;
-    finding->rule = error->rule;
+    finding->rule = error->rule ? keep(c, sw_string_of(error->rule)) : NULL;
     if (!error->inst)
         return finding;
     val_inst *inst = &v->module->insts.items[error->inst];

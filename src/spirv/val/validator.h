@@ -51,7 +51,7 @@ typedef struct sw_validator {
 /* Reporting */
 
 /* Records an error and returns false. `inst` is NULL for the module as a whole. `rule` is NULL, or Vulkan's
- * id in full, as one literal: "VUID-StandaloneSpirv-None-04633"; it is shown only in Vulkan environments.
+ * id in full: "VUID-StandaloneSpirv-None-04633"; it is shown only in Vulkan environments.
  *
  * So that one mistake gives one error, a report is dropped if the instruction has one already, or refers to
  * the result of one that has. Messages start in lower case, end without a full stop, and say what was found
