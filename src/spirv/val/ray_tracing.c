@@ -5,6 +5,7 @@
 #define RAY FLOAT32X3, FLOAT32, FLOAT32X3, FLOAT32
 /* The scene, flags, cull mask, the binding table's offset and stride, the miss shader, and the ray. */
 #define TRACE ACCELERATION_STRUCTURE, INT32, INT32, INT32, INT32, INT32, RAY
+/* The same, where more of them must be unsigned. */
 #define TRACE_TO_OBJECT ACCELERATION_STRUCTURE, INT32, UINT32, UINT32, UINT32, UINT32, RAY
 /* The scene, the instance, primitive and geometry that were hit, and the kind of hit. */
 #define HIT ACCELERATION_STRUCTURE, INT32, INT32, INT32, UINT32

@@ -164,13 +164,14 @@ static bool refuse_pattern(sw_validator *v, val_inst *inst, uint32_t word, val_p
                            const char *rule)
 {
     sw_buffer text = {.arena = v->arena};
-    sw_append_text(&text, pattern & SHAPE_GROUP ? "" : "a value");
-    print_group(&text, pattern & SHAPE_GROUP, "a ", " or ");
+    bool is_single = (pattern & SHAPE_GROUP) == SCALAR && pattern & COMPONENT_GROUP;
+    sw_append_text(&text, is_single ? "a single" : pattern & SHAPE_GROUP ? "" : "a value");
+    print_group(&text, is_single ? 0 : pattern & SHAPE_GROUP, "a ", " or ");
     if (pattern & (WIDTH_GROUP | COMPONENT_GROUP)) {
-        sw_append_text(&text, " of");
+        sw_append_text(&text, is_single ? "" : " of");
         print_group(&text, pattern & WIDTH_GROUP, " ", " or ");
         print_group(&text, pattern & COMPONENT_GROUP, " ", " or ");
-        sw_append_text(&text, " type");
+        sw_append_text(&text, is_single ? "" : " type");
     }
     if (pattern & LIKENESS_GROUP) {
         uint32_t model = pattern & AS_PREVIOUS ? word - 1 : RESULT;
