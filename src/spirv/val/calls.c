@@ -1,4 +1,4 @@
-/* calls.c - functions, their parameters, and calls. */
+/* calls.c - functions, their parameters, calls, and the message of an abort. */
 #include "spirv/val/subjects.h"
 
 static void check_function(sw_validator *v, val_inst *inst)
@@ -128,6 +128,14 @@ static void check_callers(sw_validator *v, val_inst *inst)
     }
 }
 
+static void check_abort(sw_validator *v, val_inst *inst)
+{
+    val_type *wanted = type_named(v, inst->words[1]), *given = type_at(v, inst, 2);
+    if (!wanted->id || !have_same_shape(v, given, wanted))
+        sw_report(v, inst, NULL, "the message is %s, but its type is given as %s", sw_show_type(v, given),
+                  sw_show_type(v, wanted));
+}
+
 static void check_entry_point(sw_validator *v, val_inst *inst)
 {
     const sw_spirv_function *function =
@@ -146,6 +154,7 @@ bool sw_check_calls(sw_validator *v, val_inst *inst)
         break;
     case SPV_OP_FUNCTION_CALL: check_call(v, inst); break;
     case SPV_OP_ENTRY_POINT: check_entry_point(v, inst); break;
+    case SPV_OP_ABORT_KHR: check_abort(v, inst); break;
     default: return false;
     }
     return true;

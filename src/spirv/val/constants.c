@@ -123,6 +123,12 @@ bool sw_check_constants(sw_validator *v, val_inst *inst)
     case SPV_OP_SPEC_CONSTANT_COMPOSITE: check_composite(v, inst, false); break;
     case SPV_OP_CONSTANT_COMPOSITE_REPLICATE_EXT:
     case SPV_OP_SPEC_CONSTANT_COMPOSITE_REPLICATE_EXT: check_composite(v, inst, true); break;
+    case SPV_OP_CONSTANT_SIZE_OF_EXT: require_result(v, inst, SPV_OP_TYPE_INT, "an integer"); break;
+    case SPV_OP_CONSTANT_DATA_KHR:
+    case SPV_OP_SPEC_CONSTANT_DATA_KHR: require_result(v, inst, SPV_OP_TYPE_ARRAY, "an array"); break;
+    case SPV_OP_CONSTANT_FUNCTION_POINTER_INTEL:
+        require_result(v, inst, SPV_OP_TYPE_POINTER, "a pointer");
+        break;
     case SPV_OP_CONSTANT_NULL: check_null(v, inst); break;
     case SPV_OP_SPEC_CONSTANT_OP: check_operation(v, inst); break;
     default: return false;

@@ -259,6 +259,12 @@ static void check_forward_pointer(sw_validator *v, val_inst *inst)
                   "in Vulkan, only a pointer in PhysicalStorageBuffer may be declared ahead");
 }
 
+static void check_buffer(sw_validator *v, val_inst *inst)
+{
+    if (inst->words[2] != SPV_STORAGE_CLASS_UNIFORM && inst->words[2] != SPV_STORAGE_CLASS_STORAGE_BUFFER)
+        sw_report(v, inst, NULL, "a buffer's storage class is Uniform or StorageBuffer");
+}
+
 static void check_function_type(sw_validator *v, val_type *type)
 {
     uint32_t limit = v->options.limits[SW_LIMIT_FUNCTION_ARGUMENTS];
@@ -315,6 +321,7 @@ bool sw_check_types(sw_validator *v, val_inst *inst)
     case SPV_OP_TYPE_STRUCT: check_struct(v, type); break;
     case SPV_OP_TYPE_POINTER:
     case SPV_OP_TYPE_UNTYPED_POINTER_KHR: check_pointer(v, type); break;
+    case SPV_OP_TYPE_BUFFER_EXT: check_buffer(v, inst); break;
     case SPV_OP_TYPE_FUNCTION: check_function_type(v, type); break;
     default: break;
     }
