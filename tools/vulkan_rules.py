@@ -48,7 +48,8 @@ def table(heading: str, rules: list[tuple[str, str]], checked: set[int]) -> str:
         rows[name][int(number) not in checked].append(number)
     count = sum(len(row[0]) for row in rows.values())
     lines = [f"| {name} | {' '.join(yes)} | {' '.join(no)} |\n" for name, (yes, no) in sorted(rows.items())]
-    return f"{count} of {len(rules)} are checked.\n\n| {heading} | Checked | Not checked |\n|---|---|---|\n{''.join(lines)}"
+    top = f"| {heading} | Checked | Not checked |\n|---|---|---|\n"
+    return f"{count} of {len(rules)} are checked.\n\n{top}{''.join(lines)}"
 
 
 def main(clone: str) -> None:

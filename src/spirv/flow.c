@@ -130,7 +130,7 @@ sw_spirv_flow sw_spirv_find_flow(sw_arena *arena, const sw_spirv_functions *func
     add_structural_edges(arena, functions, flow.blocks, &edges);
     sw_graph structural = sw_make_graph(arena, &edges, root + 1, root);
     flow.structural_dominators = sw_find_dominators(arena, &structural);
-    SW_PUSH(arena, &flow.constructs, (sw_construct){SW_CONSTRUCT_NONE});
+    SW_PUSH(arena, &flow.constructs, (sw_construct){.kind = SW_CONSTRUCT_NONE});
     SW_EACH (block, &flow.structural_dominators.order)
         if (*block != root)
             place_block(arena, &flow, &functions->blocks.items[*block], *block);

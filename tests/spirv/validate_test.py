@@ -119,8 +119,6 @@ def read_cases(path: Path) -> list[Case]:
             cases.append(
                 Case(label, environment, tuple(flags), parts[1] == "accept", parts[3], count, bool(rest))
             )
-        elif cases and cases[-1].lines and cases[-1].lines[-1].count('"') % 2:
-            cases[-1].lines[-1] += f"\n{line}"
         elif line and not line.startswith("#"):
             cases[-1].lines.append(line)
     return cases
