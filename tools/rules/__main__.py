@@ -45,7 +45,7 @@ def main() -> int:
     commands.add_parser("check", help="fail if a matcher is out of date")
     prove = commands.add_parser("prove", help="prove the rules with Z3")
     prove.add_argument("only", nargs="?", default="", help="a regular expression for `file:line name`")
-    prove.add_argument("--seconds", type=int, default=300, help="Z3's limit for a batch of one rule's cases")
+    prove.add_argument("--seconds", type=int, default=300, help="Z3's limit for one rule")
     prove.add_argument("--verbose", action="store_true", help="print each rule's time")
     unfired = commands.add_parser("unfired", help="list the rules that none of these traces names")
     unfired.add_argument("traces", nargs="+", type=Path)

@@ -176,7 +176,7 @@ class Claim:
             return self.term(node).bits.resize(64)
         if node.kind == "call" and node.text in typed.set.tests:
             return truth(symbol(re.sub(r"\W", " ", str([part.text for part in node.walk()])), BOOL))
-        if node.kind == "name":
+        if node.kind == "name" and not typed.is_variable(node):
             return (
                 number(ir.NUMBERS[node.text], 64)
                 if node.text in ir.NUMBERS

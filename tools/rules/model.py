@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from . import ir
 from .ir import Type
-from .smt import BOOL, FALSE, TRUE, Term, any_of, as_bits, choose, concat, number, symbol
+from .smt import BOOL, FALSE, TRUE, Term, any_of, as_bits, choose, concat, costly, number, symbol
 
 FRACTION_BITS = {16: 10, 32: 23, 64: 52}
 
@@ -54,6 +54,18 @@ def shift_amount(a: Term, amount: Term) -> Term:
 
 def wide_product(a: Term, b: Term, signed: bool) -> Term:
     return a.resize(2 * a.width, signed) * b.resize(2 * a.width, signed)
+
+
+def divided(head: str, a: Term, b: Term) -> Term:
+    return costly(head, a.apply(head, b), a, b)
+
+
+def with_sign(negative: Term, a: Term) -> Term:
+    return choose(negative, -a, a)
+
+
+def size_of(a: Term) -> Term:
+    return with_sign(a.bit(-1), a)
 
 
 def least(a: Term, b: Term, signed: bool = False) -> Term:
@@ -170,20 +182,22 @@ def as_float(a: Term) -> Term:
     return Term(f"(_ to_fp {float_format(a.width)})", (a,), float_sort(a.width))
 
 
-def from_float(value: Term, width: int) -> Term:
-    return choose(Term("fp.isNaN", (value,), BOOL), some_nan(width), Term("fp.to_ieee_bv", (value,), width))
+def from_float(value: Term, width: int, *args: Term) -> Term:
+    """`args` are the bits that the value was computed from."""
+    nan = Term("fp.isNaN", (value,), BOOL)
+    bits = costly(value.head, choose(nan, some_nan(width), Term("fp.to_ieee_bv", (value,), width)), *args)
+    return canonical(bits)
 
 
 def ieee(head: str, *args: Term) -> Term:
     """One of SMT-LIB's operations, such as `fp.add RNE`, from bits to bits."""
     width = args[0].width
-    return from_float(Term(head, tuple(map(as_float, args)), float_sort(width)), width)
+    return from_float(Term(head, tuple(map(as_float, args)), float_sort(width)), width, *args)
 
 
 def rounded(head: str, rounding: str, value: Term, width: int) -> Term:
-    return from_float(
-        Term(f"(_ {head} {float_format(width)}) {rounding}", (value,), float_sort(width)), width
-    )
+    result = Term(f"(_ {head} {float_format(width)}) {rounding}", (value,), float_sort(width))
+    return from_float(result, width, value if isinstance(value.sort, int) else value.args[0])
 
 
 def absolute(a: Term) -> Term:
@@ -198,6 +212,20 @@ def on_magnitudes(head: str, a: Term, b: Term) -> Term:
     """Keeping the sign apart lets Z3 see that products which differ only in signs share a multiplier."""
     size = ieee(head, absolute(a), absolute(b))
     return choose(is_nan(size), size, concat(sign(a) ^ sign(b), magnitude(size)))
+
+
+def rounded_sum(factors: Sequence[Term], addend: Term) -> Term:
+    """A sum and a fused multiply-add are one function of the exact first term, which a wide format can hold."""
+    width = addend.width
+    head = "fp.fma RNE" if len(factors) == 2 else "fp.add RNE"
+    precision = 2 * FRACTION_BITS[width] + 2
+    roomy = f"{width - FRACTION_BITS[width] + 1} {precision}"
+    sort = f"(_ FloatingPoint {roomy})"
+    wide = [Term(f"(_ to_fp {roomy}) RNE", (as_float(factor),), sort) for factor in factors]
+    first = Term("fp.mul RNE", tuple(wide), sort) if len(wide) == 2 else wide[0]
+    bits = Term("fp.to_ieee_bv", (first,), width - FRACTION_BITS[width] + 1 + precision)
+    exact = choose(Term("fp.isNaN", (first,), BOOL), ~bits.like(0), bits)
+    return canonical(costly("rounded sum", ieee(head, *factors, addend), exact, addend))
 
 
 def float_less(a: Term, b: Term) -> Term:
@@ -240,8 +268,28 @@ def scaled(a: Term, exponent: Term) -> Term:
     return choose(is_zero(a) | is_infinite(a) | is_nan(a), canonical(a), result)
 
 
+def to_whole(rounding: str) -> Meaning:
+    """It adds to the magnitude what should carry, and clears the bits below the point."""
+
+    def meaning(_: Use, a: Term) -> Term:
+        size, fraction = magnitude(a), FRACTION_BITS[a.width]
+        bias = (1 << a.width - 2 - fraction) - 1
+        one, half = bias << fraction, bias - 1 << fraction
+        unit = size.like(1) << size.like(bias + fraction) - (size >> fraction)
+        outwards = {"down": a.bit(-1), "up": ~a.bit(-1)}.get(rounding, FALSE)
+        carry, becomes_one = {
+            "away": (unit >> 1, ~size.below(half)),
+            "even": ((unit >> 1) - as_bits((size & unit).equals(0), size.width), ~size.at_most(half)),
+        }.get(rounding, (choose(outwards, unit - 1, 0), outwards & ~is_zero(a)))
+        below_one = choose(becomes_one, size.like(one), 0)
+        whole = choose(size.below(one), below_one, size + carry & -unit)
+        return choose(size.below(bias + fraction << fraction), concat(sign(a), whole), canonical(a))
+
+    return meaning
+
+
 def whole_fits(use: Use, a: Term, signed: bool) -> Term:
-    whole = ieee("fp.roundToIntegral RTZ", a)
+    whole = to_whole("zero")(use, a)
     fraction = FRACTION_BITS[a.width]
     bias = (1 << a.width - 2 - fraction) - 1
     limit = min(bias + use.result.bits - signed << fraction, infinity(a.width))
@@ -258,10 +306,6 @@ def to_integer(signed: bool) -> Meaning:
         return choose(whole_fits(use, a, signed), exact, choose(a.bit(-1), lowest, ~lowest))
 
     return meaning
-
-
-def to_whole(rounding: str) -> Meaning:
-    return lambda _, a: ieee(f"fp.roundToIntegral {rounding}", a)
 
 
 # These see a float as bits, so they flush nothing and keep a NaN as it is.
@@ -282,10 +326,10 @@ MEANINGS: dict[str, Meaning] = ON_BITS | {
     "smul_high": lambda _, a, b: wide_product(a, b, True).field(a.width, a.width),
     "umul_wide": lambda _, a, b: wide_product(a, b, False),
     "smul_wide": lambda _, a, b: wide_product(a, b, True),
-    "udiv": lambda _, a, b: a.apply("bvudiv", b),
-    "sdiv": lambda _, a, b: a.apply("bvsdiv", b),
-    "urem": lambda _, a, b: a.apply("bvurem", b),
-    "srem": lambda _, a, b: a.apply("bvsrem", b),
+    "udiv": lambda _, a, b: divided("bvudiv", a, b),
+    "sdiv": lambda _, a, b: with_sign(a.bit(-1) ^ b.bit(-1), divided("bvudiv", size_of(a), size_of(b))),
+    "urem": lambda _, a, b: divided("bvurem", a, b),
+    "srem": lambda _, a, b: with_sign(a.bit(-1), divided("bvurem", size_of(a), size_of(b))),
     "and": lambda _, a, b: a & b,
     "or": lambda _, a, b: a | b,
     "xor": lambda _, a, b: a ^ b,
@@ -299,7 +343,7 @@ MEANINGS: dict[str, Meaning] = ON_BITS | {
     "umax": lambda _, a, b: greatest(a, b),
     "smin": lambda _, a, b: least(a, b, True),
     "smax": lambda _, a, b: greatest(a, b, True),
-    "abs": lambda _, a: choose(a.bit(-1), -a, a),
+    "abs": lambda _, a: size_of(a),
     "uadd_saturate": saturated("bvadd", False),
     "sadd_saturate": saturated("bvadd", True),
     "usub_saturate": saturated("bvsub", False),
@@ -320,19 +364,19 @@ MEANINGS: dict[str, Meaning] = ON_BITS | {
     "pointer_add": lambda _, a, b: a + b,
     "space_cast": space_cast,
     "fcompare": compare_floats,
-    "fadd": lambda _, a, b: ieee("fp.add RNE", a, b),
-    "fsub": lambda _, a, b: ieee("fp.add RNE", a, negated(b)),
+    "fadd": lambda _, a, b: rounded_sum([a], b),
+    "fsub": lambda _, a, b: rounded_sum([a], negated(b)),
     "fmul": lambda _, a, b: on_magnitudes("fp.mul RNE", a, b),
     "fdiv": lambda _, a, b: on_magnitudes("fp.div RNE", a, b),
-    "fma": lambda _, a, b, c: ieee("fp.fma RNE", concat(sign(a) ^ sign(b), magnitude(a)), absolute(b), c),
+    "fma": lambda _, a, b, c: rounded_sum([concat(sign(a) ^ sign(b), magnitude(a)), absolute(b)], c),
     "fmin": lambda _, a, b: float_extreme(a, b, True),
     "fmax": lambda _, a, b: float_extreme(a, b, False),
     "fcanonicalise": lambda _, a: canonical(a),
-    "ffloor": to_whole("RTN"),
-    "fceil": to_whole("RTP"),
-    "ftrunc": to_whole("RTZ"),
-    "fround_even": to_whole("RNE"),
-    "fround_away": to_whole("RNA"),
+    "ffloor": to_whole("down"),
+    "fceil": to_whole("up"),
+    "ftrunc": to_whole("zero"),
+    "fround_even": to_whole("even"),
+    "fround_away": to_whole("away"),
     "fldexp": lambda _, a, exponent: scaled(a, exponent),
     "fsqrt": lambda _, a: ieee("fp.sqrt RNE", a),
     "fconvert": lambda use, a: rounded("to_fp", "RNE", as_float(a), use.result.bits),

@@ -15,7 +15,8 @@ from .termination import makes_progress
 from .typed import Instance, TypedRule
 
 HARD = ("mul", "umul_high", "umul_wide", "udiv", "urem", "sdiv", "srem")
-BATCH = 32
+MOST_SHORTCUTS = 64  # a rule with more cases was split on a constant, whose value matters
+SOLVE = "(check-sat-using default)"  # after a push, a plain check would skip the preprocessing
 
 
 @dataclass(frozen=True)
@@ -72,24 +73,28 @@ def questions(typed: TypedRule) -> Iterator[tuple[str, smt.Term, dict[str, smt.T
                 yield where, claim.whole(), claim.shown
 
 
+def answers_to(scripts: list[str], seconds: int) -> list[str]:
+    """One process answers them all, as starting Z3 takes longer than most proofs."""
+    text = "".join(f"(push){script}(pop)\n" for script in scripts).replace("(check-sat)", SOLVE)
+    lines = smt.run_z3(text, seconds).splitlines() if scripts else []
+    return [*lines, *["nothing"] * len(scripts)][: len(scripts)]
+
+
 def prove_rule(typed: TypedRule, seconds: int = 120) -> Outcome:
     start = time.monotonic()
     cases = {smt.question(claim): (where, claim, shown) for where, claim, shown in questions(typed)}
-    scripts, failure = list(cases), ""
+    abstract = {exact: smt.question(claim, abstract=True) for exact, (_, claim, _) in cases.items()}
+    shortcuts = [exact for exact in cases if abstract[exact] != exact and len(cases) <= MOST_SHORTCUTS]
+    easy = dict(zip(shortcuts, answers_to([abstract[exact] for exact in shortcuts], seconds), strict=True))
+    left = [exact for exact in cases if easy.get(exact) != "unsat"]
     reached = [is_within_reach(typed, instance) for instance in typed.instances]
-    if not any(reached):
-        failure = "has no type that narrow"
-    for first in range(0, len(scripts), BATCH):
-        batch = scripts[first : first + BATCH]
-        answers = [*smt.run_z3("(reset)\n".join(batch), seconds).split(), *[""] * BATCH]
-        for script, answer in zip(batch, answers, strict=False):
-            where, claim, shown = cases[script]
-            if answer == "sat" and not failure:
-                failure = f"is wrong {where}: {smt.prove(claim, shown, seconds).counterexample}"
-            elif answer != "unsat" and not failure:
-                failure = f"was not decided {where}: Z3 says {' '.join(answers).replace('unsat', '').strip()}"
-        if failure:
-            break
+    failure = "" if any(reached) else "has no type that narrow"
+    for script, answer in zip(left, answers_to(left, seconds), strict=True):
+        where, claim, shown = cases[script]
+        if answer == "sat" and not failure:
+            failure = f"is wrong {where}: {smt.prove(claim, shown, seconds).counterexample}"
+        elif answer != "unsat" and not failure:
+            failure = f"was not decided {where}: Z3 says {answer}"
     return Outcome(typed, failure, len(cases), all(reached), time.monotonic() - start)
 
 

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-BOOL = "Bool"
+BOOL, COSTLY = "Bool", "costly"
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,16 +124,25 @@ def any_of(terms: Iterable[Term]) -> Term:
     return Term("or", (FALSE, *terms), BOOL)
 
 
+def costly(name: str, exact: Term, *args: Term) -> Term:
+    """Marks a function of the arguments that is dear to solve. Many proofs need only that it is a function."""
+    return Term(
+        COSTLY, (exact, symbol(f"{name} at {exact.sort} of {args[0].sort}", exact.sort, *args)), exact.sort
+    )
+
+
 def sort_text(sort: int | str) -> str:
     return f"(_ BitVec {sort})" if isinstance(sort, int) else sort
 
 
-def text_of(term: Term, declarations: dict[str, str]) -> str:
+def text_of(term: Term, declarations: dict[str, str], abstract: bool = False) -> str:
     """Writes each distinct subterm once, and notes the declarations that the text needs."""
     names: dict[Term, str] = {}
     bound: dict[str, str] = {}
 
     def visit(part: Term) -> str:
+        if part.head == COSTLY:
+            return visit(part.args[abstract])
         if part not in names:
             if part.is_free:
                 sorts = " ".join(sort_text(arg.sort) for arg in part.args)
@@ -164,10 +173,11 @@ def evaluate(terms: Sequence[Term], seconds: int = 300) -> list[int | None]:
     return [read_number(answer.strip()) if answer.strip().startswith("#") else None for answer in answers]
 
 
-def question(claim: Term, shown: dict[str, Term] | None = None) -> str:
-    """A script that looks for a counterexample to the claim, and for the values of the shown terms in it."""
+def question(claim: Term, shown: dict[str, Term] | None = None, abstract: bool = False) -> str:
+    """A script that looks for a counterexample to the claim, and for the values of the shown terms in it.
+    If `abstract`, costly functions are unknown ones, so only the lack of a counterexample means anything."""
     declarations: dict[str, str] = {}
-    body = text_of(~claim, declarations)
+    body = text_of(~claim, declarations, abstract)
     values = "".join(
         f'(echo "{name} =")(eval {text_of(term, declarations)} :completion true)\n'
         for name, term in (shown or {}).items()
