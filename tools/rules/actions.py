@@ -67,7 +67,7 @@ class Action:
 
     def type_of(self, term: Node) -> str:
         group = self.typed.group(term)
-        types = {instance[group] for instance in self.typed.instances}
+        types: set[ir.Type] = {instance[group] for instance in self.typed.instances}
         if len(types) == 1:
             return types.pop().enumerator
         for matched in self.typed.matched:

@@ -3,6 +3,9 @@
 The meanings follow the Vega manual. tests/amd/codegen/models_test.py compares each with the emulator.
 """
 
+# The lambdas in the tables cannot be annotated.
+# mypy: no-warn-return-any
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar

@@ -4,6 +4,9 @@ Numbers have 64 bits and wrap. One is signed if it is a negative literal, `.sign
 computed from one that is. That matters only to `<`, `>`, `<=`, `>=`, `>>`, `min` and `max`.
 """
 
+# The lambdas in the tables cannot be annotated.
+# mypy: no-warn-return-any
+
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass

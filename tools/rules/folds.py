@@ -7,7 +7,8 @@ from .ruleset import Building, RuleSet
 
 # What every target's selector takes (see src/passes/lower/lower.h).
 AT_ANY_TYPE = {"add", "sub", "shl", "and", "or", "xor", "select", "bitcast", "pointer_add", "fneg", "fabs", "fadd",
-               "fsub", "fmul", "fma", "fmin", "fmax", "fcompare", "fclass", "native_rsqrt", "native_reciprocal"}  # fmt: skip
+               "fsub", "fmul", "fma", "fmin", "fmax", "fcompare", "fclass", "native_rsqrt",
+               "native_reciprocal"}  # fmt: skip
 AT_32_BITS = {"mul", "umul_high", "smul_high", "umul_wide", "smul_wide", "lshr", "ashr", "funnel_right", "umin",
               "umax", "smin", "smax", "abs", "ucompare", "scompare", "join"}  # fmt: skip
 

@@ -147,9 +147,10 @@ def tree(forms: list[Form], declared: set[str]) -> list[str]:
 
 def check(typed: TypedRule) -> None:
     """Finds the mistakes that need no solver."""
-    claim = Claim(typed, typed.instances[0], Mode(), {})
-    for claim.instance in typed.instances if typed.set.rematches else []:  # noqa: B020
-        makes_progress(claim)
+    for instance in typed.instances if typed.set.rematches else typed.instances[:1]:
+        claim = Claim(typed, instance, Mode(), {})
+        if typed.set.rematches:
+            makes_progress(claim)
 
 
 def matcher(rules: RuleSet, typed_rules: list[TypedRule]) -> str:
@@ -160,10 +161,12 @@ def matcher(rules: RuleSet, typed_rules: list[TypedRule]) -> str:
         "/* NOLINTBEGIN */",
         f'#include "{rules.header}"',
         f"#define SW_REQUIRE(test) do {{ if (!(test)) return {rules.nothing}; }} while (0)",
-        f"#define SW_TRY(call) do {{ {rules.result_type} result = call; if ({rules.is_something}) return result; }} while (0)",
+        f"#define SW_TRY(call) do {{ {rules.result_type} result = call; "
+        f"if ({rules.is_something}) return result; }} while (0)",
         "#define SW_REACH(at, parent, index) sw_matched m##at = sw_matched_arg(match, parent, index); \\",
         "    sw_value v##at = m##at.value; sw_inst *i##at = m##at.inst; (void)v##at; (void)i##at",
-        "#define SW_START(at) sw_value v##at = i->few_args[at]; sw_inst *i##at = sw_inst_of(match->function, v##at); (void)i##at",
+        "#define SW_START(at) sw_value v##at = i->few_args[at]; "
+        "sw_inst *i##at = sw_inst_of(match->function, v##at); (void)i##at",
     ]
     for typed in typed_rules:
         check(typed)

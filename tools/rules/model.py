@@ -6,6 +6,9 @@ Every value is a bit vector, a float too. Integers may have any width. A NaN tha
 quiet one, and an unspecified result is an unknown function of the arguments.
 """
 
+# The lambdas in the tables cannot be annotated.
+# mypy: no-warn-return-any
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -318,7 +321,8 @@ ON_BITS: dict[str, Meaning] = {
     "fclass": lambda _, a, classes: in_classes(a, classes),
 }
 
-MEANINGS: dict[str, Meaning] = ON_BITS | {
+MEANINGS: dict[str, Meaning] = {
+    **ON_BITS,
     "add": lambda _, a, b: a + b,
     "sub": lambda _, a, b: a - b,
     "mul": lambda _, a, b: a * b,

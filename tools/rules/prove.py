@@ -16,7 +16,9 @@ from .typed import Instance, TypedRule
 
 HARD = ("mul", "umul_high", "umul_wide", "udiv", "urem", "sdiv", "srem")
 MOST_SHORTCUTS = 64  # a rule with more cases was split on a constant, whose value matters
-SOLVE = "(check-sat-using default)"  # after a push, a plain check would skip the preprocessing
+# Left to choose, Z3 takes floats and unknown functions to its general solver, which is far slower than bit-blasting.
+TO_BITS = "simplify fpa2bv simplify ackermannize_bv"
+SOLVE = f"(check-sat-using (then {TO_BITS} (if is-qfbv qfbv default)))"
 
 
 @dataclass(frozen=True)
