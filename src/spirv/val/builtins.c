@@ -169,6 +169,24 @@ static const struct built_in {
     {SPV_BUILT_IN_HIT_TRIANGLE_VERTEX_POSITIONS_KHR, TRIANGLE, HITS, 0, 8747, 8748, 8749},
 };
 
+/* Where a storage class has a rule of its own in some stages. No stage means neither Input nor Output. */
+static const struct finer_rule {
+    uint16_t built_in, rule;
+    sw_stages stages;
+} finer_rules[] = {
+    {SPV_BUILT_IN_POSITION, 4320, 0},
+    {SPV_BUILT_IN_POINT_SIZE, 4316, 0},
+    {SPV_BUILT_IN_CLIP_DISTANCE, 4190, 0},
+    {SPV_BUILT_IN_CULL_DISTANCE, 4199, 0},
+    {SPV_BUILT_IN_CLIP_DISTANCE, 4189, FRAGMENT},
+    {SPV_BUILT_IN_CULL_DISTANCE, 4198, FRAGMENT},
+    {SPV_BUILT_IN_LAYER, 4275, FRAGMENT},
+    {SPV_BUILT_IN_VIEWPORT_INDEX, 4407, FRAGMENT},
+    {SPV_BUILT_IN_PRIMITIVE_ID, 4336, MESH},
+    {SPV_BUILT_IN_TESS_LEVEL_OUTER, 4392, EVALUATION},
+    {SPV_BUILT_IN_TESS_LEVEL_INNER, 4396, EVALUATION},
+};
+
 /* What a MeshEXT shader has one of for each primitive. */
 static const struct mesh_output {
     uint16_t built_in;
@@ -345,6 +363,15 @@ static bool may_be_arrayed(const sw_validator *v, const struct built_in *row, sw
            has_capability(v, SPV_CAPABILITY_MESH_SHADING_NV);
 }
 
+static unsigned storage_rule(const struct built_in *row, sw_stages stages)
+{
+    for (const struct finer_rule *finer = finer_rules; finer < finer_rules + SW_COUNT_OF(finer_rules);
+         finer++)
+        if (finer->built_in == row->built_in && (stages ? finer->stages & stages : !finer->stages))
+            return finer->rule;
+    return row->storage_rule;
+}
+
 static bool check_reference(sw_validator *v, val_decoration *decoration, const struct built_in *row,
                             reference at)
 {
@@ -354,7 +381,7 @@ static bool check_reference(sw_validator *v, val_decoration *decoration, const s
                      : at.storage == NO_STORAGE               ? anywhere
                                                               : 0;
     if (!here)
-        return sw_report(v, at.inst, rule_id(v, decoration, row->storage_rule),
+        return sw_report(v, at.inst, rule_id(v, decoration, storage_rule(row, 0)),
                          "%s must be in %s storage, not in %s", name_of(decoration),
                          !row->outputs  ? "Input"
                          : !row->inputs ? "Output"
@@ -365,7 +392,7 @@ static bool check_reference(sw_validator *v, val_decoration *decoration, const s
                          "%s is for %s shaders, but a %s entry point uses it here", name_of(decoration),
                          sw_show_stages(v, anywhere), sw_show_stages(v, stages & ~anywhere));
     if (stages & ~here)
-        return sw_report(v, at.inst, rule_id(v, decoration, row->storage_rule),
+        return sw_report(v, at.inst, rule_id(v, decoration, storage_rule(row, stages & ~here)),
                          "in a %s shader, %s must be an %s", sw_show_stages(v, stages & ~here),
                          name_of(decoration), at.storage == SPV_STORAGE_CLASS_INPUT ? "output" : "input");
     if (stages && row->shape & ARRAYED && !check_type(v, decoration, row, may_be_arrayed(v, row, stages)))

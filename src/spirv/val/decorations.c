@@ -324,6 +324,8 @@ static bool check_meaning(sw_validator *v, val_decoration *decoration, val_inst 
     bool member = decoration->member != SW_SPIRV_NO_MEMBER;
     switch (decoration->kind) {
     case SPV_DECORATION_BUILT_IN: return member || check_built_in_target(v, decoration, target);
+    case SPV_DECORATION_BLOCK: /* even when a group passes it on */
+    case SPV_DECORATION_BUFFER_BLOCK: return check_target(v, decoration, target);
     case SPV_DECORATION_COMPONENT: return check_component(v, decoration, target);
     case SPV_DECORATION_NON_WRITABLE:
     case SPV_DECORATION_NON_READABLE: return member || check_access(v, decoration, target);
