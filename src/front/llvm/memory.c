@@ -22,6 +22,16 @@ sw_value sw_llvm_allocate(llvm_reader *reader, llvm_type *pointer, sw_value byte
     return sw_convert(reader->builder, SW_OP_SPACE_CAST, pointer->part, memory);
 }
 
+/* Too large a count must not wrap round to a size that fits. It gives 2 GiB or so, which no stack has. */
+static sw_value bytes_for(sw_builder *builder, sw_value count, uint64_t size)
+{
+    if (sw_type_of(builder->function, count) != SW_TYPE_I64)
+        count = sw_resize(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32, count);
+    count = sw_binary_with(builder, SW_OP_UMIN, count, INT32_MAX / SW_MAX(size, 1));
+    return sw_binary_with(builder, SW_OP_MUL, sw_resize(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32, count),
+                          size);
+}
+
 llvm_value sw_llvm_read_alloca(llvm_reader *reader)
 {
     llvm_type *type = sw_llvm_read_sized_type(reader);
@@ -33,9 +43,7 @@ llvm_value sw_llvm_read_alloca(llvm_reader *reader)
         if (sw_is_constant(reader->builder->function, count.parts[0], &known))
             bytes = sw_llvm_size_of(reader, &(llvm_type){.size = SW_MIN(known, UINT32_MAX) * type->size});
         else
-            bytes =
-                sw_binary(reader->builder, SW_OP_MUL,
-                          sw_resize(reader->builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32, count.parts[0]), bytes);
+            bytes = bytes_for(reader->builder, count.parts[0], type->size);
         sw_llvm_read_trailer(reader);
     }
     llvm_type *pointer = sw_llvm_pointer_type(reader->types, reader->trailer.space);
