@@ -183,11 +183,18 @@ void sw_enter_block(sw_variables *variables, sw_block block)
         define(variables, variables->merges.items[*index].variable, MERGE | *index);
 }
 
+/* A phi may take any value for an undefined one, and need not take the same for an address and its check. */
+static sw_value unset_value(sw_function *function, sw_type type)
+{
+    return function->module->robustness == SW_ROBUST_NONE ? sw_undefined(function, type)
+                                                          : sw_constant(function, type, 0);
+}
+
 static sw_value value_of(sw_variables *variables, definition found, sw_type type)
 {
     sw_function *function = variables->function;
     if (!(found & MERGE))
-        return found ? sw_current(function, found) : sw_undefined(function, type);
+        return found ? sw_current(function, found) : unset_value(function, type);
     merge *site = &variables->merges.items[found & ~MERGE];
     if (!site->phi) {
         site->phi = sw_add_phi(function, site->block, type);

@@ -191,6 +191,16 @@ static void prepare(sw_function *function)
     sw_drop_promises(function);
 }
 
+/* A phi may take any value for an undefined one, and need not take the same for an address and its check. */
+static void settle_undefined_values(sw_function *function)
+{
+    sw_each_block (block, function)
+        sw_each_inst (value, function, block)
+            sw_each_arg (arg, function, value)
+                if (sw_op_of(function, *arg) == SW_OP_UNDEFINED)
+                    *arg = sw_constant(function, sw_type_of(function, *arg), 0);
+}
+
 static void check_function(sw_function *function, const sw_extension *extensions, uint32_t index)
 {
     sw_arena *scratch = sw_scratch(function);
@@ -211,6 +221,7 @@ static void check_function(sw_function *function, const sw_extension *extensions
         sw_replace(function, *span, sw_arg(function, *span, 0));
     while (state.copies.count > 0)
         branch_around_copy(function, &SW_POP(&state.copies));
+    settle_undefined_values(function);
 }
 
 void sw_add_guards(sw_module *module)

@@ -93,6 +93,26 @@ class MeaningTest(CommandTest):
         for pointer in ("PRIVATE null", "PRIVATE undef", "LOCAL null"):
             self.expect([0], kernel(store_and_load(pointer)))
 
+    def test_an_unset_pointer_does_not_lend_its_bounds_to_another(self):
+        """It is only seen to be undefined after inlining. Odd lanes choose a pointer that is far out."""
+        get = "define internal PRIVATE @get(PRIVATE %c) {\n%p = load PRIVATE, PRIVATE %c\nret PRIVATE %p\n}"
+        for setting in "", "store PRIVATE undef, PRIVATE %cell":
+            body = f"""%a = alloca [4 x i32], addrspace(5)\n%cell = alloca PRIVATE, addrspace(5)\n{setting}
+                %unset = call PRIVATE @get(PRIVATE %cell)\n%i = add i32 %x, 500000
+                %far = getelementptr i32, PRIVATE %a, i32 %i\n%odd = trunc i32 %id to i1
+                br i1 %odd, label %then, label %join\nthen:\nstore volatile i32 1, GLOBAL %slot\nbr label %join
+                join:\n%p = phi PRIVATE [ %unset, %entry ], [ %far, %then ]\n%seen = load volatile i32, PRIVATE %p
+                %result = select i1 %odd, i32 %seen, i32 7"""
+            self.expect([7, 0, 7, 0], kernel(body, get), mode="--robust=private")
+
+    def test_a_run_time_count_does_not_wrap_round(self):
+        for type_, count in ("i32", 2**30 + 1), ("i64", 2**32 + 1):
+            body = f"""%zero = load {type_}, GLOBAL %out\n%n = add {type_} %zero, {count}
+                %a = alloca i32, {type_} %n, addrspace(5)\n{store_and_load("PRIVATE %a")}"""
+            self.write("k.ll", kernel(body))
+            for way in WAYS:
+                self.refuse(1, "stack", "run", "k.ll", "--robust", *way, "--global", 1, "--arg", "i32[2]")
+
     def test_a_pointer_from_memory_still_reaches_its_object(self):
         body = """%a = alloca [4 x i32], addrspace(5)\n%cell = alloca ptr, addrspace(5)
             %flat = addrspacecast PRIVATE %a to ptr\n%odd = trunc i32 %id to i1
