@@ -56,7 +56,9 @@ static bool check_product(sw_validator *v, val_inst *inst)
 
 static bool check_dot(sw_validator *v, val_inst *inst)
 {
-    return SIGNATURE(FLOAT, VECTOR | SAME_COMPONENT, VECTOR | SAME_COMPONENT | SAME_SHAPE | AS_PREVIOUS) &&
+    return SIGNATURE(FLOAT, VECTOR | SAME_COMPONENT, VECTOR | SAME_COMPONENT) &&
+           agree(v, inst, "components on the left", type_at(v, inst, 3)->count, "components on the right",
+                 type_at(v, inst, 4)->count) &&
            (!(result_type(v, inst)->holds & SW_HOLDS_BFLOAT16) ||
             sw_require_capability(v, inst, SPV_CAPABILITY_B_FLOAT16_DOT_PRODUCT_KHR,
                                   "a bfloat16 dot product"));

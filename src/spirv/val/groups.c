@@ -26,7 +26,7 @@ static bool check_bit_count(sw_validator *v, val_inst *inst)
 static bool check_rotate(sw_validator *v, val_inst *inst)
 {
     uint64_t size;
-    return SIGNATURE(VALUES, EXECUTION_SCOPE, SAME, UINT, UINT | CONSTANT) &&
+    return SIGNATURE(IEEE_VALUES, EXECUTION_SCOPE, SAME, UINT, UINT | CONSTANT) &&
            REQUIRE(v, inst, !integer_value(v, word_at(inst, 6), &size) || (size && !(size & (size - 1))),
                    NULL, "the cluster size is %llu, but must be a power of two", (unsigned long long)size);
 }

@@ -214,7 +214,9 @@ static bool check_pointed_texel(sw_validator *v, val_inst *inst, const val_image
            EXPECT(RESULT, pointer->opcode != SPV_OP_TYPE_POINTER || texel == image->texel || is_half_vector,
                   "a pointer to the image's sampled type, %s", sw_show_type(v, image->texel)) &&
            REQUIRE(v, inst, !v->vulkan || is_atomic || is_half_vector,
-                   "VUID-StandaloneSpirv-OpImageTexelPointer-04658",
+                   inst->opcode == SPV_OP_IMAGE_TEXEL_POINTER
+                       ? "VUID-StandaloneSpirv-OpImageTexelPointer-04658"
+                       : "VUID-StandaloneSpirv-OpUntypedImageTexelPointerEXT-11416",
                    "the image's format is %s, but Vulkan's atomics need R32f, R32i, R32ui, R64i or R64ui",
                    sw_spirv_enumerant_name(SPV_KIND_IMAGE_FORMAT, image->format));
 }
@@ -229,14 +231,16 @@ static bool check_texel_pointer(sw_validator *v, val_inst *inst)
     uint32_t size = image.dim == SPV_DIM_CUBE ? 3 : plane_size(&image) + image.arrayed;
     uint64_t sample;
     return EXPECT(word, is_pointer(pointer) && type->opcode == SPV_OP_TYPE_IMAGE, "a pointer to an image") &&
+           (is_typed || sw_require_type(v, inst, word, SPV_OP_TYPE_UNTYPED_POINTER_KHR)) &&
            check_pointed_texel(v, inst, &image) &&
            check_dim(v, inst, &image,
                      !is_attachment(&image) &&
                          (!image.arrayed || (has_levels(&image) && image.dim != SPV_DIM_3D)),
                      NULL) &&
-           MATCH(word + 1, INTS) && MATCH(word + 2, INT) &&
-           EXPECT(word + 1, type_at(v, inst, word + 1)->count == size, "%u components long for this image",
-                  size) &&
+           check_coordinate(v, inst, word + 1, is_typed ? INTS : INTS | BITS32, size) &&
+           MATCH(word + 2, INT) &&
+           EXPECT(word + 1, !is_typed || type_at(v, inst, word + 1)->count == size,
+                  "%u components long for this image", size) &&
            REQUIRE(v, inst,
                    image.multisampled || (integer_value(v, inst->words[word + 2], &sample) && !sample), NULL,
                    "the image is not multisampled, so the sample must be the constant 0");
@@ -259,10 +263,18 @@ static bool check_mipmapped(sw_validator *v, val_inst *inst, const val_image *im
                    "in Vulkan, only an image whose Sampled is 1 has levels to ask about");
 }
 
+static bool is_tile_attachment(const sw_validator *v, val_inst *image)
+{
+    return image->opcode == SPV_OP_LOAD &&
+           type_at(v, image, 3)->storage == SPV_STORAGE_CLASS_TILE_ATTACHMENT_QCOM;
+}
+
 static bool check_query(sw_validator *v, val_inst *inst)
 {
     val_image image;
-    if (!find_image(v, inst, 3, inst->opcode == SPV_OP_IMAGE_QUERY_LOD, &image))
+    if (!find_image(v, inst, 3, inst->opcode == SPV_OP_IMAGE_QUERY_LOD, &image) ||
+        !REQUIRE(v, inst, !v->vulkan || !is_tile_attachment(v, def_at(v, inst, 3)),
+                 "VUID-StandaloneSpirv-TileAttachmentQCOM-10697", "a tile attachment cannot be queried"))
         return false;
     switch (inst->opcode) {
     case SPV_OP_IMAGE_QUERY_SIZE_LOD:

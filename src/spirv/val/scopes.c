@@ -185,7 +185,7 @@ static bool check_vulkan_semantics(sw_validator *v, val_inst *inst, uint32_t bit
     return REQUIRE(v, inst, bits & VULKAN_STORAGE, "VUID-StandaloneSpirv-MemorySemantics-10870",
                    "semantics with an order need UniformMemory, WorkgroupMemory, ImageMemory or OutputMemory "
                    "too") &&
-           REQUIRE(v, inst, !v->vulkan || !int32_value(v, scope_id, &scope) || scope != SPV_SCOPE_INVOCATION,
+           REQUIRE(v, inst, !int32_value(v, scope_id, &scope) || scope != SPV_SCOPE_INVOCATION,
                    "VUID-StandaloneSpirv-None-04641",
                    "the Invocation memory scope takes only Relaxed semantics");
 }

@@ -57,7 +57,10 @@ bool sw_same_shape(const sw_validator *v, val_type *a, val_type *b)
     }
     if (a->opcode == SPV_OP_TYPE_VECTOR_ID_EXT && a->opcode == b->opcode)
         return a->count == b->count || !a->count || !b->count;
-    return a->count == b->count && is_any_vector(a) == is_any_vector(b);
+    if (a->opcode == SPV_OP_TYPE_VECTOR_ID_EXT || b->opcode == SPV_OP_TYPE_VECTOR_ID_EXT)
+        return a->count == b->count && (is_vector(a) || is_vector(b)) &&
+               has_capability(v, SPV_CAPABILITY_LONG_VECTOR_EXT);
+    return a->count == b->count;
 }
 
 static bool is_alike(const sw_validator *v, val_type *type, val_type *model, val_pattern pattern)
