@@ -60,6 +60,9 @@ static void survey_function(sw_amd_callees *callees, const sw_function *function
     const sw_module *module = function->module;
     sw_each_block (block, function) {
         sw_each_inst (value, function, block) {
+            /* This has yet to be expanded, and will then ask the packet where workgroup memory ends. */
+            if (sw_op_of(function, value) == SW_OP_IS_CONFINED && module->robustness == SW_ROBUST_ALL)
+                callees->unknown.inputs |= 1U << SW_AMD_INPUT_DISPATCH_POINTER;
             sw_each_arg (arg, function, value) {
                 const sw_inst *inst = sw_inst_of(function, *arg);
                 sw_amd_input input = sw_amd_input_for(function, inst);

@@ -66,6 +66,18 @@ class MeaningTest(CommandTest):
             [7, 7, 7, 0, 7, 0, 0, 0], kernel(body + store_and_load("ptr %p", value="%seven"), functions)
         )
 
+    def test_an_indirect_callee_can_test_a_generic_pointer(self):
+        """The test needs the dispatch packet, which nothing in the source asks for."""
+        functions = "".join(
+            f"""define internal i32 @f{n}(ptr %p, i32 %id) {{
+            {store_and_load("ptr %p", value=n)}\nret i32 %result\n}}\n"""
+            for n in (5, 6)
+        )
+        body = """%a = alloca [3 x i32], addrspace(5)\n%flat = addrspacecast PRIVATE %a to ptr
+            %odd = trunc i32 %id to i1\n%callee = select i1 %odd, ptr @f5, ptr @f6
+            %result = call i32 %callee(ptr %flat, i32 %id)"""
+        self.expect([6, 5, 6, 0, 0], kernel(body, functions))
+
     def test_each_lane_has_its_own_run_time_size(self):
         body = "%a = alloca i32, i32 %id, addrspace(5)\n%b = alloca i32, i32 %id, addrspace(5)\n"
         self.expect([0, 0, 0, 7, 7], kernel(body + store_and_load("PRIVATE %a", "2")))
