@@ -229,7 +229,7 @@ static const char *name_of(val_decoration *decoration)
 
 static const char *rule_id(sw_validator *v, val_decoration *decoration, unsigned number)
 {
-    sw_buffer text = {.arena = v->arena};
+    sw_buffer text = {.arena = &v->arena->context->results}; /* the finding keeps it, and outlives `v` */
     sw_print(&text, "VUID-%s-%s-%05u", name_of(decoration), name_of(decoration), number);
     return sw_buffer_text(&text);
 }
