@@ -217,8 +217,7 @@ static void check_store(sw_validator *v, val_inst *inst)
     else if (!v->options.relax_struct_store || !is_struct(value) || !are_alike(v, pointer->element, value))
         check_pointee(v, inst, pointer, value);
     if (v->vulkan && value->holds & SW_HOLDS_OPAQUE && is_descriptor(sw_innermost(v, value)) &&
-        sw_innermost(v, value)->opcode != SPV_OP_TYPE_TENSOR_ARM && !v->options.before_hlsl_legalization &&
-        !has_capability(v, SPV_CAPABILITY_BINDLESS_TEXTURE_NV))
+        sw_innermost(v, value)->opcode != SPV_OP_TYPE_TENSOR_ARM && !v->options.before_hlsl_legalization)
         sw_report(v, inst, "VUID-StandaloneSpirv-OpTypeImage-06924",
                   "images, samplers and acceleration structures cannot be stored");
     sw_check_memory_operands(v, inst, 3, pointer, SW_WRITES);
