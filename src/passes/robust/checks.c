@@ -10,6 +10,7 @@
 #include "passes/robust/conditions.h"
 #include "passes/robust/promises.h"
 #include "passes/robust/robust.h"
+#include "passes/robust/triples.h"
 
 /* Lanes' private memory is interleaved by dword, so an access that is less aligned than it claims to be could
  * reach the next lane's. Objects are aligned this far, and offsets are tested. */
@@ -204,6 +205,7 @@ static void settle_undefined_values(sw_function *function)
 static void check_function(sw_function *function, const sw_extension *extensions, uint32_t index)
 {
     sw_arena *scratch = sw_scratch(function);
+    sw_narrow_loads_of_three(function);
     prepare(function);
     sw_dominators dominators = sw_find_flow(function).dominators;
     sw_remove_unreachable_blocks(function, &dominators);
