@@ -77,6 +77,8 @@ class MeaningTest(CommandTest):
             %odd = trunc i32 %id to i1\n%callee = select i1 %odd, ptr @f5, ptr @f6
             %result = call i32 %callee(ptr %flat, i32 %id)"""
         self.expect([6, 5, 6, 0, 0], kernel(body, functions))
+        code = self.succeed("compile", "k.ll", "-t", "gfx900", "--robust", "-S", "-o", "-").decode()
+        self.assertRegex(code, r"amdhsa_user_sgpr_dispatch_ptr\s+1")
 
     def test_each_lane_has_its_own_run_time_size(self):
         body = "%a = alloca i32, i32 %id, addrspace(5)\n%b = alloca i32, i32 %id, addrspace(5)\n"
