@@ -43,9 +43,10 @@ typedef struct sw_spirv_module {
 typedef struct sw_spirv_parse_options {
     uint32_t max_bound; /* 0 for SW_SPIRV_USUAL_MAX_BOUND */
     bool keep_unknown;  /* keep what the grammar lacks as SW_SPIRV_WORD_UNKNOWN, rather than refuse it */
+    bool borrow; /* the bytes outlive the module, which will not be edited, so they need not be copied */
 } sw_spirv_parse_options;
 
-/* Copies the bytes. Fails unless each instruction has the operands that the grammar asks for and no id is 0.
+/* Fails unless each instruction has the operands that the grammar asks for and no id is 0.
  * Memory is in proportion to the size and the highest id defined, never to the bound that the header claims.
  */
 sw_spirv_module *sw_spirv_parse(sw_arena *arena, const void *data, size_t size,

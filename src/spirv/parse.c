@@ -320,9 +320,11 @@ sw_spirv_module *sw_spirv_parse(sw_arena *arena, const void *data, size_t size,
     sw_spirv_module *module = SW_NEW(arena, sw_spirv_module, 1);
     module->arena = arena;
     read_header(module, data, size, options.max_bound ? options.max_bound : SW_SPIRV_USUAL_MAX_BOUND);
+    bool in_place = options.borrow && (uintptr_t)data % sizeof(uint32_t) == 0 &&
+                    module->big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     parser p = {.module = module,
                 .options = options,
-                .words = sw_copy(arena, data, size / 4, 4),
+                .words = in_place ? (uint32_t *)data : sw_copy(arena, data, size / 4, 4),
                 .word_count = (uint32_t)(size / 4)};
     if (p.words[0] != SPV_MAGIC)
         for (uint32_t i = 0; i < p.word_count; i++)

@@ -56,7 +56,7 @@ static void run(void (*body)(sw_context *, void *))
 static sw_spirv_module *parse(sw_context *context, bool keep_unknown)
 {
     return sw_spirv_parse(&context->work, binary.words, binary.size,
-                          (sw_spirv_parse_options){0, keep_unknown});
+                          (sw_spirv_parse_options){.keep_unknown = keep_unknown});
 }
 
 static void assert_written_back(sw_context *context, const sw_spirv_module *module)

@@ -40,7 +40,8 @@ static void read_options(sw_validator *v, sw_context *context, const sw_validate
 
 static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
 {
-    sw_spirv_parse_options options = {.max_bound = SW_MAX(v->options.limits[SW_LIMIT_ID_BOUND], 1)};
+    sw_spirv_parse_options options = {.max_bound = SW_MAX(v->options.limits[SW_LIMIT_ID_BOUND], 1),
+                                      .borrow = true};
     sw_string input = {source->data, source->size};
     if (!sw_spirv_is_text(input.text, input.length)) {
         sw_string decoded = sw_spirv_read_hexadecimal_module(v->arena, input);
