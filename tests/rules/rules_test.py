@@ -177,6 +177,7 @@ class Rules(unittest.TestCase):
             "fmul(x:f16, 1.0) -> x": "denormals flushed",
             "fsub(x:f16, x) -> 0.0": "x = 0x[7f][c-f]..,",
             "fcanonicalise(x:f16) -> x if !flushes": "x = 0x[7f][cd]..,",
+            "fconvert:f32(bitcast:f16(x:i16)) -> signed_to_float(x)": "at f32, f16, i16",
             "xor(fcompare[<](x, y), 1) -> fcompare[>=](x, y)": "at i1, f16",
             "fdiv(x, fsqrt(y)) -> fmul(x, native_rsqrt(y)); over the reals": "needs a permission",
             "fdiv(x, C) -> fmul(x, C) if may_use_reciprocal; over the reals": "over the reals: x = ",

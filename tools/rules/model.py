@@ -188,7 +188,8 @@ def as_float(a: Term) -> Term:
 def from_float(value: Term, width: int, *args: Term) -> Term:
     """`args` are the bits that the value was computed from."""
     nan = Term("fp.isNaN", (value,), BOOL)
-    bits = costly(value.head, choose(nan, some_nan(width), Term("fp.to_ieee_bv", (value,), width)), *args)
+    name = f"{value.head} {value.args[0].sort}"  # one head converts both integers and floats
+    bits = costly(name, choose(nan, some_nan(width), Term("fp.to_ieee_bv", (value,), width)), *args)
     return canonical(bits)
 
 
@@ -218,16 +219,17 @@ def on_magnitudes(head: str, a: Term, b: Term) -> Term:
 
 
 def rounded_sum(factors: Sequence[Term], addend: Term) -> Term:
-    """A sum and a fused multiply-add are one function of the exact first term, which a wide format can hold."""
+    """A sum and a fused multiply-add are one function of the exact first term, which a wide format can hold.
+    The first factor carries the sign of both."""
     width = addend.width
     head = "fp.fma RNE" if len(factors) == 2 else "fp.add RNE"
     precision = 2 * FRACTION_BITS[width] + 2
     roomy = f"{width - FRACTION_BITS[width] + 1} {precision}"
     sort = f"(_ FloatingPoint {roomy})"
-    wide = [Term(f"(_ to_fp {roomy}) RNE", (as_float(factor),), sort) for factor in factors]
+    wide = [Term(f"(_ to_fp {roomy}) RNE", (as_float(absolute(factor)),), sort) for factor in factors]
     first = Term("fp.mul RNE", tuple(wide), sort) if len(wide) == 2 else wide[0]
     bits = Term("fp.to_ieee_bv", (first,), width - FRACTION_BITS[width] + 1 + precision)
-    exact = choose(Term("fp.isNaN", (first,), BOOL), ~bits.like(0), bits)
+    exact = choose(Term("fp.isNaN", (first,), BOOL), ~bits.like(0), concat(sign(factors[0]), magnitude(bits)))
     return canonical(costly("rounded sum", ieee(head, *factors, addend), exact, addend))
 
 
