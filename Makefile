@@ -7,7 +7,7 @@
 #   make lint       check layout and run the linters; FILES="..." picks some
 #   make format     fix the layout
 #   make rules      generate the matchers again after a change to a rule
-#   make prove      prove the rules with Z3; ONLY=REGEX picks some
+#   make prove      prove the rules and expansions with Z3; ONLY=REGEX picks some
 #   make bench      compare with LLVM
 #   make bench-spirv    compare with SPIRV-Tools
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
@@ -60,8 +60,11 @@ rules:
 	@python3 -B -m tools.rules generate
 
 prove:
-	@tools/install test
-	@python3 -B -m tools.rules prove $(if $(ONLY),'$(ONLY)')
+	@tools/install build test
+	@$(call configure,build) -DSEAWALL_TESTS=ON
+	@cmake --build build --parallel $(JOBS) --target rules_expansions_tool
+	@build/tests/rules_expansions_tool >build/expansions.txt
+	@python3 -B -m tools.rules prove --expansions build/expansions.txt $(if $(ONLY),'$(ONLY)')
 
 bench: all
 	@tools/install bench

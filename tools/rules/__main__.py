@@ -5,6 +5,7 @@ import re
 import sys
 from pathlib import Path
 
+from . import expansions
 from .generate import matcher
 from .ir import ROOT
 from .prove import report
@@ -38,6 +39,17 @@ def list_unfired(traces: list[Path]) -> bool:
     return not unfired
 
 
+def prove_all(options: argparse.Namespace) -> bool:
+    chosen = [typed for rules in SETS for typed in rules_of(rules, options.only)]
+    samples = (
+        expansions.read_samples(options.expansions.read_text(), options.only) if options.expansions else {}
+    )
+    if not chosen and not samples:
+        raise RuleError(f"error: no rule matches `{options.only}`")
+    rules_hold = not chosen or report(chosen, options.seconds, options.verbose)
+    return (not samples or expansions.report(samples, options.seconds)) and rules_hold
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m tools.rules")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -47,15 +59,13 @@ def main() -> int:
     prove.add_argument("only", nargs="?", default="", help="a regular expression for `file:line name`")
     prove.add_argument("--seconds", type=int, default=300, help="Z3's limit for one rule")
     prove.add_argument("--verbose", action="store_true", help="print each rule's time")
+    prove.add_argument("--expansions", type=Path, help="what tests/rules/expansions_tool.c printed")
     unfired = commands.add_parser("unfired", help="list the rules that none of these traces names")
     unfired.add_argument("traces", nargs="+", type=Path)
     options = parser.parse_args()
     try:
         if options.command == "prove":
-            chosen = [typed for rules in SETS for typed in rules_of(rules, options.only)]
-            if not chosen:
-                raise RuleError(f"error: no rule matches `{options.only}`")
-            return not report(chosen, options.seconds, options.verbose)
+            return not prove_all(options)
         if options.command == "unfired":
             return not list_unfired(options.traces)
         return not generate(options.command == "check")
