@@ -9,7 +9,7 @@ import math
 import re
 from collections import Counter
 
-from .smt import BOOL, FALSE, TRUE, Term, all_of, symbol
+from .smt import BOOL, COSTLY, FALSE, TRUE, Term, all_of, symbol
 
 INT = "Int"
 Polynomial = dict[tuple[int, ...], int]  # the coefficient of each sorted product of atoms
@@ -170,7 +170,7 @@ class Restatement:
             return self.atom(term.head, (1 << term.width) - 1)
         if term.head == "concat" and len(args) == 2:
             return plus(self.value(args[1]), self.value(args[0]), 1 << args[1].width)
-        if "zero_extend" in term.head:
+        if term.head == COSTLY or "zero_extend" in term.head:
             return self.value(args[0])
         if term.head == "ite":
             condition = self.truth(args[0])
