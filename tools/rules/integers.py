@@ -123,17 +123,6 @@ class Restatement:
             return self.times(self.value(a), {atoms: 1})
         raise NotImplementedError("a mask of that shape")
 
-    def divided(self, head: str, a: Term, b: Term) -> Polynomial:
-        divisor = self.known(b)
-        if head in ("bvudiv", "bvurem"):
-            dividend, result = self.value(a), self.quotient(self.value(a), divisor)
-        else:
-            divisor -= divisor >> b.width - 1 << b.width
-            dividend = self.signed(a)
-            towards_zero = self.quotient(plus(dividend, self.sign(a), abs(divisor) - 1), abs(divisor))
-            result = plus({}, towards_zero, 1 if divisor > 0 else -1)
-        return result if head.endswith("div") else plus(dividend, result, -divisor)
-
     def congruent(self, term: Term) -> Polynomial:
         """Equal to the term modulo 2 to its width."""
         head, args, numbers = (
@@ -144,10 +133,12 @@ class Restatement:
         match head.split()[0]:
             case "bvadd" | "bvsub":
                 return plus(self.value(args[0]), self.value(args[1]), 1 if head == "bvadd" else -1)
+            case "bvneg":
+                return plus({}, self.value(args[0]), -1)
             case "bvmul":
                 return self.times(self.value(args[0]), self.value(args[1]))
-            case "bvudiv" | "bvurem" | "bvsdiv" | "bvsrem":
-                return self.divided(head, *args)
+            case "bvudiv":
+                return self.quotient(self.value(args[0]), self.known(args[1]))
             case "bvand":
                 return self.masked(*args)
             case "bvlshr":
