@@ -424,7 +424,9 @@ def apply(
 def wraps(op: str, a: Term, b: Term, signed: bool) -> Term:
     if op == "shl":
         amount = shift_amount(a, b)
-        return ~((a << amount).ashr(amount) if signed else a << amount >> amount).equals(a)
+        lost = ~(a.like(-1) >> int(signed) >> amount)  # a mask is easier for Z3 than a shift back
+        too_far = ~amount.below(a.width) & ~a.equals(0)
+        return too_far | ~((a ^ a.ashr(a.width - 1) if signed else a) & lost).equals(0)
     width = 2 * a.width if op == "mul" else a.width + 1
     exact = a.resize(width, signed).apply(f"bv{op}", b.resize(width, signed))
     return ~exact.equals(exact.resize(a.width).resize(width, signed))
