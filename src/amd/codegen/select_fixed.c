@@ -38,7 +38,8 @@ static workgroup_layout lay_out_workgroup_memory(sw_amd_selector *selector, cons
             function->module->globals.items[inst->immediate].space == SW_SPACE_WORKGROUP)
             SW_PUSH(sw_scratch(function), &own, inst->immediate);
     }
-    workgroup_layout layout = {.addresses = {.arena = sw_scratch(function)}, .launch_alignment = 1};
+    /* It ends on a dword at least, because an atomic on the last byte takes the whole dword. */
+    workgroup_layout layout = {.addresses = {.arena = sw_scratch(function)}, .launch_alignment = 4};
     if (frame->called.uses_workgroup_memory || (!function->is_kernel && own.count > 0))
         lay_out(&layout, function->module, &frame->callees->workgroup_globals);
     lay_out(&layout, function->module, &own);
