@@ -154,9 +154,10 @@ class Rules(CommandTest):
 
         self.write("in", pack("I", [word() for _ in range(3 * LANES)]))
         self.write("uniform", pack("I", [chance.getrandbits(32) for _ in range(2 * count)]))
+        grid = ["--global", LANES, "--local", LANES]
+        buffers = ["--arg", f"u64[{LANES * count}]", "--arg", "@in", "--arg", "@uniform"]
         for target in ("ref", "gfx900"):
-            self.succeed("run", "k.ir", "-t", target, "--verify", "--global", LANES, "--local", LANES,
-                         "--arg", f"u64[{LANES * count}]", "--arg", "@in", "--arg", "@uniform", "--save", f"0={target}")  # fmt: skip
+            self.succeed("run", "k.ir", "-t", target, "--verify", *grid, *buffers, "--save", f"0={target}")
         found, wanted = (unpack("Q", self.read(target)) for target in ("gfx900", "ref"))
         for index, example in enumerate(self.examples):
             self.assertEqual(found[index::count], wanted[index::count], example)

@@ -6,8 +6,9 @@ import re
 import unittest
 from pathlib import Path
 
-from device import FOLDER, compile_opencl, pack, run, tool
 from reference import FORMATS, quotient, root
+
+from device import FOLDER, compile_opencl, pack, run, tool
 
 SOURCE = Path(__file__).with_name("kernels.cl")
 EXACT = "-cl-fp32-correctly-rounded-divide-sqrt"

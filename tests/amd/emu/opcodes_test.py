@@ -4,8 +4,6 @@ import random
 import unittest
 from dataclasses import replace
 
-from cases import IEEE, Case, decode, join, pieces, sample, width
-from device import LANES, assemble, pack, run
 from reference import DOWNWARD, FORMATS, NEAREST, TOWARD_ZERO, UPWARD
 from scalar_cases import scalar_cases
 from vector_cases import (
@@ -18,6 +16,9 @@ from vector_cases import (
     saturating_cases,
     with_clamp,
 )
+
+from cases import IEEE, Case, decode, join, pieces, sample, width
+from device import LANES, assemble, pack, run
 
 
 def kernel_for(case: Case, scalar: bool) -> str:

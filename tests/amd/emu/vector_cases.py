@@ -7,6 +7,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from reference import FORMATS, NEAREST, TOWARD_ZERO, UPWARD, Number, fused, product, quotient, root
+
 from cases import (
     F16,
     F32,
@@ -25,7 +27,6 @@ from cases import (
     saturate,
     signed,
 )
-from reference import FORMATS, NEAREST, TOWARD_ZERO, UPWARD, Number, fused, product, quotient, root
 
 
 def sad(a: int, b: int, masked: bool = False) -> int:
