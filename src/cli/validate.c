@@ -84,6 +84,7 @@ static void print_help(void)
     printf("  %-36s%s\n", "--json", "a line of JSON for each file, on standard output");
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         printf("  %-36s%s\n", switches[i].flag, switches[i].help);
+    printf("  %-36s%s\n  %-36s%s\n", "--version", "print the version", "-h, --help", "print this");
     puts("\nThese replace the specification's universal limits:");
     for (size_t i = 0; i < SW_LIMIT_COUNT; i++)
         printf("  %s N\n", limit_flags[i]);
