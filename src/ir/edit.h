@@ -53,6 +53,14 @@ static inline unsigned sw_successor_index(const sw_function *function, sw_block 
     return sw_block_of(function, from)->successors[0] != to;
 }
 
+/* Whether a block is a whole loop, with one way in and one way out. */
+static inline bool sw_is_one_block_loop(const sw_function *function, sw_block block)
+{
+    const sw_block_data *data = sw_block_of(function, block);
+    return data->successors[1] && data->successors[sw_successor_index(function, block, block)] == block &&
+           data->predecessors.count == 2;
+}
+
 /* What a phi in a block's successor is given along that edge. */
 static inline sw_value sw_phi_input(const sw_function *function, sw_value phi, sw_block from)
 {

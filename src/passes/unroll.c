@@ -101,10 +101,10 @@ static bool measure(loop *shape)
 
 static bool examine(sw_function *function, sw_block block, loop *shape)
 {
+    if (!sw_is_one_block_loop(function, block))
+        return false;
     const sw_block_data *data = sw_block_of(function, block);
     unsigned side = sw_successor_index(function, block, block);
-    if (!data->successors[1] || data->successors[side] != block || data->predecessors.count != 2)
-        return false;
     *shape = (loop){
         .function = function, .block = block, .back_side = side, .back_position = data->phi_positions[side]};
     shape->trips = count_trips(shape);

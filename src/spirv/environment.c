@@ -36,11 +36,6 @@ static const sw_spirv_environment environments[] = {
     {"opengl4.5", SW_SPIRV_OPENGL, SPV_VERSION(4, 5), SPV_VERSION(1, 0), false},
 };
 
-const sw_spirv_environment *sw_spirv_environment_at(size_t index)
-{
-    return index < SW_COUNT_OF(environments) ? &environments[index] : NULL;
-}
-
 const char *sw_spirv_environment_name(size_t index)
 {
     return index < SW_COUNT_OF(environments) ? environments[index].name : NULL;

@@ -19,9 +19,6 @@ typedef struct sw_spirv_environment {
     bool embedded;          /* OpenCL's embedded profile */
 } sw_spirv_environment;
 
-/* NULL past the last one. */
-const sw_spirv_environment *sw_spirv_environment_at(size_t index);
-
 /* NULL if there is none of that name. A NULL name gives the default, the latest universal one. */
 const sw_spirv_environment *sw_spirv_find_environment(const char *name);
 

@@ -1,4 +1,4 @@
-/* entry_points.c - the memory model, entry points and their execution modes. */
+/* entry_points.c - entry points and their execution modes. */
 #include "spirv/val/memory.h"
 
 enum {
@@ -104,22 +104,6 @@ typedef struct entry_checker {
     sw_map modes;      /* those seen */
     val_inst *workgroup_size;
 } entry_checker;
-
-static void check_memory_model(sw_validator *v, val_inst *inst)
-{
-    uint32_t addressing = v->addressing_model;
-    bool physical =
-        addressing == SPV_ADDRESSING_MODEL_PHYSICAL32 || addressing == SPV_ADDRESSING_MODEL_PHYSICAL64;
-    if (v->memory_model != SPV_MEMORY_MODEL_VULKAN && has_capability(v, SPV_CAPABILITY_VULKAN_MEMORY_MODEL))
-        sw_report(v, inst, NULL,
-                  "the capability VulkanMemoryModel is declared, so the memory model must be Vulkan");
-    if (v->opencl && (!physical || v->memory_model != SPV_MEMORY_MODEL_OPEN_CL))
-        sw_report(v, inst, NULL,
-                  "OpenCL needs Physical32 or Physical64 addressing and the OpenCL memory model");
-    if (v->vulkan && physical)
-        sw_report(v, inst, "VUID-StandaloneSpirv-None-04635",
-                  "Vulkan needs Logical or PhysicalStorageBuffer64 addressing");
-}
 
 /* Modes, one at a time */
 
@@ -341,9 +325,7 @@ void sw_check_entry_points(sw_validator *v)
     SW_EACH (entry, &v->functions.entry_points)
         checker.stages[entry->function] |= entry->stage;
     for (val_inst *inst = v->module->insts.items + 1; inst < sw_spirv_end(v->module) && !inst->type; inst++) {
-        if (inst->opcode == SPV_OP_MEMORY_MODEL)
-            check_memory_model(v, inst);
-        else if (inst->opcode == SPV_OP_EXECUTION_MODE || inst->opcode == SPV_OP_EXECUTION_MODE_ID)
+        if (inst->opcode == SPV_OP_EXECUTION_MODE || inst->opcode == SPV_OP_EXECUTION_MODE_ID)
             check_mode(&checker, inst);
     }
 
