@@ -2,9 +2,6 @@
  * switch. */
 #include "compile/pipeline.h"
 
-#include "amd/codegen/generate.h"
-#include "amd/codegen/lowering.h"
-#include "amd/codegen/memory_rules.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "passes/flatten.h"
@@ -21,14 +18,14 @@
 #include "passes/structure.h"
 #include "passes/unroll.h"
 
-static void lower_memory(sw_function *function)
+static void lower_memory(sw_function *function, const sw_target *target)
 {
-    sw_lower_memory(function, &sw_gfx9_memory_rules);
+    sw_lower_memory(function, target->memory_rules);
 }
 
-static void lower(sw_function *function)
+static void lower(sw_function *function, const sw_target *target)
 {
-    sw_lower(function, sw_amd_lowering());
+    sw_lower(function, target->lowering);
 }
 
 typedef struct pass {
@@ -39,37 +36,39 @@ typedef struct pass {
         REQUIRED,
         OPTIONAL
     } need; /* the early ones settle what is emitted; -O0 leaves out the optional */
+    void (*run_for_target)(sw_function *, const sw_target *); /* in place of `run` */
 } pass;
 
 /* clang-format off */
 static const pass passes[] = {
-    {"inline",        sw_inline,                   EARLY},
-    {"simplify",      sw_simplify,                 EARLY},
-    {"spaces",        sw_infer_spaces,             REQUIRED},
-    {"prune-guards",  sw_prune_guards,             REQUIRED},
-    {"promote",       sw_promote,                  REQUIRED},
-    {"simplify",      sw_simplify,                 REQUIRED},
-    {"rotate",        sw_rotate_loops,             OPTIONAL},
-    {"flatten",       sw_flatten,                  OPTIONAL},
-    {"unroll",        sw_unroll_loops,             OPTIONAL},
-    {"prune-guards",  sw_prune_guards,             OPTIONAL},
-    {"hoist-guards",  sw_hoist_guards,             OPTIONAL},
-    {"merge-guards",  sw_merge_guards,             OPTIONAL},
-    {"divert-guards", sw_divert_guards,            OPTIONAL},
-    {"lower-guards",  sw_lower_guards,             REQUIRED},
-    {"forward",       sw_forward_memory,           OPTIONAL},
-    {"lower-memory",  lower_memory,                REQUIRED},
-    {"lower",         lower,                       REQUIRED},
-    {"clean",         sw_clean,                    REQUIRED},
-    {"frame",         sw_lay_out_frame,            REQUIRED},
-    {"indirect",      sw_serialise_indirect_calls, REQUIRED},
-    {"structure",     sw_structure,                REQUIRED},
-    {"place",         sw_place_code,               OPTIONAL},
+    {"inline",        sw_inline,                   EARLY,    NULL},
+    {"simplify",      sw_simplify,                 EARLY,    NULL},
+    {"spaces",        sw_infer_spaces,             REQUIRED, NULL},
+    {"prune-guards",  sw_prune_guards,             REQUIRED, NULL},
+    {"promote",       sw_promote,                  REQUIRED, NULL},
+    {"simplify",      sw_simplify,                 REQUIRED, NULL},
+    {"rotate",        sw_rotate_loops,             OPTIONAL, NULL},
+    {"flatten",       sw_flatten,                  OPTIONAL, NULL},
+    {"unroll",        sw_unroll_loops,             OPTIONAL, NULL},
+    {"prune-guards",  sw_prune_guards,             OPTIONAL, NULL},
+    {"hoist-guards",  sw_hoist_guards,             OPTIONAL, NULL},
+    {"merge-guards",  sw_merge_guards,             OPTIONAL, NULL},
+    {"divert-guards", sw_divert_guards,            OPTIONAL, NULL},
+    {"lower-guards",  sw_lower_guards,             REQUIRED, NULL},
+    {"forward",       sw_forward_memory,           OPTIONAL, NULL},
+    {"lower-memory",  NULL,                        REQUIRED, lower_memory},
+    {"lower",         NULL,                        REQUIRED, lower},
+    {"clean",         sw_clean,                    REQUIRED, NULL},
+    {"frame",         sw_lay_out_frame,            REQUIRED, NULL},
+    {"indirect",      sw_serialise_indirect_calls, REQUIRED, NULL},
+    {"structure",     sw_structure,                REQUIRED, NULL},
+    {"place",         sw_place_code,               OPTIONAL, NULL},
 };
 /* clang-format on */
 
-static void run_passes(sw_function *function, sw_trace *trace, bool early)
+static void run_passes(const sw_job *job, sw_function *function, bool early)
 {
+    sw_trace *trace = job->trace;
     const sw_compile_options *options = trace->options;
     sw_arena *scratch = sw_scratch(function);
     sw_arena_mark mark = sw_arena_here(scratch);
@@ -79,7 +78,10 @@ static void run_passes(sw_function *function, sw_trace *trace, bool early)
         if (step->need == OPTIONAL &&
             (options->optimisation == SW_OPTIMISE_NOTHING || sw_is_listed(options->skip, step->name)))
             continue;
-        step->run(function);
+        if (step->run)
+            step->run(function);
+        else
+            step->run_for_target(function, job->target);
         if (sw_pass_ended(trace, step->name, function->name))
             sw_print_function(&trace->log, function);
         if (options->verify)
@@ -89,14 +91,14 @@ static void run_passes(sw_function *function, sw_trace *trace, bool early)
     }
 }
 
-void sw_run_early_passes(sw_function *function, sw_trace *trace)
+void sw_run_early_passes(const sw_job *job, sw_function *function)
 {
-    run_passes(function, trace, true);
+    run_passes(job, function, true);
 }
 
-void sw_run_late_passes(sw_function *function, sw_trace *trace)
+void sw_run_late_passes(const sw_job *job, sw_function *function)
 {
-    run_passes(function, trace, false);
+    run_passes(job, function, false);
 }
 
 static void check_names(sw_context *context, const char *given, bool only_optional, const char *others)
@@ -118,8 +120,11 @@ static void check_names(sw_context *context, const char *given, bool only_option
     }
 }
 
-void sw_check_pass_names(sw_context *context, const sw_compile_options *options)
+void sw_check_pass_names(sw_context *context, const sw_target *target, const sw_compile_options *options)
 {
-    check_names(context, options->dump_after, false, SW_AMD_PASSES ",read,robust,rules,all");
+    sw_buffer others = {.arena = &context->scratch};
+    if (options->dump_after)
+        sw_print(&others, "%s,read,robust,rules,all", target->passes);
+    check_names(context, options->dump_after, false, sw_buffer_text(&others));
     check_names(context, options->skip, true, "schedule");
 }

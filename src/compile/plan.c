@@ -61,8 +61,9 @@ static sw_ids order_found(const search *state)
     return order;
 }
 
-sw_ids sw_plan_module(sw_module *module, sw_trace *trace)
+sw_ids sw_plan_module(const sw_job *job)
 {
+    sw_module *module = job->module;
     search state = {module,
                     sw_bits_new(module->arena, module->functions.count),
                     sw_bits_new(module->arena, module->globals.count),
@@ -88,7 +89,7 @@ sw_ids sw_plan_module(sw_module *module, sw_trace *trace)
          functions_done < state.functions.count || globals_done < state.globals.count;) {
         if (functions_done < state.functions.count) {
             sw_function *function = module->functions.items[state.functions.items[functions_done++]];
-            sw_run_early_passes(function, trace);
+            sw_run_early_passes(job, function);
             if (!has_only_kernels)
                 search_function(&state, function);
             continue;

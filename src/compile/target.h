@@ -1,0 +1,43 @@
+/* target.h - what compiling needs to know of a processor, and the back end that serves it. */
+#ifndef SW_COMPILE_TARGET_H
+#define SW_COMPILE_TARGET_H
+
+#include "base/trace.h"
+#include "passes/lower/lower.h"
+#include "passes/lower_memory.h"
+
+typedef struct sw_target sw_target;
+
+/* One module on its way through a back end. */
+typedef struct sw_job {
+    const sw_target *target;
+    sw_module *module;
+    sw_trace *trace;
+    sw_buffer output;
+    SW_VECTOR(const sw_kernel_statistics *) statistics;
+} sw_job;
+
+struct sw_target {
+    const char *name;
+    const void *processor; /* the back end's own description of it */
+    const sw_lowering *lowering;
+    const sw_memory_rules *memory_rules;
+    const char *passes; /* the back end's, with commas between; only `schedule` may be skipped */
+
+    /* Takes each function of the plan through sw_run_late_passes and the back end, and writes the output. */
+    void (*generate)(sw_job *job);
+};
+
+/* False past the last one. */
+bool sw_describe_target(size_t index, sw_target *target);
+
+/* Each back end numbers its own targets from 0. */
+bool sw_describe_amd_target(size_t index, sw_target *target);
+
+/* Fails when there is none of that name, which may be NULL. */
+sw_target sw_target_named(sw_context *context, const char *name);
+
+/* Copies them, and their name, to the results. */
+void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics);
+
+#endif
