@@ -8,7 +8,4 @@ void assemble_command(int count, char **words);
 void disassemble_command(int count, char **words);
 void validate_command(int count, char **words);
 
-/* For the help of the SPIR-V tools. */
-void print_environments(void);
-
 #endif

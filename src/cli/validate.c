@@ -13,7 +13,7 @@
 
 #include "commands.h"
 #include "files.h"
-#include "options.h"
+#include "flags.h"
 #include "report.h"
 #include "seawall/spirv.h"
 #include "verdict.h"
@@ -136,15 +136,15 @@ static void add_path(batch *work, const char *path)
 }
 
 /* The value of "--flag VALUE" or "--flag=VALUE", or NULL if the word is not that flag. */
-static const char *value_of(const char *flag, char ***cursor)
+static const char *value_of(const char *name, char ***cursor)
 {
     const char *word = **cursor;
-    size_t length = strlen(flag);
-    if (strncmp(word, flag, length) != 0 || (word[length] && word[length] != '='))
+    size_t length = strlen(name);
+    if (strncmp(word, name, length) != 0 || (word[length] && word[length] != '='))
         return NULL;
     const char *value = word[length] ? word + length + 1 : *++*cursor;
     if (!value)
-        fail(EXIT_INVALID, NULL, "%s needs a value", flag);
+        fail(EXIT_INVALID, NULL, "%s needs a value", name);
     return value;
 }
 

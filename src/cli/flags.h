@@ -1,0 +1,30 @@
+/* flags.h - a subcommand's command line and its help, from one table. */
+#ifndef SW_CLI_FLAGS_H
+#define SW_CLI_FLAGS_H
+
+#include "options.h"
+
+/* Its value follows an equals sign, or is the next word. Exactly one of the four destinations is given. */
+typedef struct flag {
+    const char *name, *value_name, *help;
+    const char **value;
+    bool *set, to; /* it takes no value */
+    uint64_t *number;
+    word_list *list; /* it may be repeated; free the list's `words` */
+} flag;
+
+typedef struct tool {
+    const char *name, *summary, *footnote;
+    const flag *flags;
+    size_t flag_count;
+    const char *synopsis; /* what follows the name in the help */
+    int usage_status;     /* those that stand in for SPIRV-Tools exit as they do */
+} tool;
+
+/* Returns the operands, in the place of the first words. Exits after --help, and on wrong usage. */
+word_list read_flags(const tool *self, int count, char **words);
+
+/* For the help of the SPIR-V tools. */
+void print_environments(void);
+
+#endif
