@@ -22,7 +22,7 @@ if(SEAWALL_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amd/emu/*.c src/device/*.c src/ir/interpreter/*.c)
+file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amd/emu/*.c src/device/*.c src/host/*.c src/ir/interpreter/*.c)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM core_sources ${run_sources} ${command_sources})
 

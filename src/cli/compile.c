@@ -7,6 +7,7 @@
 #include "commands.h"
 #include "options.h"
 #include "report.h"
+#include "source.h"
 #include "statistics.h"
 
 void compile_command(int count, char **words)
@@ -14,7 +15,7 @@ void compile_command(int count, char **words)
     settings chosen = read_settings(COMPILE, count, words);
     if (chosen.compile.output == SW_OUTPUT_OBJECT && strcmp(chosen.output, "-") == 0 && isatty(STDOUT_FILENO))
         fail(EXIT_USAGE, NULL, "a code object is not text: name a file with -o, or ask for assembly with -S");
-    sw_source source = read_source(chosen.input);
+    sw_source source = read_source(&chosen);
     check_writable(chosen.output, chosen.input);
     if (chosen.statistics)
         check_writable(chosen.statistics, chosen.input);

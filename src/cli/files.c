@@ -71,20 +71,6 @@ bool has_suffix(const char *path, const char *suffix)
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
 }
 
-sw_source read_source(const char *path)
-{
-    static const struct {
-        const char *suffix, *name;
-    } languages[] = {{".cl", "OpenCL C"}, {".hip", "HIP"}, {".comp", "GLSL"}, {".glsl", "GLSL"}};
-    bytes contents = read_file(path);
-    for (size_t i = 0; i < COUNT_OF(languages); i++)
-        if (has_suffix(path, languages[i].suffix))
-            fail(EXIT_UNSUPPORTED, path,
-                 "%s source is not supported: give LLVM IR text for amdgcn-amd-amdhsa (clang -S -emit-llvm)",
-                 languages[i].name);
-    return (sw_source){is_standard_stream(path) ? "<stdin>" : path, contents.data, contents.size};
-}
-
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

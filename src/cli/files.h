@@ -12,9 +12,6 @@ typedef struct bytes {
 bytes read_file(const char *path);
 bool try_to_read_file(const char *path, bytes *contents); /* false sets errno */
 
-/* The program to compile or run. Free its data. */
-sw_source read_source(const char *path);
-
 bool has_suffix(const char *path, const char *suffix);
 
 /* Fails now, rather than after a long run, if the file plainly cannot be written or is `input`, which may be

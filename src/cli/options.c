@@ -26,6 +26,11 @@
     X(THREADS,          RUN,           "--threads",          "N",        "default: one for each processor")   \
     X(MAX_INSTRUCTIONS, RUN,           "--max-instructions", "N",        "stop a workgroup that runs more (see below)") \
     X(STATISTICS,       COMPILE | RUN, "--stats",            "FILE",     "write statistics as JSON")          \
+    X(LANGUAGE,         COMPILE | RUN, "-x",                 "LANGUAGE", "glsl, cl or hip, whatever the input's suffix") \
+    X(DEFINE,           COMPILE | RUN, "-D",                 "NAME[=VALUE]", "define a macro in such a source") \
+    X(INCLUDE,          COMPILE | RUN, "-I",                 "FOLDER",   "look there for what it includes")   \
+    X(SOURCE_FLAG,      COMPILE | RUN, "--source-flag",      "FLAG",     "pass it to glslang or clang, as -cl-std=CL2.0") \
+    X(ENVIRONMENT,      COMPILE | RUN, "--target-env",       "ENV",      "what GLSL is compiled for (vulkan1.2)") \
     X(O0,               COMPILE | RUN, "-O0",                NULL,       "do not optimise")                   \
     X(O2,               COMPILE | RUN, "-O2",                NULL,       "optimise (the default)")            \
     X(MAX_VGPRS,        COMPILE | RUN, "--max-vgprs",        "N",        "spill rather than use more vector registers") \
@@ -178,6 +183,24 @@ static void add_word(word_list *list, const char *word)
     list->words[list->count++] = word;
 }
 
+static void add_source_flag(settings *chosen, const char *prefix, const char *value)
+{
+    size_t size = strlen(prefix) + strlen(value) + 1;
+    char *flag = allocate_zeroed(size, 1);
+    snprintf(flag, size, "%s%s", prefix, value);
+    add_word(&chosen->source_flags, flag);
+}
+
+static sw_language read_language(const char *name)
+{
+    char suffix[8];
+    snprintf(suffix, sizeof suffix, ".%s", name);
+    sw_language language = sw_language_of_path(suffix);
+    if (language == SW_LANGUAGE_NONE)
+        fail(EXIT_USAGE, NULL, "-x takes glsl, cl or hip, not `%s`", name);
+    return language;
+}
+
 static void apply(parser *self, const option *row, const char *value)
 {
     settings *chosen = &self->chosen;
@@ -205,6 +228,11 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_THREADS: launch->threads = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_MAX_INSTRUCTIONS: launch->max_instructions = number(row, value, 1, UINT64_MAX); break;
     case OPTION_STATISTICS: chosen->statistics = value; break;
+    case OPTION_LANGUAGE: chosen->language = read_language(value); break;
+    case OPTION_DEFINE:
+    case OPTION_INCLUDE: add_source_flag(chosen, row->name, value); break;
+    case OPTION_SOURCE_FLAG: add_source_flag(chosen, "", value); break;
+    case OPTION_ENVIRONMENT: chosen->environment = value; break;
     case OPTION_O0: compile->optimisation = SW_OPTIMISE_NOTHING; break;
     case OPTION_O2: compile->optimisation = SW_OPTIMISE_FULLY; break;
     case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
@@ -234,6 +262,10 @@ static const option *find_option(command which, const char *word)
 /* Returns how many words the option took: its value follows an equals sign, or is the next word. */
 static int read_option(parser *self, const char *word, const char *next)
 {
+    if ((word[1] == 'D' || word[1] == 'I') && word[2]) { /* joined to its value, as C compilers have it */
+        add_source_flag(&self->chosen, "", word);
+        return 1;
+    }
     const option *row = find_option(self->which, word);
     const char *equals = strchr(word, '='), *value = equals ? equals + 1 : next;
     if (row->value && (!value || !value[0]))
@@ -277,6 +309,7 @@ settings read_settings(command which, int count, char **words)
                               .launch = {.size = sizeof(sw_launch_options)},
                               .arguments = list_with_room(count),
                               .prints = list_with_room(count),
+                              .source_flags = list_with_room(count),
                               .saves = list_with_room(count)}};
     for (int i = 0; i < count;) {
         if (words[i][0] == '-' && words[i][1] != '\0') {
@@ -296,5 +329,8 @@ void free_settings(settings *chosen)
 {
     free(chosen->arguments.words);
     free(chosen->prints.words);
+    for (size_t i = 0; i < chosen->source_flags.count; i++)
+        free((void *)chosen->source_flags.words[i]);
+    free(chosen->source_flags.words);
     free(chosen->saves.words);
 }

@@ -2,6 +2,7 @@
 #ifndef SW_CLI_OPTIONS_H
 #define SW_CLI_OPTIONS_H
 
+#include "seawall/host.h"
 #include "seawall/run.h"
 
 typedef enum command { COMPILE = 1, RUN = 2 } command;
@@ -16,6 +17,9 @@ typedef struct settings {
     sw_compile_options compile;
     sw_launch_options launch; /* without its arguments */
     word_list arguments, prints, saves;
+    sw_language language;    /* none leaves it to the input's suffix */
+    const char *environment; /* of GLSL */
+    word_list source_flags;  /* for glslang or clang; each is from malloc */
 } settings;
 
 /* Exits after --help, and on wrong usage. */

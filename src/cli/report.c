@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Nothing is worth freeing on the way out. */
-static _Noreturn void leave(int status)
+void leave(int status)
 {
     fflush(NULL);
     _Exit(status);
@@ -92,15 +91,21 @@ void fail_with_diagnostics(int status, const sw_context *context, const sw_sourc
     leave(status);
 }
 
-void check_call(sw_status status, const sw_context *context, const sw_source *source)
+int exit_status_of(sw_status status)
 {
     switch (status) {
-    case SW_OK: return;
-    case SW_INVALID_USAGE: fail_with_diagnostics(EXIT_USAGE, context, source);
-    case SW_UNSUPPORTED: fail_with_diagnostics(EXIT_UNSUPPORTED, context, source);
-    case SW_INTERNAL_ERROR: fail_with_diagnostics(EXIT_INTERNAL, context, source);
-    default: fail_with_diagnostics(EXIT_INVALID, context, source);
+    case SW_OK: return EXIT_SUCCESS;
+    case SW_INVALID_USAGE: return EXIT_USAGE;
+    case SW_UNSUPPORTED: return EXIT_UNSUPPORTED;
+    case SW_INTERNAL_ERROR: return EXIT_INTERNAL;
+    default: return EXIT_INVALID;
     }
+}
+
+void check_call(sw_status status, const sw_context *context, const sw_source *source)
+{
+    if (status != SW_OK)
+        fail_with_diagnostics(exit_status_of(status), context, source);
 }
 
 void print_compiler_log(const sw_compiled *compiled)

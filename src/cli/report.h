@@ -8,6 +8,11 @@
 
 enum { EXIT_INVALID = 1, EXIT_USAGE = 2, EXIT_INTERNAL = 70, EXIT_UNSUPPORTED = 77 };
 
+int exit_status_of(sw_status status);
+
+/* Exits without freeing anything. */
+_Noreturn void leave(int status);
+
 /* Prints "PLACE: error: ..." and exits. Without a place, the command's name stands there. */
 _Noreturn void fail(int status, const char *place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -8,6 +8,7 @@
 #include "options.h"
 #include "progress.h"
 #include "report.h"
+#include "source.h"
 #include "statistics.h"
 
 typedef struct job {
@@ -81,7 +82,7 @@ static void check_outputs(const job *self)
 static void load(job *self)
 {
     const sw_compiled *compiled = NULL;
-    self->source = read_source(self->chosen.input);
+    self->source = read_source(&self->chosen);
     self->context = or_out_of_memory(sw_context_create(NULL));
     sw_status status =
         sw_program_load(self->context, &self->source, &self->chosen.compile, &self->program, &compiled);

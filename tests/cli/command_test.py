@@ -91,11 +91,9 @@ class Usage(KernelsTest):
                 self.refuse(2, pattern, *words.split())
 
     def test_missing_features_are_named(self) -> None:
-        self.write("k.cl", "kernel void k() {}")
         for words, pattern in [
             ("compile k.ll -t tgllp -o out", "tgllp"),
             ("hunt k.spv", "`hunt`"),
-            ("run k.cl --global 1", "OpenCL C"),
         ]:
             with self.subTest(words):
                 self.refuse(77, pattern, *words.split())

@@ -1,0 +1,74 @@
+/* host.h - starting other programs: any command, and the compilers that source languages belong to.
+ *
+ * This is part of seawall-run, and needs POSIX. Results come from malloc, and any thread may call. */
+#ifndef SEAWALL_HOST_H
+#define SEAWALL_HOST_H
+
+#include "seawall/seawall.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sw_process_options {
+    size_t size;
+    const char *const *words; /* the program, which is looked for in PATH, then its arguments, then NULL */
+    const void *input;        /* all of its standard input */
+    size_t input_size;
+    uint32_t milliseconds; /* after so long it is killed, with all that it started; 0 for no limit */
+} sw_process_options;
+
+typedef enum sw_process_ending {
+    SW_PROCESS_EXITED = 0, /* `code` is its exit status */
+    SW_PROCESS_SIGNALLED,  /* `code` is the signal */
+    SW_PROCESS_TIMED_OUT,
+    SW_PROCESS_FAILED /* it could not be started or followed; `code` is errno: ENOENT for no such program */
+} sw_process_ending;
+
+typedef struct sw_process_result {
+    sw_process_ending ending;
+    int code;
+    char *output, *errors; /* each has a zero after it; both are NULL only with SW_PROCESS_FAILED */
+    size_t output_size, errors_size;
+} sw_process_result;
+
+/* Runs a program to its end, with no shell. Of each stream it keeps the first 256 MiB. */
+sw_process_result sw_run_process(const sw_process_options *options);
+void sw_free_process_result(sw_process_result *result);
+
+typedef enum sw_language {
+    SW_LANGUAGE_NONE = 0,
+    SW_LANGUAGE_GLSL,     /* a compute shader; glslang makes SPIR-V of it */
+    SW_LANGUAGE_OPENCL_C, /* clang makes LLVM IR for spir64 */
+    SW_LANGUAGE_HIP       /* clang makes LLVM IR for amdgcn */
+} sw_language;
+
+/* By the suffix: .comp and .glsl, .cl, .hip. */
+sw_language sw_language_of_path(const char *path);
+
+typedef struct sw_translate_options {
+    size_t size;
+    sw_language language;
+    bool is_file;       /* the source's name is its path, and that compiler reads it from there */
+    const char *target; /* GLSL: an environment such as vulkan1.1 or spv1.3. HIP: a GPU. NULL for a default */
+    const char *const *flags; /* more words for that compiler, such as -DN=4 */
+    size_t flag_count;
+    bool keeps_accesses; /* no optimiser may drop an access for being out of bounds */
+    bool debug_information;
+} sw_translate_options;
+
+typedef struct sw_translation {
+    void *data; /* what sw_compile takes; NULL on failure */
+    size_t size;
+    char *messages; /* whole lines: that compiler's errors and warnings, or what to install; may be NULL */
+} sw_translation;
+
+/* SW_INVALID_INPUT when that compiler rejects the source, and SW_UNSUPPORTED when it is not installed.
+ * $SEAWALL_GLSLANG and $SEAWALL_CLANG name the programs; otherwise the usual names are looked for in PATH. */
+sw_status sw_translate(const sw_source *source, const sw_translate_options *options, sw_translation *result);
+void sw_free_translation(sw_translation *translation);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,53 @@
+/* source.c - reads the input, by way of glslang or clang if it is in a source language. */
+#include "source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "files.h"
+#include "report.h"
+#include "seawall/host.h"
+
+static sw_source translate(const settings *chosen, sw_language language, const sw_source *source)
+{
+    const sw_compile_options *compile = &chosen->compile;
+    const sw_translate_options options = {
+        .size = sizeof options,
+        .language = language,
+        .is_file = strcmp(chosen->input, "-") != 0,
+        .target = language == SW_LANGUAGE_GLSL ? chosen->environment : compile->target,
+        .flags = chosen->source_flags.words,
+        .flag_count = chosen->source_flags.count,
+        .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
+        .debug_information = compile->sanitize};
+    sw_translation translation;
+    sw_status status = sw_translate(source, &options, &translation);
+    fputs(or_out_of_memory(translation.messages), stderr);
+    free(translation.messages);
+    if (status != SW_OK)
+        leave(exit_status_of(status));
+
+    /* Seawall's own messages give places in the translation, so they must not pass for the source's. */
+    static char name[FILENAME_MAX];
+    snprintf(name, sizeof name, "%s (as %s)", source->name,
+             language == SW_LANGUAGE_GLSL ? "SPIR-V" : "LLVM IR");
+    return (sw_source){name, translation.data, translation.size};
+}
+
+sw_source read_source(settings *chosen)
+{
+    const char *path = chosen->input;
+    bytes contents = read_file(path);
+    sw_source source = {strcmp(path, "-") == 0 ? "<stdin>" : path, contents.data, contents.size};
+    sw_language language = chosen->language ? chosen->language : sw_language_of_path(path);
+    if (language != SW_LANGUAGE_NONE) {
+        source = translate(chosen, language, &source);
+        free(contents.data);
+    } else if (chosen->source_flags.count > 0 || chosen->environment) {
+        fail(EXIT_USAGE, NULL,
+             "`%s` is for a source in GLSL, OpenCL C or HIP; if `%s` is one, say which with -x",
+             chosen->environment ? "--target-env" : chosen->source_flags.words[0], source.name);
+    }
+    return source;
+}

@@ -1,0 +1,10 @@
+/* source.h - the program that `compile` and `run` are given. */
+#ifndef SW_CLI_SOURCE_H
+#define SW_CLI_SOURCE_H
+
+#include "options.h"
+
+/* A source language is translated first, and its compiler's messages are shown. Free the data. */
+sw_source read_source(settings *chosen);
+
+#endif

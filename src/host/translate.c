@@ -1,0 +1,263 @@
+/* translate.c - source languages, by way of glslang and clang.
+ *
+ * glslang prints its messages where its output would go, and HIP needs a header, so each translation has a
+ * temporary folder. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "host/hip_header.h"
+#include "host/sized.h"
+#include "seawall/host.h"
+
+enum { MOST_OWN_WORDS = 32, LONGEST_OWN_NAME = 32 };
+
+/* What may be in the folder. They are removed in this order. */
+typedef enum own_file { FILE_OUTPUT, FILE_BASICS, FILE_RUNTIME, FILE_HIP, FILE_FOLDER, FILE_COUNT } own_file;
+static const char *const own_names[FILE_COUNT] = {"/out", "/basics.h", "/hip/hip_runtime.h", "/hip", ""};
+
+typedef struct compiler {
+    const char *name, *variable, *package;
+    const char *programs[8]; /* the likeliest to work first */
+} compiler;
+
+static const compiler glslang = {
+    "glslang", "SEAWALL_GLSLANG", "glslang-tools", {"glslang", "glslangValidator"}};
+static const compiler clang = {
+    "clang",
+    "SEAWALL_CLANG",
+    "clang-19",
+    {"clang-19", "clang-20", "clang-18", "clang-17", "clang-16", "clang-15", "clang"}};
+
+typedef struct job {
+    const sw_source *source;
+    sw_translate_options options;
+    sw_translation *result;
+    FILE *messages;
+    char paths[FILE_COUNT][PATH_MAX + LONGEST_OWN_NAME], target[64];
+    const char **words;
+    size_t word_count;
+} job;
+
+sw_language sw_language_of_path(const char *path)
+{
+    const char *suffix = strrchr(path, '.');
+    if (!suffix)
+        return SW_LANGUAGE_NONE;
+    if (strcmp(suffix, ".comp") == 0 || strcmp(suffix, ".glsl") == 0)
+        return SW_LANGUAGE_GLSL;
+    return strcmp(suffix, ".cl") == 0    ? SW_LANGUAGE_OPENCL_C
+           : strcmp(suffix, ".hip") == 0 ? SW_LANGUAGE_HIP
+                                         : SW_LANGUAGE_NONE;
+}
+
+SW_PRINTF(3) static sw_status complain(job *self, sw_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fprintf(self->messages, "%s: error: ", self->source->name ? self->source->name : "seawall");
+    vfprintf(self->messages, format, arguments);
+    fputc('\n', self->messages);
+    va_end(arguments);
+    return status;
+}
+
+#define ADD_WORDS(self, ...) add_words(self, (const char *[]){__VA_ARGS__, NULL})
+static void add_words(job *self, const char *const *words)
+{
+    while (*words)
+        self->words[self->word_count++] = *words++;
+}
+
+static void add_glslang_words(job *self)
+{
+    const char *target = self->options.target ? self->options.target : "vulkan1.2";
+    bool is_version = strncmp(target, "spv", 3) == 0;
+    snprintf(self->target, sizeof self->target, "%s%s", is_version ? "spirv" : "",
+             target + (is_version ? 3 : 0));
+    if (!self->options.is_file)
+        ADD_WORDS(self, "--stdin");
+    ADD_WORDS(self, "-V", "--quiet", "-S", "comp");
+    if (strcmp(target, "vulkan1.1spv1.4") == 0)
+        ADD_WORDS(self, "--target-env", "vulkan1.1", "--target-env", "spirv1.4");
+    else
+        ADD_WORDS(self, "--target-env", self->target);
+}
+
+static void add_clang_words(job *self)
+{
+    const char *target = self->options.target;
+    if (self->options.language == SW_LANGUAGE_HIP) {
+        snprintf(self->target, sizeof self->target, "--offload-arch=%s",
+                 target && strncmp(target, "gfx", 3) == 0 ? target : "gfx900");
+        ADD_WORDS(self, "-x", "hip", "--cuda-device-only", self->target, "-nogpulib", "-nogpuinc",
+                  "-fdeclspec", "-std=c++17", "-ffreestanding", "-isystem", self->paths[FILE_FOLDER],
+                  "-include", self->paths[FILE_BASICS]);
+    } else {
+        ADD_WORDS(self, "-x", "cl", "-target", "spir64", "-cl-std=CL1.2", "-cl-kernel-arg-info");
+    }
+    ADD_WORDS(self, "-S", "-emit-llvm", "-O2");
+    if (self->options.keeps_accesses)
+        ADD_WORDS(self, "-Xclang", "-disable-llvm-passes");
+    if (!self->options.is_file)
+        ADD_WORDS(self, "-");
+}
+
+static bool write_lines(const char *path, const char *const *lines)
+{
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return false;
+    while (*lines)
+        fprintf(file, "%s\n", *lines++);
+    bool failed = ferror(file);
+    return fclose(file) == 0 && !failed;
+}
+
+static bool make_folder(job *self)
+{
+    const char *parent = getenv("TMPDIR");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s/seawall-XXXXXX", parent && parent[0] ? parent : "/tmp");
+    if (!mkdtemp(folder))
+        return false;
+    for (int i = 0; i < FILE_COUNT; i++)
+        snprintf(self->paths[i], sizeof self->paths[i], "%s%s", folder, own_names[i]);
+    return self->options.language != SW_LANGUAGE_HIP ||
+           (mkdir(self->paths[FILE_HIP], 0700) == 0 && write_lines(self->paths[FILE_BASICS], sw_hip_basics) &&
+            write_lines(self->paths[FILE_RUNTIME], sw_hip_runtime));
+}
+
+/* glslang writes `ERROR: FILE:LINE: ...`, where FILE may be `stdin`, and then a summary. */
+static void relay_glslang(job *self, const char *text)
+{
+    for (size_t length; *text; text += length + (text[length] == '\n')) {
+        length = strcspn(text, "\n");
+        bool is_error = strncmp(text, "ERROR: ", 7) == 0, is_warning = strncmp(text, "WARNING: ", 9) == 0;
+        const char *place = text + (is_error ? 7 : 9), *end = text + length;
+        if ((!is_error && !is_warning) || memmem(text, length, "compilation errors.", 19) ||
+            memmem(text, length, "compilation terminated", 22))
+            continue;
+        const char *rest = memmem(place, (size_t)(end - place), ": ", 2);
+        bool has_line = rest && rest > place && rest[-1] >= '0' && rest[-1] <= '9';
+        if (!has_line || strncmp(place, "stdin:", 6) == 0) {
+            fputs(self->source->name ? self->source->name : "<stdin>", self->messages);
+            place += has_line ? strlen("stdin") : 0;
+        }
+        while (end > place && end[-1] == ' ')
+            end--;
+        const char *message = has_line ? SW_MIN(rest + 2, end) : place;
+        fprintf(self->messages, "%.*s: %s: %.*s\n", has_line ? (int)(rest - place) : 0, place,
+                is_error ? "error" : "warning", (int)(end - message), message);
+    }
+}
+
+static sw_status read_output(job *self)
+{
+    FILE *file = fopen(self->paths[FILE_OUTPUT], "re");
+    struct stat status;
+    size_t size = file && fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    void *data = size ? malloc(size) : NULL;
+    bool is_whole = data && fread(data, 1, size, file) == size;
+    if (file)
+        fclose(file);
+    if (!is_whole) {
+        free(data);
+        return complain(self, SW_INVALID_INPUT, "%s left no output that can be read", self->words[0]);
+    }
+    self->result->data = data;
+    self->result->size = size;
+    return SW_OK;
+}
+
+static sw_status judge(job *self, const compiler *tool, const sw_process_result *run)
+{
+    if (run->ending == SW_PROCESS_FAILED && run->code == ENOENT)
+        return complain(
+            self, SW_UNSUPPORTED,
+            "this source needs %s, and `%s` was not found: install it (Debian's package is %s), or "
+            "set %s to its path",
+            tool->name, self->words[0], tool->package, tool->variable);
+    if (run->ending == SW_PROCESS_FAILED)
+        return complain(self, SW_UNSUPPORTED, "cannot run `%s`: %s", self->words[0], strerror(run->code));
+    if (tool == &glslang)
+        relay_glslang(self, run->output);
+    fputs(run->errors, self->messages);
+    if (run->ending != SW_PROCESS_EXITED)
+        return complain(self, SW_INVALID_INPUT, "%s was stopped by signal %d", self->words[0], run->code);
+    if (run->code == 0)
+        return read_output(self);
+    if (ftell(self->messages) > 0)
+        return SW_INVALID_INPUT;
+    fputs(run->output, self->messages);
+    return complain(self, SW_INVALID_INPUT, "%s failed with exit status %d", self->words[0], run->code);
+}
+
+static sw_status run_compiler(job *self, const compiler *tool)
+{
+    self->word_count = 1;
+    (tool == &glslang ? add_glslang_words : add_clang_words)(self);
+    if (self->options.debug_information)
+        ADD_WORDS(self, "-g");
+    for (size_t i = 0; i < self->options.flag_count; i++)
+        ADD_WORDS(self, self->options.flags[i]);
+    ADD_WORDS(self, "-o", self->paths[FILE_OUTPUT]);
+    sw_process_options process = {.size = sizeof process, .words = self->words};
+    if (self->options.is_file) {
+        ADD_WORDS(self, self->source->name);
+    } else {
+        process.input = self->source->data;
+        process.input_size = self->source->size;
+    }
+
+    const char *chosen[] = {getenv(tool->variable), NULL};
+    const char *const *program = chosen[0] && chosen[0][0] ? chosen : tool->programs;
+    sw_process_result run;
+    do {
+        self->words[0] = *program++;
+        run = sw_run_process(&process);
+    } while (run.ending == SW_PROCESS_FAILED && run.code == ENOENT && *program);
+    sw_status status = judge(self, tool, &run);
+    sw_free_process_result(&run);
+    return status;
+}
+
+static sw_status translate(job *self)
+{
+    sw_language language = self->options.language;
+    if (language < SW_LANGUAGE_GLSL || language > SW_LANGUAGE_HIP ||
+        (self->options.is_file && !self->source->name))
+        return complain(self, SW_INVALID_USAGE, "translating needs a language, and a file needs a name");
+    if (!make_folder(self))
+        return complain(self, SW_INVALID_USAGE, "cannot make temporary files: %s", strerror(errno));
+    return run_compiler(self, language == SW_LANGUAGE_GLSL ? &glslang : &clang);
+}
+
+sw_status sw_translate(const sw_source *source, const sw_translate_options *options, sw_translation *result)
+{
+    job self = {.source = source, .result = result};
+    sw_copy_sized_struct(&self.options, sizeof self.options, options);
+    *result = (sw_translation){0};
+    size_t length;
+    self.messages = open_memstream(&result->messages, &length);
+    self.words = calloc(MOST_OWN_WORDS + self.options.flag_count, sizeof *self.words);
+    sw_status status = self.messages && self.words ? translate(&self) : SW_OUT_OF_MEMORY;
+    for (int i = 0; i < FILE_COUNT && self.paths[i][0]; i++)
+        remove(self.paths[i]);
+    free(self.words);
+    if (self.messages)
+        fclose(self.messages);
+    return status;
+}
+
+void sw_free_translation(sw_translation *translation)
+{
+    free(translation->data);
+    free(translation->messages);
+    *translation = (sw_translation){0};
+}
