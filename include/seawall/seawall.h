@@ -86,7 +86,9 @@ typedef struct sw_compile_options {
     uint32_t max_scalar_registers;
     bool sanitize; /* for sw_program_load only: launches report the mistakes that docs/sanitize.md lists */
     sw_robustness robustness;
-    uint32_t stack_bytes; /* for each work-item, where no bound is known; 0 for 8192 */
+    uint32_t stack_bytes;   /* for each work-item, where no bound is known; 0 for 8192 */
+    uint32_t subgroup_size; /* 0 for what the source names, or else the target's usual one */
+    bool compute_unit_mode; /* RDNA: keep a workgroup on one compute unit, rather than on a pair (WGP) */
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {

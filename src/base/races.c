@@ -1,7 +1,7 @@
 /* races.c - vector clocks for subgroups, and a short history for each byte of workgroup memory. */
 #include "base/races.h"
 
-enum { LANES = 64, MOST_SUBGROUPS = 16 };
+enum { MOST_SUBGROUPS = 32 };
 
 typedef uint64_t vector_clock[MOST_SUBGROUPS];
 
@@ -12,6 +12,7 @@ typedef struct history {
 
 struct sw_races {
     uint64_t now, latest_barrier;
+    uint32_t subgroup_size;
     vector_clock published;
     struct subgroup_clocks {
         vector_clock known, released, observed;
@@ -19,9 +20,10 @@ struct sw_races {
     history *reads, *writes;
 };
 
-sw_races *sw_new_races(sw_arena *arena, uint32_t workgroup_bytes)
+sw_races *sw_new_races(sw_arena *arena, uint32_t workgroup_bytes, uint32_t subgroup_size)
 {
     sw_races *races = SW_NEW(arena, sw_races, 1);
+    races->subgroup_size = subgroup_size;
     races->reads = SW_NEW(arena, history, workgroup_bytes);
     races->writes = SW_NEW(arena, history, workgroup_bytes);
     return races;
@@ -57,16 +59,17 @@ void sw_races_hand_over(sw_races *races, uint32_t subgroup, sw_handover step)
     }
 }
 
-static unsigned subgroup_of(sw_touch touch)
+static unsigned subgroup_of(const sw_races *races, sw_touch touch)
 {
-    return touch.work_item / LANES;
+    return touch.work_item / races->subgroup_size;
 }
 
 static bool is_ordered(const sw_races *races, sw_touch earlier, sw_touch later)
 {
     return earlier.time <= races->latest_barrier || earlier.work_item == later.work_item ||
-           earlier.time <= races->subgroups[subgroup_of(later)].known[subgroup_of(earlier)] ||
-           (earlier.in_lockstep && later.in_lockstep && subgroup_of(earlier) == subgroup_of(later));
+           earlier.time <= races->subgroups[subgroup_of(races, later)].known[subgroup_of(races, earlier)] ||
+           (earlier.in_lockstep && later.in_lockstep &&
+            subgroup_of(races, earlier) == subgroup_of(races, later));
 }
 
 static bool conflicts(const sw_races *races, sw_touch earlier, sw_touch later)
@@ -87,8 +90,8 @@ static void find_rival(const sw_races *races, const history *past, sw_touch touc
 /* An access from another subgroup is the one to keep, since less can put it in order. */
 static void remember(const sw_races *races, history *past, sw_touch touch)
 {
-    bool other_is_better = subgroup_of(past->latest) == subgroup_of(touch) &&
-                           subgroup_of(past->other) != subgroup_of(touch) &&
+    bool other_is_better = subgroup_of(races, past->latest) == subgroup_of(races, touch) &&
+                           subgroup_of(races, past->other) != subgroup_of(races, touch) &&
                            past->other.time > races->latest_barrier;
     if (past->latest.work_item != touch.work_item && !other_is_better)
         past->other = past->latest;

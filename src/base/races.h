@@ -19,7 +19,8 @@ typedef struct sw_touch {
     bool in_lockstep : 1; /* it is in order with others like it in its subgroup */
 } sw_touch;
 
-sw_races *sw_new_races(sw_arena *arena, uint32_t workgroup_bytes);
+/* A subgroup has 32 or 64 lanes. */
+sw_races *sw_new_races(sw_arena *arena, uint32_t workgroup_bytes, uint32_t subgroup_size);
 
 /* Orders all that came before. A workgroup begins with one. */
 void sw_races_barrier(sw_races *races);

@@ -36,6 +36,8 @@
     X(MAX_VGPRS,        COMPILE | RUN, "--max-vgprs",        "N",        "spill rather than use more vector registers") \
     X(MAX_SGPRS,        COMPILE | RUN, "--max-sgprs",        "N",        "likewise for scalar registers")     \
     X(STACK_SIZE,       COMPILE | RUN, "--stack-size",       "BYTES",    "the stack for recursion and run-time sizes (8192)") \
+    X(SUBGROUP_SIZE,    COMPILE | RUN, "--subgroup-size",    "N",        "lanes in a wave: RDNA has 32 (the default) and 64") \
+    X(CU_MODE,          COMPILE | RUN, "--cu-mode",          NULL,       "RDNA: keep each workgroup on one compute unit") \
     X(DUMP_AFTER,       COMPILE | RUN, "--dump-after",       "PASSES",   "print the program after PASS,... or all") \
     X(SKIP_PASS,        COMPILE | RUN, "--skip-pass",        "PASSES",   "leave out the optional PASS,...")   \
     X(VERIFY,           COMPILE | RUN, "--verify",           NULL,       "check the program after every pass") \
@@ -238,6 +240,8 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_MAX_SGPRS: compile->max_scalar_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_STACK_SIZE: compile->stack_bytes = (uint32_t)number(row, value, 1, UINT32_MAX); break;
+    case OPTION_SUBGROUP_SIZE: compile->subgroup_size = (uint32_t)number(row, value, 1, 64); break;
+    case OPTION_CU_MODE: compile->compute_unit_mode = true; break;
     case OPTION_DUMP_AFTER: compile->dump_after = value; break;
     case OPTION_SKIP_PASS: compile->skip = value; break;
     case OPTION_VERIFY: compile->verify = true; break;

@@ -48,6 +48,8 @@ bool sw_describe_amd_target(size_t index, sw_target *target)
                               .processor = processor,
                               .lowering = sw_amd_lowering(),
                               .memory_rules = &sw_gfx9_memory_rules,
+                              .subgroup_sizes = processor->wave_size | 64,
+                              .usual_subgroup_size = processor->wave_size,
                               .passes = SW_AMD_PASSES,
                               .generate = generate};
     return processor != NULL;

@@ -77,6 +77,7 @@ static void compile(sw_context *context, void *argument)
                   .module = read_module(context, state),
                   .trace = &state->trace,
                   .output = {.arena = &context->results}};
+    sw_settle_subgroup_size(job.module, &target, state->options.subgroup_size);
     if (state->options.output == SW_OUTPUT_IR) {
         sw_print_module(&job.output, job.module);
     } else {

@@ -31,6 +31,40 @@ sw_target sw_target_named(sw_context *context, const char *name)
             name ? name : "", sw_buffer_text(&known));
 }
 
+static bool depends_on_subgroup_size(sw_op op)
+{
+    return op == SW_OP_SUBGROUP_SIZE || (op >= SW_OP_BALLOT && op <= SW_OP_AMD_MBCNT_HI) ||
+           (op >= SW_OP_AMD_DS_PERMUTE && op < SW_OP_CLOCK);
+}
+
+static void refuse_if_size_matters(const sw_module *module, uint32_t size, sw_status status)
+{
+    SW_EACH (function, &module->functions)
+        for (sw_value value = 1; value < (*function)->value_limit; value++)
+            if (depends_on_subgroup_size(sw_op_of(*function, value)))
+                sw_fail(module->context, status, sw_place_of(*function, value),
+                        "%s was made for subgroups of %u lanes, and running it with %s is not supported",
+                        (*function)->name, module->subgroup_size,
+                        size > module->subgroup_size ? "more" : "fewer");
+}
+
+static bool has_subgroup_size(const sw_target *target, uint32_t size)
+{
+    return sw_is_power_of_two(size) && target->subgroup_sizes & size;
+}
+
+void sw_settle_subgroup_size(sw_module *module, const sw_target *target, uint32_t asked)
+{
+    if (asked && !has_subgroup_size(target, asked))
+        sw_fail(module->context, SW_INVALID_USAGE, SW_NOWHERE, "%s has no subgroups of %u lanes",
+                target->name, asked);
+    uint32_t named = module->subgroup_size;
+    uint32_t size = asked ? asked : has_subgroup_size(target, named) ? named : target->usual_subgroup_size;
+    if (named && named != size)
+        refuse_if_size_matters(module, size, asked ? SW_INVALID_USAGE : SW_UNSUPPORTED);
+    module->subgroup_size = size;
+}
+
 void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics)
 {
     sw_arena *results = &job->module->context->results;

@@ -22,6 +22,7 @@ struct sw_target {
     const void *processor; /* the back end's own description of it */
     const sw_lowering *lowering;
     const sw_memory_rules *memory_rules;
+    uint8_t subgroup_sizes, usual_subgroup_size; /* the sum of those it has; 0 leaves it to the back end */
     const char *passes; /* the back end's, with commas between; only `schedule` may be skipped */
 
     /* Takes each function of the plan through sw_run_late_passes and the back end, and writes the output. */
@@ -36,6 +37,10 @@ bool sw_describe_amd_target(size_t index, sw_target *target);
 
 /* Fails when there is none of that name, which may be NULL. */
 sw_target sw_target_named(sw_context *context, const char *name);
+
+/* Sets the module's subgroup size: to the one that was asked for, or that the source names, or the usual one.
+ * Fails if the target lacks the first, or if code that looks across lanes would not get the size it names. */
+void sw_settle_subgroup_size(sw_module *module, const sw_target *target, uint32_t asked);
 
 /* Copies them, and their name, to the results. */
 void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics);

@@ -91,8 +91,7 @@ static void load(sw_context *context, void *argument)
         check_object_target(context, program->target, call->options.target);
     } else {
         program->target = reference_target;
-        sw_load_for_interpreter(context, program, source,
-                                program->sanitizes ? SW_ROBUST_NONE : call->options.robustness);
+        sw_load_for_interpreter(context, program, source, &call->options);
     }
     SW_EACH (kernel, &program->kernels)
         describe(&context->work, kernel);

@@ -1,5 +1,6 @@
 /* reference.c - load a module for the interpreter, with the argument block that a code object would have. */
 #include "compile/compile.h"
+#include "compile/target.h"
 #include "device/program.h"
 #include "ir/interpreter/interpreter.h"
 #include "passes/robust/robust.h"
@@ -34,11 +35,23 @@ static sw_device_kernel describe_kernel(sw_context *context, const sw_function *
     return kernel;
 }
 
-void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source,
-                             sw_robustness robustness)
+/* Where it stands in for a target, to sanitize, it takes that target's size if it can. */
+static void settle_subgroup_size(sw_module *module, const char *own_name, const sw_compile_options *options)
 {
+    sw_target self = {.name = own_name, .subgroup_sizes = 32 | 64, .usual_subgroup_size = 64};
+    if (options->target && strcmp(options->target, own_name) != 0 &&
+        sw_target_named(module->context, options->target).usual_subgroup_size == 32)
+        self.usual_subgroup_size = 32;
+    sw_settle_subgroup_size(module, &self, options->subgroup_size);
+}
+
+void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source,
+                             const sw_compile_options *options)
+{
+    sw_robustness robustness = program->sanitizes ? SW_ROBUST_NONE : options->robustness;
     sw_debug_info debug = {.numbers.arena = &context->work};
     sw_module *module = sw_read_source(context, source, program->sanitizes ? &debug : NULL, robustness);
+    settle_subgroup_size(module, program->target, options);
     sw_make_robust(module);
     const sw_interpreted *code = sw_interpreter_load(&context->work, module, &debug, &program->memory);
     program->code = code;

@@ -117,6 +117,7 @@ typedef struct sw_module {
     SW_VECTOR(sw_global) globals;
     sw_robustness robustness; /* unless it is none, no promise about an index may be believed */
     uint32_t workgroup_sink;  /* a global, counted from 1, that takes the accesses that guards turn away */
+    uint32_t subgroup_size;   /* what the source names, or 0; sw_settle_subgroup_size has the last word */
 } sw_module;
 
 sw_module *sw_new_module(sw_arena *arena);

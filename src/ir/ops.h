@@ -178,7 +178,7 @@
     X(BALLOT,           "ballot",          "l:b",   SW_CONVERGENT | SW_UNIFORM)                                \
     X(READ_FIRST_LANE,  "read_first_lane", "w:w",   SW_CONVERGENT | SW_UNIFORM)                                \
     X(READ_LANE,        "read_lane",       "w:ww",  SW_CONVERGENT | SW_UNIFORM) /* value, a uniform lane */    \
-    X(SHUFFLE,          "shuffle",         "w:ww",  SW_CONVERGENT | SW_DIVERGENT) /* value, lane modulo 64 */  \
+    X(SHUFFLE,          "shuffle",         "w:ww",  SW_CONVERGENT | SW_DIVERGENT) /* value, lane (it wraps) */ \
     /* AMD's instructions of these names, as its manual defines them, with the arguments in its order. */      \
     X(AMD_MBCNT_LO,     "amd_mbcnt_lo",    "w:ww",  SW_PURE | SW_DIVERGENT)                                    \
     X(AMD_MBCNT_HI,     "amd_mbcnt_hi",    "w:ww",  SW_PURE | SW_DIVERGENT)                                    \

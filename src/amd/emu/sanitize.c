@@ -27,7 +27,7 @@ sw_emu_sanitizer *sw_emu_make_sanitizer(const sw_emu_program *program, sw_arena 
 {
     uint32_t lds_bytes = program->dispatch->workgroup_bytes;
     sw_emu_sanitizer *self = SW_NEW(arena, sw_emu_sanitizer, 1);
-    *self = (sw_emu_sanitizer){sw_new_races(arena, lds_bytes), SW_NEW(arena, bool, lds_bytes),
+    *self = (sw_emu_sanitizer){sw_new_races(arena, lds_bytes, 64), SW_NEW(arena, bool, lds_bytes),
                                SW_NEW(arena, struct scratch_shadow, program->max_waves)};
     for (uint32_t i = 0; i < program->max_waves; i++)
         self->scratches[i].is_set = SW_NEW_UNSET(arena, bool, program->scratch_bytes);

@@ -147,6 +147,17 @@ static uint32_t read_largest_workgroup(llvm_reader *reader, llvm_token range)
     return size <= LARGEST_WORKGROUP ? (uint32_t)size : 0; /* LLVM too ignores one that cannot be met */
 }
 
+static uint32_t wavefront_size_among(llvm_token features)
+{
+    static const char prefix[] = "+wavefrontsize";
+    uint32_t size = 0;
+    const char *end = features.text + features.length;
+    for (const char *at = features.text; (at = memchr(at, '+', (size_t)(end - at))); at++)
+        if ((size_t)(end - at) >= strlen(prefix) + 2 && memcmp(at, prefix, strlen(prefix)) == 0)
+            size = at[strlen(prefix)] == '3' ? 32 : at[strlen(prefix)] == '6' ? 64 : size;
+    return size;
+}
+
 static void read_string_attribute(llvm_reader *reader, llvm_attributes *attributes)
 {
     llvm_token name = expect_token(reader->lexer, TOKEN_STRING, "an attribute");
@@ -156,6 +167,8 @@ static void read_string_attribute(llvm_reader *reader, llvm_attributes *attribut
     uint8_t flushes = value.text[0] == 'p' ? CHOICE_YES : CHOICE_NO; /* preserve-sign or positive-zero */
     if (token_is(&name, "amdgpu-flat-work-group-size"))
         attributes->max_workgroup_size = read_largest_workgroup(reader, value);
+    else if (token_is(&name, "target-features"))
+        attributes->subgroup_size = wavefront_size_among(value);
     else if (token_is(&name, "uniform-work-group-size"))
         attributes->whole_workgroups = is_true ? CHOICE_YES : CHOICE_NO;
     else if (token_is(&name, "denormal-fp-math"))
@@ -242,12 +255,15 @@ void sw_llvm_apply_attributes(llvm_reader *reader, llvm_symbol *symbol, sw_funct
         all->flushes_f32 = SW_MAX(all->flushes_f32, group->flushes_f32);
         all->whole_workgroups = SW_MAX(all->whole_workgroups, group->whole_workgroups);
         all->max_workgroup_size = SW_MAX(all->max_workgroup_size, group->max_workgroup_size);
+        all->subgroup_size = SW_MAX(all->subgroup_size, group->subgroup_size);
     }
     if (all->inlines != CHOICE_UNSAID)
         function->inlining = all->inlines == CHOICE_YES ? SW_INLINE_ALWAYS : SW_INLINE_NEVER;
     function->flushes_other_denormals = all->flushes == CHOICE_YES;
     function->flushes_f32_denormals =
         (all->flushes_f32 != CHOICE_UNSAID ? all->flushes_f32 : all->flushes) == CHOICE_YES;
+    if (symbol->has_body && all->subgroup_size && (symbol->is_kernel || !reader->module->subgroup_size))
+        reader->module->subgroup_size = all->subgroup_size;
     if (symbol->is_kernel) {
         function->signature.whole_workgroups = all->whole_workgroups == CHOICE_YES;
         function->signature.max_workgroup_size =

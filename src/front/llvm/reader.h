@@ -27,7 +27,7 @@ typedef enum llvm_choice { CHOICE_UNSAID, CHOICE_NO, CHOICE_YES } llvm_choice;
 typedef struct llvm_attributes {
     uint16_t permissions;
     uint8_t inlines, flushes, flushes_f32, whole_workgroups; /* llvm_choice */
-    uint32_t max_workgroup_size;
+    uint32_t max_workgroup_size, subgroup_size;
 } llvm_attributes;
 
 typedef struct llvm_parameter {

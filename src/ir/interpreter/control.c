@@ -6,9 +6,9 @@
 /* Subgroups take turns, so that one may wait in a loop for another. */
 enum { TIME_SLICE = 1024 };
 
-static uint32_t subgroups_in(const uint32_t size[3])
+static uint32_t subgroups_in(const sw_kernel_plan *plan, const uint32_t size[3])
 {
-    return (size[0] * size[1] * size[2] + SW_LANES - 1) / SW_LANES;
+    return (size[0] * size[1] * size[2] + plan->subgroup_size - 1) / plan->subgroup_size;
 }
 
 static uint8_t *allocate_aligned(sw_arena *arena, size_t size)
@@ -22,12 +22,12 @@ void *sw_make_interpreter(const void *plan, sw_arena *arena)
     sw_interpreter *self = SW_NEW(arena, sw_interpreter, 1);
     self->plan = plan;
     const sw_dispatch *dispatch = self->plan->dispatch;
-    uint32_t count = subgroups_in(dispatch->grid.workgroup_size);
+    uint32_t count = subgroups_in(self->plan, dispatch->grid.workgroup_size);
     size_t private_bytes = (size_t)self->plan->private_bytes * SW_LANES;
     self->workgroup_bytes = allocate_aligned(arena, sw_align_up(dispatch->workgroup_bytes, SW_READ_SLACK));
     self->subgroups = SW_NEW(arena, sw_subgroup, count);
     for (uint32_t i = 0; i < count; i++)
-        self->subgroups[i] = (sw_subgroup){.first_work_item = i * SW_LANES,
+        self->subgroups[i] = (sw_subgroup){.first_work_item = i * self->plan->subgroup_size,
                                            .frames = SW_NEW_UNSET(arena, char, self->plan->frame_bytes),
                                            .private_bytes = allocate_aligned(arena, private_bytes),
                                            .private_states = SW_NEW_UNSET(arena, uint8_t, private_bytes)};
@@ -269,13 +269,11 @@ static bool release_barrier(sw_interpreter *self, uint32_t count)
 
 static void start_subgroups(sw_interpreter *self, uint32_t count)
 {
-    const uint32_t *size = self->worker->workgroup_size;
-    uint32_t work_items = size[0] * size[1] * size[2];
     for (self->subgroup = self->subgroups; self->subgroup < self->subgroups + count; self->subgroup++) {
         sw_subgroup *subgroup = self->subgroup;
         subgroup->frame = NULL;
         subgroup->barrier = NULL;
-        subgroup->in_step = sw_low_mask(work_items - subgroup->first_work_item);
+        subgroup->in_step = sw_lanes_of(self, subgroup);
         enter_function(self, self->plan->kernel, subgroup->in_step); /* there is always room for it */
     }
 }
@@ -283,7 +281,7 @@ static void start_subgroups(sw_interpreter *self, uint32_t count)
 bool sw_interpret_workgroup(void *state, sw_worker *worker)
 {
     sw_interpreter *self = state;
-    uint32_t count = subgroups_in(worker->workgroup_size);
+    uint32_t count = subgroups_in(self->plan, worker->workgroup_size);
     self->worker = worker;
     self->clock = 0;
     sw_fill_garbage(self->workgroup_bytes, sw_align_up(worker->dispatch->workgroup_bytes, SW_READ_SLACK),

@@ -65,35 +65,37 @@ static uint64_t ballot(const uint64_t *conditions, sw_lanes active)
     return result;
 }
 
-static uint64_t sent_to(uint64_t receiver, const uint64_t *addresses, const uint64_t *values, sw_lanes active)
+static uint64_t sent_to(uint64_t receiver, const uint64_t *addresses, const uint64_t *values, sw_lanes active,
+                        uint32_t size)
 {
     uint64_t result = 0;
     sw_each_lane (lane, active)
-        if (addresses[lane] / 4 % SW_LANES == receiver)
+        if (addresses[lane] / 4 % size == receiver)
             result = values[lane];
     return result;
 }
 
-uint64_t sw_lane_result(const sw_inst *inst, const uint64_t *a, const uint64_t *b, sw_lanes active,
+uint64_t sw_lane_result(const sw_interpreter *self, const sw_inst *inst, const uint64_t *a, const uint64_t *b,
                         uint64_t lane)
 {
+    sw_lanes active = self->subgroup->frame->active;
+    uint32_t size = self->plan->subgroup_size;
     uint64_t first = sw_trailing_zeros(active), lower_lanes = sw_low_mask((unsigned)lane);
     switch (inst->op) {
     case SW_OP_BALLOT: return ballot(a, active);
     case SW_OP_READ_FIRST_LANE: return read_lane(a, active, first, SW_UNSPECIFIED);
-    case SW_OP_READ_LANE:
-        return read_lane(a, active, read_lane(b, active, first, 0) % SW_LANES, SW_UNSPECIFIED);
-    case SW_OP_SHUFFLE: return read_lane(a, active, b[lane] % SW_LANES, SW_UNSPECIFIED);
+    case SW_OP_READ_LANE: return read_lane(a, active, read_lane(b, active, first, 0) % size, SW_UNSPECIFIED);
+    case SW_OP_SHUFFLE: return read_lane(a, active, b[lane] % size, SW_UNSPECIFIED);
     case SW_OP_AMD_MBCNT_LO: return sw_bit_count(a[lane] & lower_lanes) + b[lane];
     case SW_OP_AMD_MBCNT_HI: return sw_bit_count(a[lane] & lower_lanes >> 32) + b[lane];
-    case SW_OP_AMD_DS_PERMUTE: return sent_to(lane, a, b, active);
+    case SW_OP_AMD_DS_PERMUTE: return sent_to(lane, a, b, active, size);
     case SW_OP_AMD_DS_SWIZZLE: return read_lane(a, active, swizzle_source(lane, inst->immediate & 0xffff), 0);
     case SW_OP_AMD_DPP: return dpp(inst->immediate, a, b, active, lane);
     default: return SW_UNSPECIFIED;
     }
 }
 
-bool sw_interpret_across_lanes(sw_frame *frame, sw_inst *inst)
+bool sw_interpret_across_lanes(const sw_interpreter *self, sw_frame *frame, sw_inst *inst)
 {
     if (!sw_op_has(inst->op, SW_CONVERGENT) && inst->op != SW_OP_AMD_MBCNT_LO &&
         inst->op != SW_OP_AMD_MBCNT_HI)
@@ -101,7 +103,6 @@ bool sw_interpret_across_lanes(sw_frame *frame, sw_inst *inst)
     const uint64_t *a = sw_arg_row(frame, inst, 0), *b = sw_arg_row(frame, inst, inst->arg_count - 1);
     uint64_t *result = sw_row_of(frame, frame->current, 0);
     sw_each_lane (lane, frame->active)
-        result[lane] =
-            sw_lane_result(inst, a, b, frame->active, lane) & sw_low_mask(sw_type_bits(inst->type));
+        result[lane] = sw_lane_result(self, inst, a, b, lane) & sw_low_mask(sw_type_bits(inst->type));
     return true;
 }

@@ -257,7 +257,8 @@ sw_executor sw_interpreter_prepare(sw_arena *arena, const sw_dispatch *dispatch,
                              .addresses =
                                  sw_copy(arena, program->addresses, module->globals.count, sizeof(uint64_t)),
                              .is_reached = SW_NEW(arena, bool, module->globals.count),
-                             .is_callable = SW_NEW(arena, bool, module->functions.count)};
+                             .is_callable = SW_NEW(arena, bool, module->functions.count),
+                             .subgroup_size = module->subgroup_size ? module->subgroup_size : SW_LANES};
     SW_EACH (symbol, &symbols)
         if (global_of(module, *symbol))
             plan->is_reached[*symbol - module->functions.count] = true;

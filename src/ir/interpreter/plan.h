@@ -46,6 +46,7 @@ typedef struct sw_kernel_plan {
     bool *is_reached;    /* likewise */
     bool *is_callable;   /* by function */
     uint32_t workgroup_bytes, private_bytes;
+    uint32_t subgroup_size;
     size_t frame_bytes; /* for all of one subgroup's frames */
 } sw_kernel_plan;
 

@@ -1,6 +1,6 @@
 /* state.h - a workgroup while it is being interpreted.
  *
- * A subgroup of 64 lanes takes one instruction at a time. Every value is kept as 64 bits for each lane,
+ * A subgroup of up to 64 lanes takes one instruction at a time. Every value is kept as 64 bits for each lane,
  * zero-extended. */
 #ifndef SW_IR_INTERPRETER_STATE_H
 #define SW_IR_INTERPRETER_STATE_H
@@ -81,6 +81,14 @@ static inline sw_type sw_arg_type(const sw_frame *frame, sw_inst *inst, uint32_t
     return sw_type_of(frame->plan->function, sw_arg_slots(inst)[index]);
 }
 
+/* The lanes of a subgroup that have a work-item. */
+static inline sw_lanes sw_lanes_of(const sw_interpreter *self, const sw_subgroup *subgroup)
+{
+    const uint32_t *size = self->worker->workgroup_size;
+    return sw_low_mask(
+        SW_MIN(size[0] * size[1] * size[2] - subgroup->first_work_item, self->plan->subgroup_size));
+}
+
 /* Names the lane in the worker's fault, which is returned for the message. */
 static inline sw_fault *sw_fault_in_lane(sw_interpreter *self, uint64_t lane)
 {
@@ -104,10 +112,10 @@ void sw_interpret_value(sw_interpreter *self, sw_frame *frame, sw_inst *inst);
 const uint64_t *sw_argument_of_call(sw_frame *caller, uint32_t index);
 
 /* lanes.c: the convergent operations, and those that depend on the lane's number. False for any other. */
-bool sw_interpret_across_lanes(sw_frame *frame, sw_inst *inst);
+bool sw_interpret_across_lanes(const sw_interpreter *self, sw_frame *frame, sw_inst *inst);
 
 /* What such an operation gives one lane, from rows for its first and last arguments. */
-uint64_t sw_lane_result(const sw_inst *inst, const uint64_t *a, const uint64_t *b, sw_lanes active,
+uint64_t sw_lane_result(const sw_interpreter *self, const sw_inst *inst, const uint64_t *a, const uint64_t *b,
                         uint64_t lane);
 
 /* memory.c. False after a fault. */

@@ -34,7 +34,7 @@ static uint64_t uniform_value(const sw_interpreter *self, const sw_inst *inst)
     case SW_OP_QUEUE: return dispatch->queue;
     case SW_OP_WORKGROUP_BYTES: return self->plan->workgroup_bytes;
     case SW_OP_PRIVATE_LIMIT: return self->plan->private_bytes;
-    case SW_OP_SUBGROUP_SIZE: return SW_LANES;
+    case SW_OP_SUBGROUP_SIZE: return self->plan->subgroup_size;
     case SW_OP_APERTURE:
         return (inst->immediate == SW_SPACE_WORKGROUP ? SW_WORKGROUP_APERTURE : SW_PRIVATE_APERTURE) >> 32;
     case SW_OP_DISPATCH_ID:
@@ -110,7 +110,7 @@ void sw_interpret_value(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
             result[lane] = self->clock;
     } else if (inst->op == SW_OP_EXTRACT) {
         extract(frame, inst, result);
-    } else if (!sw_interpret_across_lanes(frame, inst)) {
+    } else if (!sw_interpret_across_lanes(self, frame, inst)) {
         compute(frame, inst, result);
     }
 }

@@ -157,7 +157,7 @@ static void shadow_exchange(const sw_sanitizer *self, sw_inst *inst, sw_shadow *
     const uint64_t *a = first_steers ? sw_arg_row(frame, inst, 0) : numbers[0];
     const uint64_t *b = last_steers ? sw_arg_row(frame, inst, last) : numbers[1];
     sw_each_lane (lane, frame->active) {
-        uint64_t source = sw_lane_result(inst, a, b, frame->active, lane) - 1;
+        uint64_t source = sw_lane_result(self->interpreter, inst, a, b, lane) - 1;
         sw_shadow steering = sw_arg_shadows(self, inst, last)[lane];
         result[lane] = (sw_shadow){0};
         if (last_steers && steering.unset)

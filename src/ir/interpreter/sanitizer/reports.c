@@ -132,7 +132,8 @@ void sw_report_race(sw_sanitizer *self, const sw_target *target, sw_touch touch,
     const sw_object *object = &target->object;
     uint64_t key =
         key_of_site(self, touch.site) + key_of_site(self, rival.site) + key_of_object(object->name, 0);
-    sw_finding *finding = new_finding(self, RACE, key, touch.work_item % SW_LANES);
+    sw_finding *finding =
+        new_finding(self, RACE, key, touch.work_item % self->interpreter->plan->subgroup_size);
     if (!finding)
         return;
     sw_fault_report(&finding->fault, "a %" PRIu64 "-byte %s at offset %" PRIu64 " of %s is in a race",

@@ -11,7 +11,7 @@ sw_sanitizer *sw_make_sanitizer(sw_interpreter *interpreter, uint32_t subgroups,
                            .workgroup_cells = SW_NEW_UNSET(arena, sw_cell, workgroup_bytes),
                            .subgroups = SW_NEW(arena, struct sw_subgroup_shadows, subgroups),
                            .users = SW_NEW(arena, sw_value *, module->functions.count),
-                           .races = sw_new_races(arena, workgroup_bytes),
+                           .races = sw_new_races(arena, workgroup_bytes, plan->subgroup_size),
                            .origins = SW_NEW(arena, sw_origin, SW_ORIGIN_SLOTS)};
     for (uint32_t i = 0; i < subgroups; i++)
         self->subgroups[i] = (struct sw_subgroup_shadows){
@@ -121,14 +121,13 @@ static bool are_at_same_place(const sw_frame *a, const sw_frame *b)
 void sw_sanitize_barrier(sw_sanitizer *self, uint32_t count)
 {
     sw_interpreter *interpreter = self->interpreter;
-    const uint32_t *size = interpreter->worker->workgroup_size;
     sw_races_barrier(self->races);
     for (interpreter->subgroup = interpreter->subgroups; !interpreter->subgroup->frame;)
         interpreter->subgroup++;
     for (const sw_subgroup *other = interpreter->subgroups; other < interpreter->subgroups + count; other++) {
         bool is_here = are_at_same_place(other->frame, sw_running_frame(self));
         sw_lanes waiting = other->frame ? other->frame->active : 0;
-        sw_lanes all = sw_low_mask(size[0] * size[1] * size[2] - other->first_work_item);
+        sw_lanes all = sw_lanes_of(interpreter, other);
         uint32_t lane = sw_trailing_zeros(is_here ? all & ~waiting : all);
         if (lane < SW_LANES) {
             sw_report_barrier(self, other->first_work_item + lane, waiting >> lane & 1 ? other->frame : NULL);

@@ -70,7 +70,7 @@ static inline sw_frame *sw_running_frame(const sw_sanitizer *self)
 
 static inline uint32_t sw_running_subgroup(const sw_sanitizer *self)
 {
-    return self->interpreter->subgroup->first_work_item / SW_LANES;
+    return (uint32_t)(self->interpreter->subgroup - self->interpreter->subgroups);
 }
 
 /* For a row of any of the running subgroup's frames. */
