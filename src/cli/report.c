@@ -12,15 +12,28 @@ void leave(int status)
     _Exit(status);
 }
 
+static void say(const char *place, const char *severity, const char *format, va_list arguments)
+{
+    fprintf(stderr, "%s: %s: ", place ? place : "seawall", severity);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
 void fail(int status, const char *place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    fprintf(stderr, "%s: error: ", place ? place : "seawall");
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    say(place, "error", format, arguments);
     va_end(arguments);
     leave(status);
+}
+
+void warn(const char *place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(place, "warning", format, arguments);
+    va_end(arguments);
 }
 
 /* Messages quote the input, whose control characters must not reach a terminal. */
@@ -134,4 +147,23 @@ void *or_out_of_memory(void *memory)
 void *allocate_zeroed(size_t count, size_t size)
 {
     return or_out_of_memory(calloc(count ? count : 1, size));
+}
+
+void *copy_bytes(const void *data, size_t size)
+{
+    void *copy = allocate_zeroed(size + 1, 1);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *format_text(const char *format, ...)
+{
+    va_list arguments, again;
+    va_start(arguments, format);
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = allocate_zeroed(size, 1);
+    vsnprintf(text, size, format, again);
+    va_end(again);
+    va_end(arguments);
+    return text;
 }

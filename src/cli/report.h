@@ -17,6 +17,8 @@ _Noreturn void leave(int status);
 _Noreturn void fail(int status, const char *place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+void warn(const char *place, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 /* Unless the call succeeded, prints its diagnostics with their lines of `source`, and exits. */
 void check_call(sw_status status, const sw_context *context, const sw_source *source);
 
@@ -28,5 +30,7 @@ void print_compiler_log(const sw_compiled *compiled);
 
 void *or_out_of_memory(void *memory);
 void *allocate_zeroed(size_t count, size_t size);
+void *copy_bytes(const void *data, size_t size); /* with a zero after them */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif
