@@ -31,6 +31,21 @@ void sw_program_destroy(sw_program *program);
 
 const char *sw_program_target(const sw_program *program);
 
+/* A real driver, whose own compiler takes the place of Seawall's. It serves one thread at a time. */
+typedef struct sw_device sw_device;
+
+/* `name` is "vulkan" for the best device there is, or "vulkan:TEXT" for one with that text in its name. With
+ * `robust`, accesses outside a buffer are harmless, as Vulkan's robustBufferAccess defines it. */
+sw_status sw_device_open(sw_context *context, const char *name, bool robust, sw_device **device);
+void sw_device_close(sw_device *device); /* after destroying its programs */
+
+const char *sw_device_name(const sw_device *device);
+
+/* Like sw_program_load, for a Vulkan compute shader. Of the options, only those that describe the shader
+ * count. A capability or extension that the device lacks gives SW_UNSUPPORTED. */
+sw_status sw_device_load(sw_context *context, sw_device *device, const sw_source *source,
+                         const sw_compile_options *options, sw_program **program);
+
 typedef enum sw_argument_kind {
     SW_ARGUMENT_VALUE,  /* `size` bytes at `data`, copied */
     SW_ARGUMENT_BUFFER, /* `size` bytes at `data`, which the kernel may read and write */
