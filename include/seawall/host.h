@@ -4,6 +4,8 @@
 #ifndef SEAWALL_HOST_H
 #define SEAWALL_HOST_H
 
+#include <signal.h>
+
 #include "seawall/seawall.h"
 
 #ifdef __cplusplus
@@ -16,6 +18,7 @@ typedef struct sw_process_options {
     const void *input;        /* all of its standard input */
     size_t input_size;
     uint32_t milliseconds; /* after so long it is killed, with all that it started; 0 for no limit */
+    const volatile sig_atomic_t *stop; /* may be NULL; once it is not zero, the time limit has come */
 } sw_process_options;
 
 typedef enum sw_process_ending {

@@ -47,6 +47,11 @@ static int64_t milliseconds_now(void)
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
+static bool may_be_stopped(const process *self)
+{
+    return self->options.milliseconds || self->options.stop;
+}
+
 /* The steps give 0, or an errno. */
 static int open_streams(process *self)
 {
@@ -65,7 +70,7 @@ static int open_streams(process *self)
     return 0;
 }
 
-/* With a time limit it leads a process group, so that its children can be killed with it. Without one it
+/* If it may be stopped it leads a process group, so that its children can be killed with it. Otherwise it
  * stays in ours, where an interrupt from the terminal reaches it. */
 static int spawn(process *self, posix_spawn_file_actions_t *actions, posix_spawnattr_t *attributes)
 {
@@ -75,8 +80,8 @@ static int spawn(process *self, posix_spawn_file_actions_t *actions, posix_spawn
     sigset_t none;
     sigemptyset(&none);
     posix_spawnattr_setsigmask(attributes, &none);
-    posix_spawnattr_setflags(attributes, POSIX_SPAWN_SETSIGMASK |
-                                             (self->options.milliseconds ? POSIX_SPAWN_SETPGROUP : 0));
+    posix_spawnattr_setflags(attributes,
+                             POSIX_SPAWN_SETSIGMASK | (may_be_stopped(self) ? POSIX_SPAWN_SETPGROUP : 0));
     char *const *words = (char *const *)self->options.words;
     return error ? error : posix_spawnp(&self->id, words[0], actions, attributes, words, environ);
 }
@@ -147,10 +152,10 @@ static int follow(process *self)
         self->options.milliseconds ? milliseconds_now() + self->options.milliseconds : INT64_MAX;
     for (int nap = 1, error = 0;;) {
         bool is_open = self->streams[0].ends[0] >= 0 || self->streams[1].ends[0] >= 0;
-        if (!self->has_ended && (error = see_if_ended(self, is_open || deadline < INT64_MAX ? WNOHANG : 0)))
+        if (!self->has_ended && (error = see_if_ended(self, is_open || may_be_stopped(self) ? WNOHANG : 0)))
             return error;
         int64_t left = deadline - milliseconds_now();
-        if (left <= 0 && !self->has_ended)
+        if (!self->has_ended && (left <= 0 || (self->options.stop && *self->options.stop)))
             return ETIMEDOUT;
         error = take_what_comes(self, self->has_ended ? 0 : (int)SW_MIN(left, is_open ? LONGEST_NAP : nap));
         if (error && error != ETIMEDOUT)
@@ -165,7 +170,7 @@ static int follow(process *self)
 static void stop(process *self)
 {
     if (self->id > 0 && !self->has_ended) {
-        kill(self->options.milliseconds ? -self->id : self->id, SIGKILL);
+        kill(may_be_stopped(self) ? -self->id : self->id, SIGKILL);
         while (!self->has_ended && see_if_ended(self, 0) == 0) {
         }
     }
