@@ -53,11 +53,22 @@ typedef enum sw_argument_kind {
     SW_ARGUMENT_NULL    /* a null pointer */
 } sw_argument_kind;
 
+/* What a parameter of a Vulkan shader stands for. Its buffers come first, by set, binding and element, and
+ * then its push constants. The launch tells the shader the buffers' sizes. */
+typedef enum sw_resource {
+    SW_RESOURCE_NONE = 0, /* an ordinary kernel's parameter */
+    SW_RESOURCE_STORAGE_BUFFER,
+    SW_RESOURCE_UNIFORM_BUFFER,
+    SW_RESOURCE_PUSH_CONSTANTS
+} sw_resource;
+
 /* The descriptions belong to the program. Later releases may add fields at their ends. */
 typedef struct sw_parameter_info {
     const char *name, *type_name; /* NULL when unknown */
     sw_argument_kind kind;        /* what it takes; a pointer also takes SW_ARGUMENT_NULL */
     uint32_t size;                /* of a value */
+    sw_resource resource;
+    uint32_t set, binding, element; /* of a shader's buffer; the last is its index in an array of them */
 } sw_parameter_info;
 
 typedef struct sw_kernel_info {

@@ -70,8 +70,22 @@ typedef enum sw_output_kind {
 typedef enum sw_robustness {
     SW_ROBUST_NONE = 0,
     SW_ROBUST_PRIVATE,
-    SW_ROBUST_ALL /* workgroup memory too, and both kinds begin as zeros */
+    SW_ROBUST_ALL /* workgroup memory and Vulkan's buffers too; private and workgroup memory begin as zeros */
 } sw_robustness;
+
+/* The value of a SPIR-V specialisation constant. An id that the module lacks is ignored, as in Vulkan. */
+typedef struct sw_specialisation {
+    uint32_t id;
+    uint64_t bits;    /* cut to the constant's width; a Boolean is true unless they are 0 */
+    const char *text; /* or, if this is not NULL, a literal of the constant's type: "7", "0.5", "true" */
+} sw_specialisation;
+
+/* The length of an array of buffers that a shader declares without one. */
+typedef struct sw_descriptor_array {
+    uint32_t set, binding, length;
+} sw_descriptor_array;
+
+#define SW_DEFAULT_DESCRIPTOR_ARRAY_LENGTH 8
 
 typedef struct sw_compile_options {
     size_t size;
@@ -89,6 +103,15 @@ typedef struct sw_compile_options {
     uint32_t stack_bytes;   /* for each work-item, where no bound is known; 0 for 8192 */
     uint32_t subgroup_size; /* 0 for what the source names, or else the target's usual one */
     bool compute_unit_mode; /* RDNA: keep a workgroup on one compute unit, rather than on a pair (WGP) */
+
+    /* For SPIR-V. */
+    const char *entry_point; /* the only one to compile; NULL for every compute shader and kernel */
+    const char *environment; /* to validate against, such as "vulkan1.3"; NULL for any SPIR-V version */
+    const sw_specialisation *specialisations;
+    size_t specialisation_count;
+    const sw_descriptor_array *descriptor_arrays;
+    size_t descriptor_array_count;
+    const sw_source *library; /* libclc's SPIR-V, for OpenCL's maths functions; may be NULL */
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {

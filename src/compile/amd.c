@@ -1,5 +1,6 @@
 /* amd.c - the AMD back end as a target of sw_compile. */
 #include "amd/codegen/generate.h"
+#include "amd/codegen/launch.h"
 #include "amd/codegen/lowering.h"
 #include "amd/codegen/memory_rules.h"
 #include "compile/pipeline.h"
@@ -51,6 +52,7 @@ bool sw_describe_amd_target(size_t index, sw_target *target)
                               .subgroup_sizes = processor->wave_size | 64,
                               .usual_subgroup_size = processor->wave_size,
                               .passes = SW_AMD_PASSES,
+                              .load_launch_values = sw_amd_load_launch_values,
                               .generate = generate};
     return processor != NULL;
 }

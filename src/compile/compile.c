@@ -3,7 +3,6 @@
 #include "compile/compile.h"
 
 #include "compile/pipeline.h"
-#include "front/llvm/llvm.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "passes/robust/robust.h"
@@ -16,35 +15,12 @@ typedef struct compilation {
     sw_compiled *result;
 } compilation;
 
-static bool starts_with(sw_string text, const char *prefix)
-{
-    return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
-}
-
-sw_module *sw_read_source(sw_context *context, const sw_source *source, sw_debug_info *debug,
-                          sw_robustness robustness)
-{
-    if ((unsigned)robustness > SW_ROBUST_ALL)
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no robustness %u", (unsigned)robustness);
-    sw_string text = {source->size ? source->data : "", source->size};
-    if (starts_with(text, "\x03\x02\x23\x07") || starts_with(text, "\x07\x23\x02\x03") ||
-        starts_with(text, "; SPIR-V"))
-        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "SPIR-V input is not supported: give LLVM IR text");
-    if (starts_with(text, "\177ELF"))
-        sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
-                "this is an object file, which is compiled already: give LLVM IR text");
-    sw_module *module = starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
-                                                            : sw_read_llvm(context, text, debug, robustness);
-    module->robustness = robustness;
-    return module;
-}
-
 static sw_module *read_module(sw_context *context, compilation *state)
 {
     if (sw_is_listed(state->options.dump_after, "rules"))
         context->rule_trace = &state->trace.log;
     sw_start_clock(&state->trace);
-    sw_module *module = sw_read_source(context, state->source, NULL, state->options.robustness);
+    sw_module *module = sw_read_source(context, state->source, &state->options, NULL);
     if (sw_pass_ended(&state->trace, "read", "the module"))
         sw_print_module(&state->trace.log, module);
     if (module->robustness != SW_ROBUST_NONE) {

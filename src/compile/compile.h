@@ -6,7 +6,7 @@
 #include "ir/ir.h"
 
 /* Tells the source's kind from its content. The module lives in context->work. */
-sw_module *sw_read_source(sw_context *context, const sw_source *source, sw_debug_info *debug,
-                          sw_robustness robustness);
+sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw_compile_options *options,
+                          sw_debug_info *debug);
 
 #endif

@@ -18,6 +18,12 @@
 #include "passes/structure.h"
 #include "passes/unroll.h"
 
+static void load_launch_values(sw_function *function, const sw_target *target)
+{
+    if (target->load_launch_values)
+        target->load_launch_values(function);
+}
+
 static void lower_memory(sw_function *function, const sw_target *target)
 {
     sw_lower_memory(function, target->memory_rules);
@@ -55,6 +61,7 @@ static const pass passes[] = {
     {"merge-guards",  sw_merge_guards,             OPTIONAL, NULL},
     {"divert-guards", sw_divert_guards,            OPTIONAL, NULL},
     {"lower-guards",  sw_lower_guards,             REQUIRED, NULL},
+    {"launch",        NULL,                        REQUIRED, load_launch_values},
     {"forward",       sw_forward_memory,           OPTIONAL, NULL},
     {"lower-memory",  NULL,                        REQUIRED, lower_memory},
     {"lower",         NULL,                        REQUIRED, lower},

@@ -25,6 +25,9 @@ struct sw_target {
     uint8_t subgroup_sizes, usual_subgroup_size; /* the sum of those it has; 0 leaves it to the back end */
     const char *passes; /* the back end's, with commas between; only `schedule` may be skipped */
 
+    /* Turns facts of the launch into loads, before memory is optimised. May be NULL. */
+    void (*load_launch_values)(sw_function *function);
+
     /* Takes each function of the plan through sw_run_late_passes and the back end, and writes the output. */
     void (*generate)(sw_job *job);
 };

@@ -37,8 +37,10 @@ static void describe(sw_arena *arena, sw_device_kernel *kernel)
     const sw_parameter_info **list = SW_NEW(arena, const sw_parameter_info *, count);
     for (uint32_t i = 0; i < count; i++) {
         const sw_parameter *parameter = &signature->parameters.items[i];
-        infos[i] = (sw_parameter_info){parameter->name, parameter->type_name, takes[parameter->kind],
-                                       parameter->size};
+        infos[i] = (sw_parameter_info){.name = parameter->name,
+                                       .type_name = parameter->type_name,
+                                       .kind = takes[parameter->kind],
+                                       .size = parameter->size};
         list[i] = &infos[i];
     }
     if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_MAX_WORKGROUP_SIZE)
@@ -91,6 +93,8 @@ static void load(sw_context *context, void *argument)
         check_object_target(context, program->target, call->options.target);
     } else {
         program->target = reference_target;
+        if (program->sanitizes)
+            call->options.robustness = SW_ROBUST_NONE;
         sw_load_for_interpreter(context, program, source, &call->options);
     }
     SW_EACH (kernel, &program->kernels)

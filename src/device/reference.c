@@ -48,9 +48,8 @@ static void settle_subgroup_size(sw_module *module, const char *own_name, const 
 void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source,
                              const sw_compile_options *options)
 {
-    sw_robustness robustness = program->sanitizes ? SW_ROBUST_NONE : options->robustness;
     sw_debug_info debug = {.numbers.arena = &context->work};
-    sw_module *module = sw_read_source(context, source, program->sanitizes ? &debug : NULL, robustness);
+    sw_module *module = sw_read_source(context, source, options, program->sanitizes ? &debug : NULL);
     settle_subgroup_size(module, program->target, options);
     sw_make_robust(module);
     const sw_interpreted *code = sw_interpreter_load(&context->work, module, &debug, &program->memory);

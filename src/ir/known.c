@@ -199,6 +199,11 @@ static void look_at_source(const sw_function *function, sw_known *known, const s
         sw_bound_unsigned(known, 0,
                           UINT32_MAX / SW_MAX(function->signature.required_size[inst->immediate % 3], 1));
         break;
+    case SW_OP_WORKGROUP_SIZE:
+        sw_bound_unsigned(known, SW_MAX(function->signature.required_size[inst->immediate % 3], 1),
+                          sw_largest_local_size(function, inst->immediate));
+        break;
+    case SW_OP_SUBGROUP_LANE: sw_bound_unsigned(known, 0, 63); break;
     case SW_OP_SUBGROUP_SIZE: sw_bound_unsigned(known, 1, 64); break;
     case SW_OP_ARGUMENT_BLOCK: place_object(known, inst->type, 16); break;
     case SW_OP_HIDDEN_ARGUMENTS: align(known, 8); break;
@@ -230,6 +235,7 @@ typedef enum approach { OPAQUE, SOURCE, UNARY, BINARY, SELECTION, MERGE } approa
 /* clang-format off */
 static const uint8_t approaches[SW_OP_COUNT] = {
     [SW_OP_LOCAL_ID] = SOURCE, [SW_OP_WORKGROUP_ID] = SOURCE, [SW_OP_SUBGROUP_SIZE] = SOURCE,
+    [SW_OP_WORKGROUP_SIZE] = SOURCE, [SW_OP_SUBGROUP_LANE] = SOURCE,
     [SW_OP_ARGUMENT_BLOCK] = SOURCE, [SW_OP_HIDDEN_ARGUMENTS] = SOURCE, [SW_OP_DISPATCH_PACKET] = SOURCE,
     [SW_OP_ALLOCATE] = SOURCE, [SW_OP_KERNEL_PARAMETER] = SOURCE, [SW_OP_GLOBAL_ADDRESS] = SOURCE,
     [SW_OP_LEADING_ZEROS] = SOURCE, [SW_OP_TRAILING_ZEROS] = SOURCE, [SW_OP_BIT_COUNT] = SOURCE,

@@ -50,6 +50,11 @@
     X(KERNEL_PARAMETER, "kernel_parameter", "t:",   SW_FLOATING) /* immediate: offset in the argument block */ \
     X(LOCAL_ID,         "local_id",        "w:",    SW_FLOATING | SW_DIVERGENT)                                \
     X(WORKGROUP_ID,     "workgroup_id",    "w:",    SW_FLOATING)                                               \
+    X(WORKGROUP_SIZE,   "workgroup_size",  "w:",    SW_FLOATING) /* these two: where all groups are whole */   \
+    X(WORKGROUP_COUNT,  "workgroup_count", "w:",    SW_FLOATING)                                               \
+    X(GLOBAL_OFFSET,    "global_offset",   "l:",    SW_FLOATING)                                               \
+    X(DIMENSIONS,       "dimensions",      "w:",    SW_FLOATING)                                               \
+    X(SUBGROUP_LANE,    "subgroup_lane",   "w:",    SW_FLOATING | SW_DIVERGENT) /* filled with x fastest */    \
     X(ARGUMENT_BLOCK,   "argument_block",  "c:",    SW_FLOATING) /* aligned to 16 bytes */                     \
     X(HIDDEN_ARGUMENTS, "hidden_arguments", "c:",   SW_FLOATING) /* HSA version 5's; aligned to 8 */           \
     X(DISPATCH_PACKET,  "dispatch_packet", "c:",    SW_FLOATING) /* HSA's; aligned to 64 */                    \
@@ -179,6 +184,8 @@
     X(READ_FIRST_LANE,  "read_first_lane", "w:w",   SW_CONVERGENT | SW_UNIFORM)                                \
     X(READ_LANE,        "read_lane",       "w:ww",  SW_CONVERGENT | SW_UNIFORM) /* value, a uniform lane */    \
     X(SHUFFLE,          "shuffle",         "w:ww",  SW_CONVERGENT | SW_DIVERGENT) /* value, lane (it wraps) */ \
+    X(REDUCE,           "reduce",          "t:t",   SW_CONVERGENT | SW_UNIFORM)   /* immediate: sw_scan */     \
+    X(SCAN,             "scan",            "t:t",   SW_CONVERGENT | SW_DIVERGENT) /* likewise */               \
     /* AMD's instructions of these names, as its manual defines them, with the arguments in its order. */      \
     X(AMD_MBCNT_LO,     "amd_mbcnt_lo",    "w:ww",  SW_PURE | SW_DIVERGENT)                                    \
     X(AMD_MBCNT_HI,     "amd_mbcnt_hi",    "w:ww",  SW_PURE | SW_DIVERGENT)                                    \
@@ -270,6 +277,28 @@ enum sw_float_class {
 };
 
 enum sw_trap { SW_TRAP_ASKED_FOR, SW_TRAP_STACK_OVERFLOW };
+
+/* `reduce` and `scan` combine the values of active lanes, in any order. The immediate is the sum of what
+ * combines them, the kind, and for clusters the log2 of their size times SW_SCAN_CLUSTER_UNIT. */
+enum sw_scan {
+    SW_SCAN_ADD,
+    SW_SCAN_MUL,
+    SW_SCAN_AND,
+    SW_SCAN_OR,
+    SW_SCAN_XOR,
+    SW_SCAN_UMIN,
+    SW_SCAN_UMAX,
+    SW_SCAN_SMIN,
+    SW_SCAN_SMAX,
+    SW_SCAN_FADD,
+    SW_SCAN_FMUL,
+    SW_SCAN_FMIN,
+    SW_SCAN_FMAX,
+    SW_SCAN_COMBINERS = 15, /* a mask */
+    SW_SCAN_EXCLUSIVE = 16, /* the lanes below, rather than those up to and with this one */
+    SW_SCAN_CLUSTERED = 32, /* all the lanes of this one's cluster */
+    SW_SCAN_CLUSTER_UNIT = 64
+};
 
 /* Where the parts of amd_dpp's immediate begin. */
 enum sw_dpp { SW_DPP_CONTROL = 0, SW_DPP_ROW_MASK = 12, SW_DPP_BANK_MASK = 16, SW_DPP_BOUND_CONTROL = 20 };

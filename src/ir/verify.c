@@ -3,6 +3,7 @@
 #include "ir/verify.h"
 
 #include "ir/flow.h"
+#include "ir/subgroup.h"
 #include "ir/text.h"
 
 typedef struct verifier {
@@ -221,6 +222,17 @@ static void check_floating(const verifier *state, const sw_inst *inst)
         require(state, (uint64_t)index + (sw_type_bits(inst->type) + 7) / 8 <= function->signature.size,
                 "a kernel parameter must lie within the argument block");
         break;
+    case SW_OP_REDUCE:
+    case SW_OP_SCAN:
+        require(state,
+                sw_scan_combiner(index) != SW_OP_NONE && sw_type_bits(inst->type) >= 8 &&
+                    ((index & SW_SCAN_COMBINERS) >= SW_SCAN_FADD ? sw_is_float : sw_is_integer)(inst->type),
+                "what combines the lanes must suit their type");
+        break;
+    case SW_OP_WORKGROUP_SIZE:
+    case SW_OP_WORKGROUP_COUNT:
+    case SW_OP_GLOBAL_OFFSET:
+    case SW_OP_DIMENSIONS:
     case SW_OP_LOCAL_ID:
     case SW_OP_WORKGROUP_ID: require(state, index < 3, "a dimension must be 0, 1 or 2"); break;
     default: break;

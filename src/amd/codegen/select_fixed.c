@@ -79,6 +79,16 @@ static sw_amd_value test_depth(sw_amd_writer *writer, sw_amd_frame *frame)
                        sw_amd_wide_number(writer, 0));
 }
 
+static sw_amd_value count_lower_lanes(sw_amd_selector *selector)
+{
+    sw_amd_writer *writer = selector->writer;
+    sw_amd_value all = sw_amd_number(writer, UINT32_MAX);
+    sw_amd_value count = sw_amd_alu2(writer, SW_V_MBCNT_LO_U32_B32, all, sw_amd_number(writer, 0));
+    return selector->symbols->object->target->wave_size == 32
+               ? count
+               : sw_amd_alu2(writer, SW_V_MBCNT_HI_U32_B32, all, count);
+}
+
 static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, const workgroup_layout *layout)
 {
     sw_amd_writer *writer = selector->writer;
@@ -99,6 +109,7 @@ static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, c
     case SW_OP_FUNCTION_ADDRESS:
         return sw_amd_symbol_address(writer, sw_amd_symbol_of_function(selector->symbols, inst->immediate));
     case SW_OP_SUBGROUP_SIZE: return sw_amd_number(writer, selector->symbols->object->target->wave_size);
+    case SW_OP_SUBGROUP_LANE: return count_lower_lanes(selector);
     case SW_OP_CALLS_TOO_DEEP: return test_depth(writer, selector->frame);
     case SW_OP_APERTURE: {
         sw_amd_value base = {.code = inst->immediate == SW_SPACE_PRIVATE ? SW_AMD_PRIVATE_BASE

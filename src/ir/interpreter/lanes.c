@@ -1,5 +1,6 @@
 /* lanes.c - operations that look across a subgroup's lanes. AMD's follow its Vega manual. */
-#include "ir/interpreter/state.h"
+#include "ir/interpreter/scalars.h"
+#include "ir/subgroup.h"
 
 enum { NO_LANE = SW_LANES };
 
@@ -95,6 +96,33 @@ uint64_t sw_lane_result(const sw_interpreter *self, const sw_inst *inst, const u
     }
 }
 
+sw_lanes sw_scanned_lanes(const sw_inst *inst, sw_lanes active, uint64_t lane)
+{
+    uint64_t cluster = SW_MIN(UINT64_C(1) << inst->immediate / SW_SCAN_CLUSTER_UNIT % 8, SW_LANES);
+    if (inst->immediate & SW_SCAN_CLUSTERED)
+        return active & sw_low_mask((unsigned)cluster) << (lane - lane % cluster);
+    if (inst->op == SW_OP_REDUCE)
+        return active;
+    return active & sw_low_mask((unsigned)lane + !(inst->immediate & SW_SCAN_EXCLUSIVE));
+}
+
+static uint64_t combine(const sw_frame *frame, const sw_inst *inst, const uint64_t *row, sw_lanes lanes)
+{
+    if (!lanes)
+        return sw_scan_identity(inst->immediate, inst->type);
+    sw_scalars step = {.op = sw_scan_combiner(inst->immediate),
+                       .result = inst->type,
+                       .first = inst->type,
+                       .function = frame->plan->function,
+                       .args = {row[sw_trailing_zeros(lanes)]}};
+    sw_each_lane (lane, lanes & (lanes - 1)) {
+        step.args[1] = row[lane];
+        step.args[0] = sw_low_mask(sw_type_bits(inst->type)) &
+                       (sw_is_float(inst->type) ? sw_interpret_floats(&step) : sw_interpret_integers(&step));
+    }
+    return step.args[0];
+}
+
 bool sw_interpret_across_lanes(const sw_interpreter *self, sw_frame *frame, sw_inst *inst)
 {
     if (!sw_op_has(inst->op, SW_CONVERGENT) && inst->op != SW_OP_AMD_MBCNT_LO &&
@@ -103,6 +131,8 @@ bool sw_interpret_across_lanes(const sw_interpreter *self, sw_frame *frame, sw_i
     const uint64_t *a = sw_arg_row(frame, inst, 0), *b = sw_arg_row(frame, inst, inst->arg_count - 1);
     uint64_t *result = sw_row_of(frame, frame->current, 0);
     sw_each_lane (lane, frame->active)
-        result[lane] = sw_lane_result(self, inst, a, b, lane) & sw_low_mask(sw_type_bits(inst->type));
+        result[lane] = inst->op == SW_OP_REDUCE || inst->op == SW_OP_SCAN
+                           ? combine(frame, inst, a, sw_scanned_lanes(inst, frame->active, lane))
+                           : sw_lane_result(self, inst, a, b, lane) & sw_low_mask(sw_type_bits(inst->type));
     return true;
 }

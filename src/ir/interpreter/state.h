@@ -118,6 +118,9 @@ bool sw_interpret_across_lanes(const sw_interpreter *self, sw_frame *frame, sw_i
 uint64_t sw_lane_result(const sw_interpreter *self, const sw_inst *inst, const uint64_t *a, const uint64_t *b,
                         uint64_t lane);
 
+/* The lanes whose values a `reduce` or `scan` combines for one lane. */
+sw_lanes sw_scanned_lanes(const sw_inst *inst, sw_lanes active, uint64_t lane);
+
 /* memory.c. False after a fault. */
 bool sw_interpret_memory(sw_interpreter *self, sw_frame *frame, sw_inst *inst);
 

@@ -28,6 +28,10 @@ static uint64_t uniform_value(const sw_interpreter *self, const sw_inst *inst)
         return SW_FUNCTION_ADDRESSES + (uint64_t)inst->immediate * SW_FUNCTION_SPACING;
     case SW_OP_KERNEL_PARAMETER: return kernel_parameter(dispatch, inst->immediate);
     case SW_OP_WORKGROUP_ID: return self->worker->workgroup[inst->immediate];
+    case SW_OP_WORKGROUP_SIZE: return dispatch->grid.workgroup_size[inst->immediate];
+    case SW_OP_WORKGROUP_COUNT: return dispatch->grid.workgroups[inst->immediate];
+    case SW_OP_GLOBAL_OFFSET: return dispatch->grid.offset[inst->immediate];
+    case SW_OP_DIMENSIONS: return dispatch->grid.dimensions;
     case SW_OP_ARGUMENT_BLOCK: return dispatch->arguments;
     case SW_OP_HIDDEN_ARGUMENTS: return dispatch->hidden_arguments;
     case SW_OP_DISPATCH_PACKET: return dispatch->packet;
@@ -59,9 +63,10 @@ void sw_set_floating_values(sw_interpreter *self, sw_frame *frame)
                                      ? sw_argument_of_call(frame->caller, inst->immediate)
                                      : NULL;
         sw_each_lane (lane, frame->active)
-            row[lane] = mask & (inst->op == SW_OP_LOCAL_ID ? local_id(self, lane, inst->immediate)
-                                : passed                   ? passed[lane]
-                                                           : uniform);
+            row[lane] = mask & (inst->op == SW_OP_LOCAL_ID        ? local_id(self, lane, inst->immediate)
+                                : inst->op == SW_OP_SUBGROUP_LANE ? lane
+                                : passed                          ? passed[lane]
+                                                                  : uniform);
     }
 }
 

@@ -12,6 +12,11 @@ static bool is_atomic(const sw_inst *inst)
     return inst->op == SW_OP_ATOMIC || inst->op == SW_OP_COMPARE_SWAP;
 }
 
+static bool is_scan(const sw_inst *inst)
+{
+    return inst->op == SW_OP_REDUCE || inst->op == SW_OP_SCAN;
+}
+
 static sw_type first_arg_type(const sw_function *function, const sw_inst *inst)
 {
     return sw_type_of(function, inst->few_args[0]);
@@ -50,7 +55,8 @@ static bool shifts_out_a_half(const sw_function *function, const sw_inst *inst)
 static bool needs_expanding(const sw_function *function, const sw_lowering *target, const sw_inst *inst)
 {
     if (!sw_op_has(inst->op, SW_PURE))
-        return is_atomic(inst) && first_arg_type(function, inst) == SW_TYPE_PRIVATE_POINTER;
+        return is_scan(inst) ||
+               (is_atomic(inst) && first_arg_type(function, inst) == SW_TYPE_PRIVATE_POINTER);
     if (is_conversion(inst->op))
         return !sw_is_basic_conversion(inst->op, inst->type, first_arg_type(function, inst));
     sw_type_set lacking = target->lacks[inst->op];
@@ -61,6 +67,8 @@ static sw_value choose_expansion(sw_builder *builder, const sw_inst *inst)
 {
     if (is_atomic(inst))
         return sw_expand_private_atomic(builder, inst, inst->few_args[0]);
+    if (is_scan(inst))
+        return sw_expand_scan(builder, inst);
     if (inst->op == SW_OP_SPACE_CAST)
         return sw_expand_space_cast(builder, inst);
     if (is_conversion(inst->op))

@@ -142,6 +142,18 @@ static void shadow_ballot(const sw_sanitizer *self, sw_inst *inst, sw_shadow *re
         result[lane] = all;
 }
 
+static void shadow_scan(const sw_sanitizer *self, sw_inst *inst, sw_shadow *result)
+{
+    const sw_shadow *terms = sw_arg_shadows(self, inst, 0);
+    sw_lanes active = sw_running_frame(self)->active;
+    sw_each_lane (lane, active) {
+        result[lane] = (sw_shadow){0};
+        sw_each_lane (term, sw_scanned_lanes(inst, active, lane))
+            if (terms[term].unset)
+                result[lane] = (sw_shadow){sw_low_mask(sw_type_bits(inst->type)), terms[term].tag, true};
+    }
+}
+
 /* Exchanges the lanes' numbers in place of their values, to learn where each result comes from. */
 static void shadow_exchange(const sw_sanitizer *self, sw_inst *inst, sw_shadow *result)
 {
@@ -192,6 +204,8 @@ void sw_shadow_value(sw_sanitizer *self, sw_inst *inst)
             result[lane] = moved(self, inst, lane);
         break;
     case SW_OP_BALLOT: shadow_ballot(self, inst, result); break;
+    case SW_OP_REDUCE:
+    case SW_OP_SCAN: shadow_scan(self, inst, result); break;
     default: (sw_op_has(inst->op, SW_CONVERGENT) ? shadow_exchange : shadow_arithmetic)(self, inst, result);
     }
 }
