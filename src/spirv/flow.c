@@ -54,17 +54,25 @@ static sw_edges find_branches(sw_arena *arena, const sw_spirv_functions *functio
     return edges;
 }
 
-static void add_structural_edges(sw_arena *arena, const sw_spirv_functions *functions,
-                                 sw_block_structure *blocks, sw_edges *edges)
+static sw_block_structure *find_headers(sw_arena *arena, const sw_spirv_functions *functions)
 {
+    sw_block_structure *blocks = SW_NEW(arena, sw_block_structure, functions->blocks.count + 1);
     for (uint32_t number = 1; number < functions->blocks.count; number++) {
         const sw_spirv_inst *merge = sw_spirv_merge_of(&functions->blocks.items[number]);
         if (!merge)
             continue;
-        sw_block_structure *block = &blocks[number];
-        block->merge = sw_spirv_block_named(functions, number, merge->words[1]);
+        blocks[number].merge = sw_spirv_block_named(functions, number, merge->words[1]);
         if (merge->opcode == SPV_OP_LOOP_MERGE)
-            block->continue_target = sw_spirv_block_named(functions, number, merge->words[2]);
+            blocks[number].continue_target = sw_spirv_block_named(functions, number, merge->words[2]);
+        blocks[number].switches = merge[1].opcode == SPV_OP_SWITCH;
+    }
+    return blocks;
+}
+
+static void add_structural_edges(sw_arena *arena, sw_block_structure *blocks, uint32_t root, sw_edges *edges)
+{
+    for (uint32_t number = 1; number < root; number++) {
+        const sw_block_structure *block = &blocks[number];
         if (block->continue_target)
             SW_PUSH(arena, edges, (sw_edge){number, block->continue_target});
         if (block->merge)
@@ -101,7 +109,7 @@ static bool follows(const sw_spirv_flow *flow, uint32_t block, uint32_t predeces
     return false;
 }
 
-static void place_block(sw_arena *arena, sw_spirv_flow *flow, const sw_spirv_block *source, uint32_t number)
+static void place_block(sw_arena *arena, sw_spirv_flow *flow, uint32_t number)
 {
     uint32_t dominator = flow->structural_dominators.parent[number];
     const sw_block_structure *above = &flow->blocks[dominator];
@@ -115,24 +123,29 @@ static void place_block(sw_arena *arena, sw_spirv_flow *flow, const sw_spirv_blo
         open_construct(arena, flow, number, SW_CONSTRUCT_CASE);
     if (block->merge)
         open_construct(arena, flow, number,
-                       block->continue_target                  ? SW_CONSTRUCT_LOOP
-                       : source->last->opcode == SPV_OP_SWITCH ? SW_CONSTRUCT_SWITCH
-                                                               : SW_CONSTRUCT_SELECTION);
+                       block->continue_target ? SW_CONSTRUCT_LOOP
+                       : block->switches      ? SW_CONSTRUCT_SWITCH
+                                              : SW_CONSTRUCT_SELECTION);
+}
+
+sw_spirv_flow sw_spirv_flow_from(sw_arena *arena, sw_edges edges, sw_block_structure *blocks, uint32_t root)
+{
+    sw_spirv_flow flow = {.blocks = blocks, .graph = sw_make_graph(arena, &edges, root + 1, root)};
+    flow.dominators = flow.structural_dominators = sw_find_dominators(arena, &flow.graph);
+    add_structural_edges(arena, blocks, root, &edges);
+    if (edges.count > flow.graph.successors.starts[root + 1]) {
+        sw_graph structural = sw_make_graph(arena, &edges, root + 1, root);
+        flow.structural_dominators = sw_find_dominators(arena, &structural);
+    }
+    SW_PUSH(arena, &flow.constructs, (sw_construct){.kind = SW_CONSTRUCT_NONE});
+    SW_EACH (block, &flow.structural_dominators.order)
+        if (*block != root)
+            place_block(arena, &flow, *block);
+    return flow;
 }
 
 sw_spirv_flow sw_spirv_find_flow(sw_arena *arena, const sw_spirv_functions *functions)
 {
-    uint32_t root = functions->blocks.count;
-    sw_spirv_flow flow = {.blocks = SW_NEW(arena, sw_block_structure, root + 1)};
-    sw_edges edges = find_branches(arena, functions);
-    flow.graph = sw_make_graph(arena, &edges, root + 1, root);
-    flow.dominators = sw_find_dominators(arena, &flow.graph);
-    add_structural_edges(arena, functions, flow.blocks, &edges);
-    sw_graph structural = sw_make_graph(arena, &edges, root + 1, root);
-    flow.structural_dominators = sw_find_dominators(arena, &structural);
-    SW_PUSH(arena, &flow.constructs, (sw_construct){.kind = SW_CONSTRUCT_NONE});
-    SW_EACH (block, &flow.structural_dominators.order)
-        if (*block != root)
-            place_block(arena, &flow, &functions->blocks.items[*block], *block);
-    return flow;
+    sw_block_structure *blocks = find_headers(arena, functions);
+    return sw_spirv_flow_from(arena, find_branches(arena, functions), blocks, functions->blocks.count);
 }

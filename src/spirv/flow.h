@@ -35,6 +35,7 @@ typedef struct sw_block_structure {
     uint32_t merged_header;          /* the first header that names it as its merge block */
     uint32_t around;                 /* the construct that it would be in if it were first in none */
     uint32_t inside;                 /* the innermost that it is in, counting those that start with it */
+    bool switches;                   /* it is the header of an OpSwitch */
 } sw_block_structure;
 
 typedef struct sw_spirv_flow {
@@ -48,6 +49,10 @@ typedef struct sw_spirv_flow {
 
 /* Near-linear. Where control flow is not well structured, the constructs still nest but mean little. */
 sw_spirv_flow sw_spirv_find_flow(sw_arena *arena, const sw_spirv_functions *functions);
+
+/* The same from each branch once, and from `root + 1` blocks with `merge`, `continue_target` and `switches`.
+ */
+sw_spirv_flow sw_spirv_flow_from(sw_arena *arena, sw_edges edges, sw_block_structure *blocks, uint32_t root);
 
 /* The block that the id names, if it is in the same function as block `from`; otherwise 0. */
 uint32_t sw_spirv_block_named(const sw_spirv_functions *functions, uint32_t from, uint32_t id);

@@ -3,7 +3,7 @@
  * The functions here call one another as deep as the grammar nests, which no input can change. */
 #include <stdarg.h>
 
-#include "spirv/module.h"
+#include "spirv/parse.h"
 
 /* Block numbers must fit their field. */
 enum { MOST_WORDS = 1 << 27 };
@@ -14,8 +14,14 @@ typedef struct parser {
     uint32_t *words;
     uint32_t word_count;
     sw_spirv_inst *inst;
-    uint32_t at; /* the next word of `inst` */
+    uint32_t at;                      /* the next word of `inst` */
+    const sw_spirv_finder *elsewhere; /* for a lone instruction, which defines nothing in `module` */
 } parser;
+
+static sw_spirv_inst definition(const parser *p, uint32_t id)
+{
+    return p->elsewhere ? p->elsewhere->find(p->elsewhere->owner, id) : *sw_spirv_def(p->module, id);
+}
 
 static _Noreturn SW_PRINTF(2) void refuse(const parser *p, const char *format, ...)
 {
@@ -64,7 +70,6 @@ static void define(parser *p, uint32_t id)
         memset(definitions->items + definitions->count, 0, (id + 1 - definitions->count) * sizeof(uint32_t));
         definitions->count = id + 1;
     }
-    p->inst->id = id;
     if (!definitions->items[id])
         definitions->items[id] = sw_spirv_number(module, p->inst);
 }
@@ -81,7 +86,7 @@ static void read_string(parser *p)
 /* Takes the words of a number after its first. */
 static void read_number_of_type(parser *p, uint32_t type_id, bool may_be_float)
 {
-    const sw_spirv_inst *type = sw_spirv_def(p->module, type_id);
+    const sw_spirv_inst found = definition(p, type_id), *type = &found;
     if (type->opcode != SPV_OP_TYPE_INT && (type->opcode != SPV_OP_TYPE_FLOAT || !may_be_float))
         refuse(p, "has a number whose type is not an integer%s type declared before it",
                may_be_float ? " or float" : "");
@@ -144,7 +149,7 @@ static void read_mask(parser *p, spv_kind kind, uint32_t mask)
 
 static void read_extended(parser *p, uint32_t number)
 {
-    const sw_spirv_inst *import = sw_spirv_def(p->module, p->inst->words[3]);
+    const sw_spirv_inst found = definition(p, p->inst->words[3]), *import = &found;
     if (import->opcode != SPV_OP_EXT_INST_IMPORT)
         refuse(p, "has %%%u as its set, which is not an OpExtInstImport before it", p->inst->words[3]);
     p->inst->set = import->set;
@@ -184,7 +189,7 @@ static void read_pair(parser *p, spv_kind kind)
 {
     read_operand(p, sw_spirv_tables[kind].pair[0]);
     if (p->inst->opcode == SPV_OP_SWITCH)
-        read_number_of_type(p, sw_spirv_def(p->module, p->inst->words[1])->type, false);
+        read_number_of_type(p, definition(p, p->inst->words[1]).type, false);
     read_operand(p, sw_spirv_tables[kind].pair[1]);
 }
 
@@ -207,7 +212,9 @@ static void read_any_operand(parser *p, spv_kind kind)
     if (category == SW_SPIRV_ID) {
         if (word == 0)
             refuse(p, "has 0 as an id, but ids start at 1");
-        define(p, word);
+        inst->id = word;
+        if (!p->elsewhere)
+            define(p, word);
     } else if (category == SW_SPIRV_VALUE) {
         read_enumerant(p, kind, word);
     } else if (category == SW_SPIRV_MASK) {
@@ -241,6 +248,18 @@ static void read_instruction(parser *p)
         refuse(p, "has %u words, but its operands end after %u", p->inst->count, p->at);
     if (p->inst->opcode == SPV_OP_EXT_INST_IMPORT)
         read_import(p);
+}
+
+void sw_spirv_parse_one(sw_arena *arena, sw_spirv_inst *inst, sw_spirv_finder finder)
+{
+    sw_spirv_module owner = {.arena = arena};
+    parser p = {.module = &owner,
+                .options = {.keep_unknown = true},
+                .words = inst->words,
+                .inst = inst,
+                .elsewhere = &finder};
+    memset(inst->kinds, SW_SPIRV_WORD_CONTINUED, inst->count);
+    read_instruction(&p);
 }
 
 static uint32_t count_instructions(parser *p)
