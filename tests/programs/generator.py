@@ -7,9 +7,11 @@ Variables come in three kinds, named by their first letter:
     d   anything
 
 Each work-item has 64 bytes of its own in each of the output, private memory and workgroup memory. It ends by
-storing every variable, and its private and workgroup bytes, in its row of the output.
+storing every variable, and its private and workgroup bytes, in its row of the output. Subgroup operations give the
+same answer at any subgroup size that is a multiple of four.
 """
 
+import copy
 import random
 import re
 from dataclasses import dataclass, replace
@@ -21,7 +23,7 @@ FLOATS = {"half": 16, "float": 32, "double": 64}
 BITS = INTEGERS | FLOATS
 SOURCES = {"u": "u", "m": "um", "d": "umdd"}  # the kinds of variable that each kind is computed from
 FEATURES = [
-    *("loops", "leaves", "switches", "tangles", "barriers", "returns"),
+    *("loops", "leaves", "switches", "tangles", "barriers", "returns", "calls", "subgroups"),
     *("narrow", "wide", "floats", "division", "private", "workgroup", "atomics", "generic", "pressure"),
 ]
 OWN_BYTES = 64
@@ -66,15 +68,25 @@ class Kernel:
             types += chance.choices(["i1", *self.integers, *self.floats], k=extra)
             self.variables |= {f"{kind}{i}": name for i, name in enumerate(types)}
         self.start = [self.first_value(name) for name in self.variables]
-        self.budget = chance.randint(size // 4 + 1, size + 1)
-        self.body = []
-        while self.budget > 0:
-            self.body += self.nodes(Place())
+        self.functions = []
+        self.exits = ["finish", "finish", "return"] * self.has("returns")
+        for _ in range(self.has("calls") * chance.randint(1, 3)):
+            self.functions = [*self.functions, self.make_function(size // 3)]
+        self.fill(size, Place())
         self.finish = [self.result(i, name) for i, name in enumerate(self.variables)]
         self.finish += self.copy_out()
 
     def has(self, feature):
         return feature in self.features
+
+    def fill(self, size, place):
+        self.budget = self.chance.randint(size // 4 + 1, size + 1)
+        self.body = []
+        while self.budget > 0:
+            self.body += self.nodes(place)
+
+    def bodies(self):
+        return [self.finish, self.body, *(function.body for function in self.functions), self.start]
 
     # Values. Each of these gives the lines of a statement.
 
@@ -97,6 +109,10 @@ class Kernel:
         if kind == "i32" and source != "u" and self.chance.random() < 0.2:
             names = self.counters[-3:] or names
         return "$" + self.chance.choice(names)
+
+    def divergent_variable(self, kind):
+        names = [name for name, found in self.variables.items() if found == kind and name[0] == "d"]
+        return self.chance.choice(names)
 
     def operand(self, kind, source):
         return self.constant(kind) if self.chance.random() < 0.25 else self.variable(kind, source)
@@ -271,8 +287,7 @@ class Kernel:
         operation = self.chance.choice(["add", "sub", "xchg", "and", "or", "xor", "min", "umax", "nand"])
         lines = self.address(space, base, BITS[kind] // 8, "d")
         lines.append(f"%.r = atomicrmw {operation} {pointer(space)} %.p, {value} seq_cst")
-        names = [name for name, found in self.variables.items() if found == kind and name[0] == "d"]
-        return Statement(lines, self.chance.choice(names))
+        return Statement(lines, self.divergent_variable(kind))
 
     def exchange(self):
         """Every work-item takes a value from another, between barriers."""
@@ -292,6 +307,81 @@ class Kernel:
             *barrier,
         ]
         return Statement(lines, "d1")
+
+    # Subgroups.
+
+    def across_lanes(self, place):
+        """A lane looks at the three others of its quad only where all of them are sure to be there."""
+        pick = self.chance.choice
+        truth, value = self.variable("i1", "d"), self.variable("i32", "d")
+        lane = [
+            "%.l = call i32 @llvm.amdgcn.mbcnt.lo(i32 -1, i32 0)",
+            "%.lane = call i32 @llvm.amdgcn.mbcnt.hi(i32 -1, i32 %.l)",
+        ]
+
+        def votes(first, mask):
+            return [
+                f"%.v = call i64 @llvm.amdgcn.ballot.i64(i1 {truth})",
+                f"%.f = and i32 %.lane, {first}",
+                "%.w = zext i32 %.f to i64",
+                "%.s = lshr i64 %.v, %.w",
+                "%.t = trunc i64 %.s to i32",
+                f"%.a = and i32 %.t, {mask}",
+            ]
+
+        forms = [
+            votes(-1, 1),
+            [f"%.a = call i32 @llvm.amdgcn.readfirstlane.i32(i32 {self.variable('i32', 'u')})"],
+        ]
+        if place.uniform and not self.exits:
+            shuffle = [
+                f"%.x = and i32 {self.operand('i32', 'd')}, 3",
+                "%.y = xor i32 %.lane, %.x",
+                "%.z = shl i32 %.y, 2",
+                f"%.a = call i32 @llvm.amdgcn.ds.bpermute(i32 %.z, i32 {self.variable('i32', 'd')})",
+            ]
+            forms += [votes(-4, 15), shuffle] * 2
+        return Statement([*lane, *pick(forms), f"%.r = {pick(['add', 'xor'])} i32 %.a, {value}"], "d1")
+
+    # Calls.
+
+    def make_function(self, size):
+        """It has some of the kernel's variables, passed by value, and may call the functions before it."""
+        function = copy.copy(self)
+        function.name = f"function{len(self.functions)}"
+        function.attribute = self.chance.choice(["noinline", "noinline", ""])
+        count = 2 + len({*self.integers, *self.floats}) + self.chance.choice([0, 0, 20])
+        function.variables = {name: kind for name, kind in self.variables.items() if int(name[1:]) < count}
+        share = self.chance.choice([0.2, 0.5, 1])
+        function.passed = [name for name in function.variables if self.chance.random() < share]
+        function.start = [
+            Statement([f"%in.{name}" if name in function.passed else self.constant(kind)], name)
+            for name, kind in function.variables.items()
+        ]
+        function.counters, function.exits = [], ["finish"]
+        function.fill(size, Place(depth=1, uniform=False))
+        function.returned = self.chance.choice([name for name in function.variables if name[0] == "d"])
+        return function
+
+    def shared_values(self):
+        places = [f"{pointer(space)} {base}" for space, base in sorted(set(self.own_places()))]
+        return ["ptr addrspace(1) %input", "ptr addrspace(1) %totals", *places]
+
+    def make_call(self, _):
+        function = self.chance.choice(self.functions)
+        passed = [(function.variables[name], name[0]) for name in function.passed]
+        values = [f"{kind} {self.operand(kind, source)}" for kind, source in passed]
+        kind = function.variables[function.returned]
+        line = f"%.r = call {kind} @{function.name}({', '.join(self.shared_values() + values)})"
+        return Statement([line], self.divergent_variable(kind))
+
+    def function_text(self):
+        writer = self.write_body()
+        kind = self.variables[self.returned]
+        writer.end(f"ret {kind} {writer.statement(Statement(['$' + self.returned]))}")
+        parameters = self.shared_values() + [f"{self.variables[name]} %in.{name}" for name in self.passed]
+        head = f"define internal {kind} @{self.name}({', '.join(parameters)}) convergent {self.attribute}"
+        return f"{head} {{\n{writer.text()}\n}}\n\n"
 
     # Control flow.
 
@@ -352,8 +442,8 @@ class Kernel:
             for counter, must_be_uniform in place.loops
             for part in ("next", "after", "after")
         ]
-        if self.has("returns") and self.chance.random() < 0.3:
-            labels.append((self.chance.choice(["finish", "finish", "return"]), False))
+        if self.exits and self.chance.random() < 0.3:
+            labels.append((self.chance.choice(self.exits), False))
         labels = [label for label in labels if place.uniform or not label[1]]
         if not labels:
             return self.assignment(place)
@@ -367,6 +457,8 @@ class Kernel:
             (2, lambda _: self.store()),
             (self.has("atomics"), lambda _: self.atomic()),
             (2 * self.has("barriers") * place.uniform, lambda _: self.exchange()),
+            (2 * self.has("subgroups"), self.across_lanes),
+            (1.5 * bool(self.functions) / (1 + len(place.loops)), self.make_call),
             (3 * nests, self.make_if),
             (nests * self.has("switches"), self.make_switch),
             (3 * nests * self.has("loops"), self.make_loop),
@@ -451,11 +543,16 @@ class Kernel:
                 lines.append(f"store <16 x i32> {base}.start, {pointer(space)} {base}, align 16")
         return "".join(f"  {line}\n" for line in lines)
 
-    def text(self):
+    def write_body(self):
         writer = Writer(self.variables | dict.fromkeys(self.counters, "i32"))
         writer.body(self.start + self.body)
         writer.jump("finish")
         writer.start("finish")
+        return writer
+
+    def text(self):
+        functions = "".join(function.function_text() for function in self.functions)
+        writer = self.write_body()
         writer.body(self.finish)
         writer.end("ret void")
         code = writer.text().removeprefix("entry:\n")
@@ -472,7 +569,8 @@ class Kernel:
             table="".join(f"\\{byte:02X}" for byte in self.table),
             promise="noalias readonly " if self.seed % 2 else "",
             code=code,
-            declarations=declarations(code),
+            functions=functions,
+            declarations=declarations(functions + code),
         )
 
 
@@ -482,7 +580,7 @@ def without_nan(kind, value):
 
 
 def declarations(code):
-    calls = re.findall(r"call (\w+ @[\w.]+)\((.*)\)", code)
+    calls = re.findall(r"call (\w+ @llvm[\w.]+)\((.*)\)", code)
     lines = {f"declare {head}({re.sub(r' [^ ,]+(,|$)', lambda end: end[1], rest)})" for head, rest in calls}
     return "\n".join(sorted(lines))
 
@@ -505,7 +603,7 @@ target triple = "amdgcn-amd-amdhsa"
 @rows = internal addrspace(3) global [{items} x [{own_bytes} x i8]] undef, align 16
 @mailbox = internal addrspace(3) global [{items} x i32] undef, align 4
 
-define amdgpu_kernel void @random(ptr addrspace(1) {promise}%input, ptr addrspace(1) %output,
+{functions}define amdgpu_kernel void @random(ptr addrspace(1) {promise}%input, ptr addrspace(1) %output,
                                   ptr addrspace(1) %totals, i32 %number) #0 {{
 entry:
 {code}

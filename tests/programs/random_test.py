@@ -61,6 +61,8 @@ def faults_of(kernel, ways, folder):
         try:
             found = program.run(WAYS[way], folder)
         except CommandFailure as failure:
+            if failure.status == 77 and "--max-vgprs" in WAYS[way].options and " spills " in failure.message:
+                continue  # calls can need more registers than the limit leaves
             headline = re.sub(r"\S*[\d%]\S*", "", failure.message.partition("\n")[0].rpartition("error:")[2])
             faults[way] = (
                 f"{failure.status} {headline[:40]}",
@@ -89,7 +91,7 @@ def make_smaller(kernel, ways, faults, folder):
 
     changed = True
     while changed:
-        changed = sum(reduce(body, still_fails) for body in (kernel.finish, kernel.body, kernel.start))
+        changed = sum(reduce(body, still_fails) for body in kernel.bodies())
 
 
 def try_seed(options, seed):
