@@ -59,8 +59,7 @@ enum sw_intel_trait {
     SW_INTEL_SATURATES = 1 << 5,
     SW_INTEL_CONDITIONS = 1 << 6, /* it takes a conditional modifier */
     SW_INTEL_READS_ACCUMULATOR = 1 << 7,
-    SW_INTEL_HAS_UIP = 1 << 8, /* but `else` has none on Gen7 */
-    SW_INTEL_HASWELL = 1 << 9  /* Ivy Bridge lacks it */
+    SW_INTEL_HAS_UIP = 1 << 8 /* but `else` has none on Gen7 */
 };
 
 typedef struct sw_intel_opcode_info {
@@ -246,7 +245,8 @@ static inline sw_intel_operand sw_intel_region(sw_intel_operand operand, unsigne
 }
 
 /* `byte` may run past the register. Use a stride of 0 for a scalar source; a destination's is never 0. */
-static inline sw_intel_operand sw_intel_grf(unsigned number, unsigned byte, sw_intel_type type, unsigned stride)
+static inline sw_intel_operand sw_intel_grf(unsigned number, unsigned byte, sw_intel_type type,
+                                            unsigned stride)
 {
     return (sw_intel_operand){.file = SW_INTEL_GRF,
                               .type = (uint8_t)type,
@@ -255,7 +255,8 @@ static inline sw_intel_operand sw_intel_grf(unsigned number, unsigned byte, sw_i
                               .horizontal = (uint8_t)stride};
 }
 
-static inline sw_intel_operand sw_intel_arf(unsigned number, unsigned byte, sw_intel_type type, unsigned stride)
+static inline sw_intel_operand sw_intel_arf(unsigned number, unsigned byte, sw_intel_type type,
+                                            unsigned stride)
 {
     sw_intel_operand operand = sw_intel_grf(number, byte, type, stride);
     operand.file = SW_INTEL_ARF;
@@ -280,6 +281,16 @@ static inline sw_intel_operand sw_intel_immediate(uint32_t bits, sw_intel_type t
         .file = SW_INTEL_IMMEDIATE, .type = (uint8_t)type, .value = is_word ? bits & 0xffff : bits};
 }
 
+static inline bool sw_intel_is_accumulator(sw_intel_operand operand)
+{
+    return operand.file == SW_INTEL_ARF && (operand.number & 0xf0) == SW_INTEL_ACC0;
+}
+
+static inline bool sw_intel_is_scalar(sw_intel_operand source)
+{
+    return source.vertical == 0 && source.horizontal == 0;
+}
+
 static inline bool sw_intel_is_null(sw_intel_operand operand)
 {
     return operand.file == SW_INTEL_ARF && operand.number == SW_INTEL_NULL;
@@ -292,8 +303,12 @@ void sw_intel_choose_regions(const sw_intel_target *target, sw_intel_instruction
 /* Asking */
 
 bool sw_intel_has_opcode(const sw_intel_target *target, sw_intel_opcode opcode);
+bool sw_intel_has_uip(const sw_intel_target *target, sw_intel_opcode opcode);
 bool sw_intel_has_destination(const sw_intel_instruction *instruction);
 unsigned sw_intel_source_count(const sw_intel_target *target, const sw_intel_instruction *instruction);
+
+/* The type in which an arithmetic instruction computes: bytes and packed vectors are widened. */
+sw_intel_type sw_intel_execution_type(const sw_intel_target *target, const sw_intel_instruction *instruction);
 
 /* Whether Gen12 tracks it with a token rather than by its distance. */
 static inline bool sw_intel_is_unordered(const sw_intel_instruction *instruction)

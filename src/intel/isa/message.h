@@ -9,12 +9,12 @@
  *     BYTES      8, 16   1, 2 or 4 bytes, in a dword     none needed; the rest of a read's dword is undefined
  *     DWORDS     8, 16   1; addresses count dwords       none needed
  *     ATOMIC     8, 16   1; with wide addresses, 8 lanes none needed; the operands are the data
- *     BLOCK      all     1, 2, 4 or 8 16-byte owords     dword 2 is the address, in owords unless `unaligned`;
- *                                                        dwords 0 and 1 are a wide one, in bytes
- *     SCRATCH    8, 16   1, 2 or 4 registers, 8 on Gen12 a copy of r0. It obeys the mask, a dword a channel
- *     FENCE                                              any register. Wait for the reply of one register
- *     BARRIER                                            zeros, but dword 2 is r0.2 & sw_intel_barrier_mask
- *     END                                                a copy of r0, in r112 or above
+ *     BLOCK      all     1, 2, 4 or 8 16-byte owords     dword 2 is the address, in owords unless
+ * `unaligned`; dwords 0 and 1 are a wide one, in bytes SCRATCH    8, 16   1, 2 or 4 registers, 8 on Gen12 a
+ * copy of r0. It obeys the mask, a dword a channel FENCE                                              any
+ * register. Wait for the reply of one register BARRIER                                            zeros, but
+ * dword 2 is r0.2 & sw_intel_barrier_mask END                                                a copy of r0, in
+ * r112 or above
  *
  * On the stateless surface, a header's dword 5 is a base that is added to the addresses. In r0 it leads to
  * the thread's scratch space. */
@@ -87,6 +87,8 @@ typedef struct sw_intel_lengths {
     uint8_t header, addresses, data, reply;
 } sw_intel_lengths;
 sw_intel_lengths sw_intel_message_lengths(const sw_intel_message *message);
+
+unsigned sw_intel_atomic_operands(sw_intel_atomic atomic);
 
 /* Makes the instruction a send of the message: it sets the opcode, the function, the descriptors and, for
  * END, the option. Set the operands first: the data is the second payload unless source 1 is null.
