@@ -26,6 +26,9 @@ static sw_kernel_statistics statistics_of(const sw_amd_target *target, const sw_
 static void generate(sw_job *job)
 {
     const sw_amd_target *processor = job->target->processor;
+    if (sw_amd_is_rdna(processor))
+        sw_fail(job->module->context, SW_UNSUPPORTED, SW_NOWHERE, "code generation for %s is not supported",
+                processor->name);
     sw_ids order = sw_plan_module(job);
     sw_amd_unit unit;
     sw_amd_begin_unit(&unit, job->module, &order, processor, job->trace);

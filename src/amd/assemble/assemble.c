@@ -66,10 +66,10 @@ static void choose_branch_lengths(emitter *e)
     place_items(e);
 }
 
-static void count_registers(sw_amd_code *code, const sw_amd_inst *inst)
+static void count_registers(const sw_amd_target *target, sw_amd_code *code, const sw_amd_inst *inst)
 {
     sw_amd_span spans[SW_AMD_MAX_SPANS];
-    for (unsigned i = sw_amd_registers_of(inst, spans); i-- > 0;) {
+    for (unsigned i = sw_amd_registers_of(target, inst, spans); i-- > 0;) {
         uint32_t first = spans[i].first, end = first + spans[i].count;
         if (sw_amd_is_vgpr(first))
             code->vgprs = SW_MAX(code->vgprs, end - SW_AMD_VGPR);
@@ -89,7 +89,7 @@ static void emit(emitter *e, const sw_amd_inst *inst)
     for (unsigned i = 0; i < count; i++, e->code.size += 4)
         sw_store_little(e->bytes + e->code.size, words[i], 4);
     e->code.instruction_count++;
-    count_registers(&e->code, inst);
+    count_registers(e->stream->target, &e->code, inst);
 }
 
 static void emit_control(emitter *e, sw_amd_opcode opcode, int32_t immediate)
@@ -125,7 +125,7 @@ static void emit_long_branch(emitter *e, const sw_amd_inst *branch)
         emit_control(e, sw_amd_inverse_branch(branch->opcode), LONG_JUMP_WORDS);
     sw_amd_wait for_dead_loads = SW_AMD_NO_WAIT; /* into the pair, whose results nothing waited for */
     for_dead_loads.lgkm = 0;
-    emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(for_dead_loads));
+    emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(e->stream->target, for_dead_loads));
     emit_scalar(e, SW_S_GETPC_B64, low, SW_AMD_NONE, SW_AMD_NONE, 0);
     int32_t distance = (int32_t)(4 * e->places[branch->immediate]) - (int32_t)e->code.size;
     emit_scalar(e, SW_S_ADDC_U32, low, low, SW_AMD_LITERAL, (uint32_t)distance);
@@ -139,7 +139,7 @@ static void emit_item(emitter *e, uint32_t index)
 {
     const sw_amd_item *item = &e->stream->items[index];
     if (sw_amd_item_waits(item))
-        emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(item->wait));
+        emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(e->stream->target, item->wait));
     if (item->nops)
         emit_control(e, SW_S_NOP, item->nops - 1);
     if (sw_bits_has(e->is_long, index))

@@ -123,7 +123,7 @@ static void add_ordinary(sw_amd_stream *stream, const sw_amd_inst *given)
                               : sw_amd_choose_encoding(stream->target, inst);
     if (problem)
         sw_fail(stream->scratch->context, SW_INTERNAL_ERROR, SW_NOWHERE, "cannot encode '%s': it has %s",
-                sw_amd_text_of(given).text, problem);
+                sw_amd_text_of(stream->target, given).text, problem);
     if (inst->opcode == SW_S_WAITCNT)
         inst->literal = 0;
 }
@@ -154,7 +154,7 @@ static void add_block(flattener *f, uint32_t b, uint32_t next)
     else if (f->blocks[next].is_loop_header)
         add(stream, &(sw_amd_inst){.opcode = SW_S_WAITCNT,
                                    .literal = SW_AMD_LOOP_ENTRY,
-                                   .immediate = sw_amd_pack_wait(SW_AMD_NO_WAIT)});
+                                   .immediate = sw_amd_pack_wait(stream->target, SW_AMD_NO_WAIT)});
 }
 
 static void link_branches(const flattener *f)
@@ -187,21 +187,22 @@ void sw_amd_flatten(sw_amd_stream *stream, const sw_amd_function *function)
     link_branches(&f);
 }
 
-unsigned sw_amd_registers_of(const sw_amd_inst *inst, sw_amd_span spans[SW_AMD_MAX_SPANS])
+unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *inst,
+                             sw_amd_span spans[SW_AMD_MAX_SPANS])
 {
     const sw_amd_info *info = sw_amd_info_of(inst);
     unsigned count = 0;
     for (unsigned slot = 0; slot < 2; slot++)
         if (info->destinations[slot] && inst->destinations[slot] != SW_AMD_NONE)
-            spans[count++] =
-                (sw_amd_span){inst->destinations[slot], (uint16_t)sw_amd_destination_dwords(inst, slot)};
+            spans[count++] = (sw_amd_span){inst->destinations[slot],
+                                           (uint16_t)sw_amd_destination_dwords(target, inst, slot)};
     bool reads_vcc = info->traits & SW_AMD_READS_VCC;
     for (unsigned slot = 0; slot < 4; slot++) {
         uint16_t code = inst->sources[slot];
         if (!info->sources[slot])
             continue;
         if (sw_amd_is_vgpr(code) || sw_amd_is_scalar_register(code))
-            spans[count++] = (sw_amd_span){code, (uint16_t)sw_amd_source_dwords(inst, slot)};
+            spans[count++] = (sw_amd_span){code, (uint16_t)sw_amd_source_dwords(target, inst, slot)};
         reads_vcc |= code == SW_AMD_VCCZ;
     }
     if (reads_vcc)

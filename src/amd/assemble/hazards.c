@@ -20,6 +20,8 @@ typedef struct search {
     unsigned causes; /* a bit for each that has a chance of being found in this function */
 } search;
 
+#define GFX9 sw_amd_target_at(0) /* whose rules these are */
+
 static const sw_amd_span vcc = {SW_AMD_VCC, 2}, exec = {SW_AMD_EXEC, 2}, m0 = {SW_AMD_M0, 1};
 
 static bool overlap(sw_amd_span a, sw_amd_span b)
@@ -29,13 +31,13 @@ static bool overlap(sw_amd_span a, sw_amd_span b)
 
 static sw_amd_span destination(const sw_amd_inst *inst, unsigned slot)
 {
-    uint16_t count = (uint16_t)sw_amd_destination_dwords(inst, slot);
+    uint16_t count = (uint16_t)sw_amd_destination_dwords(GFX9, inst, slot);
     return (sw_amd_span){count ? inst->destinations[slot] : 0, count};
 }
 
 static sw_amd_span source(const sw_amd_inst *inst, unsigned slot)
 {
-    uint16_t count = (uint16_t)sw_amd_source_dwords(inst, slot);
+    uint16_t count = (uint16_t)sw_amd_source_dwords(GFX9, inst, slot);
     return (sw_amd_span){count ? inst->sources[slot] : 0, count};
 }
 
@@ -146,7 +148,7 @@ static void guard_valu(search *s, const sw_amd_inst *inst, const sw_amd_info *in
 static void guard_vmem(search *s, const sw_amd_inst *inst)
 {
     sw_amd_span spans[SW_AMD_MAX_SPANS];
-    for (unsigned i = sw_amd_registers_of(inst, spans); i-- > 0;)
+    for (unsigned i = sw_amd_registers_of(GFX9, inst, spans); i-- > 0;)
         if (sw_amd_is_scalar_register(spans[i].first))
             keep_apart(s, VALU_WRITE, spans[i], 5);
     keep_apart(s, VALU_WRITE, exec, 5);

@@ -44,7 +44,8 @@ enum { SW_AMD_MAX_SPANS = 8 };
 
 /* The registers in an instruction's slots, destinations first, and VCC and FLAT_SCRATCH where they are
  * implied. M0, EXEC and SCC appear only when a slot names them. Returns how many. */
-unsigned sw_amd_registers_of(const sw_amd_inst *inst, sw_amd_span spans[SW_AMD_MAX_SPANS]);
+unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *inst,
+                             sw_amd_span spans[SW_AMD_MAX_SPANS]);
 
 /* The branch with the opposite condition. */
 sw_amd_opcode sw_amd_inverse_branch(sw_amd_opcode opcode);

@@ -100,14 +100,15 @@ static bool reaches_any_register(sw_amd_opcode opcode)
 static bool lands_in_order(const walker *w, const sw_amd_inst *inst)
 {
     uint32_t traits = sw_amd_info_of(inst)->traits & (SW_AMD_VMCNT | SW_AMD_LGKMCNT | SW_AMD_TIED);
-    return traits == SW_AMD_VMCNT && sw_amd_destination_dwords(inst, 0) && !(w->traffic.unordered >> VM & 1);
+    return traits == SW_AMD_VMCNT && sw_amd_destination_dwords(w->stream->target, inst, 0) &&
+           !(w->traffic.unordered >> VM & 1);
 }
 
 static void require_for(walker *w, uint32_t index, uint8_t counts[COUNTERS])
 {
     const sw_amd_inst *inst = &w->stream->items[index].inst;
     if (inst->opcode == SW_S_WAITCNT) {
-        sw_amd_wait asked = sw_amd_unpack_wait(inst->immediate);
+        sw_amd_wait asked = sw_amd_unpack_wait(w->stream->target, inst->immediate);
         if (asked.vm < SW_AMD_MAX_VMCNT)
             counts[VM] = SW_MIN(counts[VM], asked.vm);
         if (asked.lgkm < SW_AMD_MAX_LGKMCNT)
@@ -118,7 +119,7 @@ static void require_for(walker *w, uint32_t index, uint8_t counts[COUNTERS])
         counts[VM] = counts[LGKM] = 0;
     } else {
         sw_amd_span spans[SW_AMD_MAX_SPANS];
-        unsigned span_count = sw_amd_registers_of(inst, spans);
+        unsigned span_count = sw_amd_registers_of(w->stream->target, inst, spans);
         for (unsigned i = 0; i < span_count; i++) {
             uint8_t vm = counts[VM];
             for (unsigned code = spans[i].first; code < spans[i].first + spans[i].count; code++)
@@ -155,7 +156,7 @@ static void issue(walker *w, const sw_amd_inst *inst)
         return; /* it is not known to count, and leaving it out can only make other waits stricter */
     for (unsigned counter = 0; counter < COUNTERS; counter++)
         w->issued[counter] += counters >> counter & 1;
-    for (unsigned i = 0; i < sw_amd_destination_dwords(inst, 0); i++) {
+    for (unsigned i = 0; i < sw_amd_destination_dwords(w->stream->target, inst, 0); i++) {
         unsigned code = inst->destinations[0] + i;
         sw_bits_add((sw_bits){w->loaded.words}, code);
         for (unsigned counter = 0; counter < COUNTERS; counter++)
@@ -297,7 +298,7 @@ static void find_registers_of_loops(walker *w)
         if (i < open_from)
             continue;
         sw_amd_span spans[SW_AMD_MAX_SPANS];
-        for (unsigned s = sw_amd_registers_of(&items[i].inst, spans); s-- > 0;) {
+        for (unsigned s = sw_amd_registers_of(w->stream->target, &items[i].inst, spans); s-- > 0;) {
             for (unsigned code = spans[s].first; code < spans[s].first + spans[s].count; code++) {
                 next_use[code] = i;
                 sw_bits_add((sw_bits){seen.words}, code);

@@ -74,7 +74,8 @@ static sw_space space_of(const sw_amd_selector *selector, sw_inst *inst)
 static void wait_for(sw_amd_writer *writer, bool vector_memory, bool other_memory)
 {
     sw_amd_inst wait = sw_amd_blank(SW_S_WAITCNT);
-    wait.immediate = sw_amd_pack_wait((sw_amd_wait){vector_memory ? 0 : SW_AMD_MAX_VMCNT, SW_AMD_MAX_EXPCNT,
+    wait.immediate = sw_amd_pack_wait(sw_amd_target_at(0),
+                                      (sw_amd_wait){vector_memory ? 0 : SW_AMD_MAX_VMCNT, SW_AMD_MAX_EXPCNT,
                                                     other_memory ? 0 : SW_AMD_MAX_LGKMCNT});
     sw_amd_write_fixed(writer, wait, 0);
 }

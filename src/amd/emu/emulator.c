@@ -103,7 +103,7 @@ void sw_emu_blame(const sw_emu_wave *wave, const sw_emu_step *step, sw_fault *fa
         snprintf(fault->instruction, sizeof fault->instruction, "the code at 0x%llx", address);
     else
         snprintf(fault->instruction, sizeof fault->instruction, "%.130s (at 0x%llx)",
-                 sw_amd_text_of(&step->inst).text, address);
+                 sw_amd_text_of(wave->core->program->target, &step->inst).text, address);
 }
 
 static bool blame(const sw_emu_wave *wave, const sw_emu_step *step)
@@ -309,7 +309,7 @@ sw_executor sw_amd_emulator_prepare(sw_arena *arena, const sw_dispatch *dispatch
     sw_context *context = arena->context;
     const sw_amd_target *target = sw_amd_target_named(kernel->target);
     const uint32_t *size = dispatch->grid.workgroup_size;
-    if (!target)
+    if (!target || sw_amd_is_rdna(target))
         sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "there is no emulator for %s", kernel->target);
     if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
         sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "the emulator needs a little-endian host");

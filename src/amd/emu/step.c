@@ -36,23 +36,23 @@ static void add_range(sw_emu_ranges *ranges, unsigned code, unsigned count)
 }
 
 /* EXEC and M0 are left out of the reads where they are implied: no load can have them as its destination. */
-static void list_registers(sw_emu_step *step)
+static void list_registers(const sw_amd_target *target, sw_emu_step *step)
 {
     const sw_amd_inst *inst = &step->inst;
     const sw_amd_info *info = sw_amd_info_of(inst);
     for (unsigned slot = 0; slot < SW_COUNT_OF(inst->sources); slot++) {
-        step->source_dwords[slot] = (uint8_t)sw_amd_source_dwords(inst, slot);
+        step->source_dwords[slot] = (uint8_t)sw_amd_source_dwords(target, inst, slot);
         add_range(&step->reads, inst->sources[slot], step->source_dwords[slot]);
     }
     if (info->traits & SW_AMD_TIED && !(info->traits & SW_AMD_LOADS))
-        add_range(&step->reads, inst->destinations[0], sw_amd_destination_dwords(inst, 0));
+        add_range(&step->reads, inst->destinations[0], sw_amd_destination_dwords(target, inst, 0));
     if (info->traits & SW_AMD_READS_VCC)
         add_range(&step->reads, SW_AMD_VCC, 2);
     if (info->format == SW_AMD_SCRATCH)
         add_range(&step->reads, SW_AMD_FLAT_SCRATCH, 2);
 
     for (unsigned slot = 0; slot < SW_COUNT_OF(inst->destinations); slot++)
-        add_range(&step->writes, inst->destinations[slot], sw_amd_destination_dwords(inst, slot));
+        add_range(&step->writes, inst->destinations[slot], sw_amd_destination_dwords(target, inst, slot));
     if (info->traits & SW_AMD_WRITES_EXEC)
         add_range(&step->writes, SW_AMD_EXEC, 2);
     if (info->traits & SW_AMD_WRITES_M0)
@@ -147,7 +147,7 @@ static bool complete(sw_emu_wave *wave, sw_emu_step *step)
 {
     sw_emu_chooser *const choosers[] = {sw_emu_choose_control, sw_emu_choose_scalar, sw_emu_choose_exchange,
                                         sw_emu_choose_access, wave->core->program->choose_formula};
-    list_registers(step);
+    list_registers(wave->core->program->target, step);
     if (!claim_registers(wave, step, &step->reads) || !claim_registers(wave, step, &step->writes))
         return false;
     if (step->inst.opcode == SW_S_BARRIER)

@@ -49,7 +49,7 @@ void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step)
 
 bool sw_emu_wait(sw_emu_wave *wave, const sw_emu_step *step)
 {
-    sw_amd_wait wait = sw_amd_unpack_wait(step->inst.immediate);
+    sw_amd_wait wait = sw_amd_unpack_wait(wave->core->program->target, step->inst.immediate);
     const uint8_t allowed[SW_EMU_COUNTERS] = {wait.vm, wait.lgkm};
     for (unsigned i = 0; i < SW_EMU_COUNTERS; i++) {
         sw_emu_counter *counter = &wave->counters[i];

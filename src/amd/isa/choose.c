@@ -1,5 +1,5 @@
 /* choose.c - the shortest way to say an instruction. Every rewrite leaves all results alone, SCC included. */
-#include "amd/isa/isa.h"
+#include "amd/isa/layout.h"
 
 static uint8_t swap_low_bits(uint8_t bits)
 {
@@ -9,7 +9,7 @@ static uint8_t swap_low_bits(uint8_t bits)
 bool sw_amd_swap_sources(sw_amd_inst *inst)
 {
     uint16_t swapped = sw_amd_info_of(inst)->swapped;
-    if (!swapped || inst->encoding == SW_AMD_DPP)
+    if (!swapped || sw_amd_has_dpp(inst))
         return false;
     inst->opcode = swapped;
     SW_SWAP(uint16_t, inst->sources[0], inst->sources[1]);
@@ -27,24 +27,23 @@ bool sw_amd_swap_sources(sw_amd_inst *inst)
 /* True if a literal remains. */
 static bool inline_literals(sw_amd_inst *inst, const sw_amd_info *info)
 {
-    bool remains = false;
+    uint32_t used = 0;
     for (unsigned slot = 0; slot < 3; slot++) {
         sw_amd_type type = info->sources[slot];
         if (!type || inst->sources[slot] != SW_AMD_LITERAL)
             continue;
-        if (type <= SW_AMD_TYPE_F16 && info->format != SW_AMD_VOP3P)
-            inst->literal &= UINT16_MAX;
-        bool is_fixed =
-            info->format == SW_AMD_SOPK || (slot > 0 && info->traits & SW_AMD_PLAIN_ONLY) ||
-            (info->format == SW_AMD_VOP3P && type == SW_AMD_TYPE_F16); /* op_sel_hi picks its type */
+        bool is_fixed = info->format == SW_AMD_SOPK || (slot > 0 && slot == sw_amd_literal_slot(info)) ||
+                        sw_amd_is_mixed(info); /* op_sel_hi picks its type */
         unsigned code =
             sw_amd_inline_constant(sw_amd_constant_value(SW_AMD_LITERAL, inst->literal, type), type);
-        if (code == SW_AMD_NONE || is_fixed)
-            remains = true;
-        else
+        if (code != SW_AMD_NONE && !is_fixed)
             inst->sources[slot] = (uint16_t)code;
+        else
+            used |= type <= SW_AMD_TYPE_F16 && info->format != SW_AMD_VOP3P ? UINT16_MAX : UINT32_MAX;
     }
-    return remains;
+    if (used)
+        inst->literal &= used;
+    return used;
 }
 
 static bool has_modifiers(const sw_amd_inst *inst)
@@ -137,32 +136,45 @@ static void avoid_literal(sw_amd_inst *inst)
     }
 }
 
-static void shorten_mad(sw_amd_inst *inst)
+/* The short forms of a multiply-add: with a literal factor, with a literal addend, and in place. */
+typedef struct short_forms {
+    uint16_t factor, addend, in_place;
+} short_forms;
+
+static void shorten_multiply_add(const sw_amd_target *target, sw_amd_inst *inst, short_forms forms)
 {
     const uint16_t *sources = inst->sources;
+    if (!sw_amd_has_opcode(target, forms.in_place))
+        return;
+    bool takes_literal = sw_amd_has_opcode(target, forms.factor);
     if (sw_amd_is_vgpr(sources[2]) && sources[2] != inst->destinations[0]) {
         if (sources[0] == SW_AMD_LITERAL)
             sw_amd_swap_sources(inst);
-        if (sources[1] == SW_AMD_LITERAL)
-            inst->opcode = SW_V_MADMK_F32;
+        if (sources[1] == SW_AMD_LITERAL && takes_literal)
+            inst->opcode = forms.factor;
         return;
     }
     if (!sw_amd_is_vgpr(sources[1]))
         sw_amd_swap_sources(inst);
-    if (sw_amd_is_vgpr(sources[1]) && sources[2] == SW_AMD_LITERAL) {
-        inst->opcode = SW_V_MADAK_F32;
+    if (sw_amd_is_vgpr(sources[1]) && sources[2] == SW_AMD_LITERAL && takes_literal) {
+        inst->opcode = forms.addend;
     } else if (sw_amd_is_vgpr(sources[1]) && sources[2] == inst->destinations[0]) {
-        inst->opcode = SW_V_MAC_F32;
+        inst->opcode = forms.in_place;
         inst->sources[2] = SW_AMD_NONE;
     }
 }
 
-static sw_amd_encoding narrowest_encoding(sw_amd_inst *inst, const sw_amd_info *info)
+static sw_amd_encoding narrowest_encoding(const sw_amd_target *target, sw_amd_inst *inst)
 {
-    bool other_mask = (info->format == SW_AMD_VOPC && inst->destinations[0] != SW_AMD_VCC) ||
+    const sw_amd_info *info = sw_amd_info_of(inst);
+    if (info->format < SW_AMD_VOP2 || info->format > SW_AMD_VOPC || info->traits & SW_AMD_PLAIN_ONLY)
+        return SW_AMD_PLAIN;
+    unsigned implied = sw_amd_is_rdna(target) && info->traits & SW_AMD_WRITES_EXEC ? SW_AMD_EXEC : SW_AMD_VCC;
+    bool other_mask = (info->format == SW_AMD_VOPC && inst->destinations[0] != implied) ||
                       (info->destinations[1] && inst->destinations[1] != SW_AMD_VCC) ||
                       (info->sources[2] && inst->sources[2] != SW_AMD_VCC);
-    if (other_mask || has_modifiers(inst))
+    if (other_mask || has_modifiers(inst) || sw_amd_is_long_only(target, inst->opcode) ||
+        sw_amd_names_upper_half(target, inst))
         return SW_AMD_E64;
     if (!info->sources[1] || sw_amd_is_vgpr(inst->sources[1]))
         return SW_AMD_PLAIN;
@@ -171,16 +183,15 @@ static sw_amd_encoding narrowest_encoding(sw_amd_inst *inst, const sw_amd_info *
 
 const char *sw_amd_choose_encoding(const sw_amd_target *target, sw_amd_inst *inst)
 {
-    bool has_literal = inline_literals(inst, sw_amd_info_of(inst));
+    bool has_literal = inst->opcode != SW_V_DUAL && inline_literals(inst, sw_amd_info_of(inst));
     if (inst->encoding <= SW_AMD_E64) {
         if (has_literal)
             avoid_literal(inst);
         if (inst->opcode == SW_V_MAD_F32 && !has_modifiers(inst))
-            shorten_mad(inst);
-        const sw_amd_info *info = sw_amd_info_of(inst);
-        bool has_choice =
-            info->format >= SW_AMD_VOP2 && info->format <= SW_AMD_VOPC && !(info->traits & SW_AMD_PLAIN_ONLY);
-        inst->encoding = (uint8_t)(has_choice ? narrowest_encoding(inst, info) : SW_AMD_PLAIN);
+            shorten_multiply_add(target, inst, (short_forms){SW_V_MADMK_F32, SW_V_MADAK_F32, SW_V_MAC_F32});
+        if (inst->opcode == SW_V_FMA_F32 && !has_modifiers(inst))
+            shorten_multiply_add(target, inst, (short_forms){SW_V_FMAMK_F32, SW_V_FMAAK_F32, SW_V_FMAC_F32});
+        inst->encoding = (uint8_t)narrowest_encoding(target, inst);
     }
     return sw_amd_check(target, inst);
 }

@@ -5,7 +5,7 @@ enum { FLOAT_CONSTANTS = SW_AMD_INVERSE_TAU - SW_AMD_HALF + 1 };
 
 static unsigned width_of(sw_amd_type type)
 {
-    return type <= SW_AMD_TYPE_F16 ? 16 : type <= SW_AMD_TYPE_F32 ? 32 : 64;
+    return type <= SW_AMD_TYPE_F16 ? 16 : type <= SW_AMD_TYPE_F32 || type == SW_AMD_TYPE_TILE ? 32 : 64;
 }
 
 /* Integer slots see the float constants too. A 16-bit one sees part of the single-precision pattern. */

@@ -1,12 +1,13 @@
-/* decode.c - from bits to an instruction, as in chapter 13 of the Vega manual.
+/* decode.c - from bits to an instruction, as in the manuals' chapters on microcode formats.
  *
  * Each format reads all of its fields; the slots that the opcode lacks are emptied afterwards. */
-#include "amd/isa/isa.h"
 #include "amd/isa/layout.h"
 
 typedef struct decoder {
     const sw_amd_target *target;
+    const sw_amd_layout *layout;
     uint64_t bits;
+    uint32_t third; /* the dword after those */
     sw_amd_inst *inst;
     const char *unsupported;
 } decoder;
@@ -35,6 +36,16 @@ static void flag(decoder *d, uint16_t which, unsigned at)
 {
     if (field(d, at, 1))
         d->inst->flags |= which;
+}
+
+static void memory_flags(decoder *d, sw_amd_flag_places at)
+{
+    const uint8_t places[] = {at.glc, at.slc, at.dlc, at.lds, at.offen, at.idxen};
+    static const uint16_t flags[] = {SW_AMD_GLC, SW_AMD_SLC,   SW_AMD_DLC,
+                                     SW_AMD_LDS, SW_AMD_OFFEN, SW_AMD_IDXEN};
+    for (size_t i = 0; i < SW_COUNT_OF(flags); i++)
+        if (places[i])
+            flag(d, flags[i], places[i]);
 }
 
 static const sw_amd_info *set_opcode(decoder *d, sw_amd_format format, unsigned number)
@@ -66,6 +77,8 @@ static void decode_salu(decoder *d)
             info->traits & (SW_AMD_SIGNED | SW_AMD_BRANCH) ? signed_field(d, 0, 16) : field(d, 0, 16);
     if (inst->opcode == SW_S_SET_GPR_IDX_ON)
         inst->immediate = field(d, 8, 8);
+    if (sw_amd_returns_message(inst))
+        inst->immediate = field(d, 0, 8);
 }
 
 static void decode_smem(decoder *d)
@@ -75,12 +88,17 @@ static void decode_smem(decoder *d)
         inst->destinations[0] = field(d, 6, 7);
         return;
     }
-    bool has_immediate = field(d, 17, 1), has_register_field = field(d, 14, 1);
     inst->destinations[0] = inst->sources[1] = field(d, 6, 7);
     inst->sources[0] = (uint16_t)(2 * field(d, 0, 6));
+    memory_flags(d, d->layout->smem);
+    if (sw_amd_is_rdna(d->target)) {
+        inst->sources[2] = field(d, 57, 7) == sw_amd_null_field(d->target) ? SW_AMD_NONE : field(d, 57, 7);
+        inst->immediate = signed_field(d, 32, 21);
+        return;
+    }
+    bool has_immediate = field(d, 17, 1), has_register_field = field(d, 14, 1);
     inst->sources[2] = has_register_field ? field(d, 57, 7) : has_immediate ? SW_AMD_NONE : field(d, 32, 7);
     inst->immediate = has_immediate ? signed_field(d, 32, 21) : 0;
-    flag(d, SW_AMD_GLC, 16);
 }
 
 static void decode_sdwa(decoder *d, const sw_amd_info *info)
@@ -93,7 +111,7 @@ static void decode_sdwa(decoder *d, const sw_amd_info *info)
         inst->sdwa.unused = small_field(d, 43, 2);
         flag(d, SW_AMD_CLAMPED, 45);
         inst->omod = small_field(d, 46, 2);
-    } else if (field(d, 47, 1)) {
+    } else if (field(d, 47, 1) && inst->destinations[0] == SW_AMD_VCC) {
         inst->destinations[0] = field(d, 40, 7);
     }
     for (unsigned slot = 0; slot < 2 && info->sources[slot]; slot++) {
@@ -107,17 +125,35 @@ static void decode_sdwa(decoder *d, const sw_amd_info *info)
     }
 }
 
-static void decode_dpp(decoder *d)
+/* Reads the dword that follows the instruction, if source 0 says that it holds DPP. */
+static void decode_dpp(sw_amd_inst *inst, uint32_t word, bool is_long)
 {
-    sw_amd_inst *inst = d->inst;
-    inst->encoding = SW_AMD_DPP;
-    inst->sources[0] = vgpr(d, 32);
-    inst->dpp.control = field(d, 40, 9);
-    flag(d, SW_AMD_BOUND_CTRL, 51);
-    inst->neg = (uint8_t)(field(d, 52, 1) | field(d, 54, 1) << 1);
-    inst->abs = (uint8_t)(field(d, 53, 1) | field(d, 55, 1) << 1);
-    inst->dpp.bank_mask = small_field(d, 56, 4);
-    inst->dpp.row_mask = small_field(d, 60, 4);
+    decoder *d = &(decoder){.bits = word, .inst = inst};
+    unsigned kind = inst->sources[0];
+    if (kind == SW_AMD_FIELD_DPP8 || kind == SW_AMD_FIELD_DPP8_FI) {
+        inst->encoding = is_long ? SW_AMD_E64_DPP8 : SW_AMD_DPP8;
+        inst->flags |= kind == SW_AMD_FIELD_DPP8_FI ? SW_AMD_FI : 0;
+        inst->dpp8 = word >> 8;
+    } else if (kind == SW_AMD_FIELD_DPP) {
+        inst->encoding = is_long ? SW_AMD_E64_DPP : SW_AMD_DPP;
+        inst->dpp.control = field(d, 8, 9);
+        flag(d, SW_AMD_FI, 18);
+        flag(d, SW_AMD_BOUND_CTRL, 19);
+        inst->dpp.bank_mask = small_field(d, 24, 4);
+        inst->dpp.row_mask = small_field(d, 28, 4);
+    } else {
+        return;
+    }
+    inst->sources[0] = vgpr(d, 0);
+    if (inst->encoding == SW_AMD_DPP) {
+        inst->neg = (uint8_t)(field(d, 20, 1) | field(d, 22, 1) << 1);
+        inst->abs = (uint8_t)(field(d, 21, 1) | field(d, 23, 1) << 1);
+    }
+}
+
+static bool writes_only_exec(const decoder *d, const sw_amd_info *info)
+{
+    return sw_amd_is_rdna(d->target) && info->traits & SW_AMD_WRITES_EXEC;
 }
 
 static void decode_short_valu(decoder *d)
@@ -127,57 +163,64 @@ static void decode_short_valu(decoder *d)
     const sw_amd_info *info = tag == SW_AMD_TAG_VOPC   ? set_opcode(d, SW_AMD_VOPC, field(d, 17, 8))
                               : tag == SW_AMD_TAG_VOP1 ? set_opcode(d, SW_AMD_VOP1, field(d, 9, 8))
                                                        : set_opcode(d, SW_AMD_VOP2, tag);
-    inst->destinations[0] = tag == SW_AMD_TAG_VOPC ? SW_AMD_VCC : vgpr(d, 17);
+    inst->destinations[0] = tag != SW_AMD_TAG_VOPC      ? vgpr(d, 17)
+                            : writes_only_exec(d, info) ? SW_AMD_EXEC
+                                                        : SW_AMD_VCC;
     inst->destinations[1] = inst->sources[2] = SW_AMD_VCC;
     inst->sources[0] = field(d, 0, 9);
     inst->sources[1] = vgpr(d, 9);
     if (inst->sources[0] == SW_AMD_FIELD_SDWA)
         decode_sdwa(d, info);
-    else if (inst->sources[0] == SW_AMD_FIELD_DPP)
-        decode_dpp(d);
+    else
+        decode_dpp(inst, (uint32_t)(d->bits >> 32), false);
 
-    switch (inst->opcode) {
-    case SW_V_READFIRSTLANE_B32: inst->destinations[0] = field(d, 17, 8); break;
-    case SW_V_SWAP_B32: inst->destinations[1] = inst->sources[0]; break;
-    case SW_V_MADAK_F32:
-    case SW_V_MADAK_F16: inst->sources[2] = SW_AMD_LITERAL; break;
-    case SW_V_MADMK_F32:
-    case SW_V_MADMK_F16:
+    if (inst->opcode == SW_V_READFIRSTLANE_B32)
+        inst->destinations[0] = field(d, 17, 8);
+    if (inst->opcode == SW_V_SWAP_B32)
+        inst->destinations[1] = inst->sources[0];
+    if (sw_amd_literal_slot(info)) {
         inst->sources[2] = inst->sources[1];
-        inst->sources[1] = SW_AMD_LITERAL;
-        break;
-    default: break;
+        inst->sources[sw_amd_literal_slot(info)] = SW_AMD_LITERAL;
     }
+    if (sw_amd_names_upper_half(d->target, inst))
+        d->unsupported = "a 16-bit operand in the upper half of a register";
 }
 
 static const sw_amd_info *set_long_valu_opcode(decoder *d, unsigned number)
 {
-    enum { FIRST_INTERPOLATION = 0x270, LAST_INTERPOLATION = 0x277 };
-    if (number >= FIRST_INTERPOLATION && number <= LAST_INTERPOLATION)
+    enum { FIRST_INTERPOLATION = 0x270, LAST_INTERPOLATION = 0x277, VOP2_OPCODES = 64, VOP1_OPCODES = 128 };
+    if (!sw_amd_is_rdna(d->target) && number >= FIRST_INTERPOLATION && number <= LAST_INTERPOLATION)
         d->unsupported = "an interpolation instruction";
-    if (number >= SW_AMD_FIRST_VOP3P)
+    if (!sw_amd_is_rdna(d->target) && number >= SW_AMD_FIRST_VOP3P)
         return set_opcode(d, SW_AMD_VOP3P, number - SW_AMD_FIRST_VOP3P);
-    if (number >= SW_AMD_FIRST_VOP3)
-        return set_opcode(d, SW_AMD_VOP3, number);
-    d->inst->encoding = SW_AMD_E64;
-    if (number >= SW_AMD_FIRST_VOP1)
-        return set_opcode(d, SW_AMD_VOP1, number - SW_AMD_FIRST_VOP1);
-    return set_opcode(d, number >= SW_AMD_FIRST_VOP2 ? SW_AMD_VOP2 : SW_AMD_VOPC, number % SW_AMD_FIRST_VOP2);
+    const sw_amd_info *info;
+    if (number < SW_AMD_FIRST_VOP2)
+        info = set_opcode(d, SW_AMD_VOPC, number);
+    else if (number < SW_AMD_FIRST_VOP2 + VOP2_OPCODES)
+        info = set_opcode(d, SW_AMD_VOP2, number - SW_AMD_FIRST_VOP2);
+    else if (number - d->layout->first_vop1 < VOP1_OPCODES)
+        info = set_opcode(d, SW_AMD_VOP1, number - d->layout->first_vop1);
+    else
+        info = set_opcode(d, SW_AMD_VOP3, number);
+    d->inst->encoding = info->format == SW_AMD_VOP3 ? SW_AMD_PLAIN : SW_AMD_E64;
+    return info;
 }
 
-static void decode_long_valu(decoder *d)
+static void decode_long_valu(decoder *d, const sw_amd_info *info)
 {
     sw_amd_inst *inst = d->inst;
-    const sw_amd_info *info = set_long_valu_opcode(d, field(d, 16, 10));
     bool scalar_result = info->format == SW_AMD_VOPC || inst->opcode == SW_V_READLANE_B32;
-    inst->destinations[0] = scalar_result ? field(d, 0, 8) : vgpr(d, 0);
+    inst->destinations[0] = writes_only_exec(d, info) ? SW_AMD_EXEC
+                            : scalar_result           ? field(d, 0, 8)
+                                                      : vgpr(d, 0);
     for (unsigned slot = 0; slot < 3; slot++)
         inst->sources[slot] = field(d, 32 + 9 * slot, 9);
     inst->sources[3] = SW_AMD_VCC;
+    decode_dpp(inst, d->third, true);
     inst->neg = small_field(d, 61, 3);
     flag(d, SW_AMD_CLAMPED, 15);
     if (info->format == SW_AMD_VOP3P) {
-        *(info->sources[0] == SW_AMD_TYPE_F16 ? &inst->abs : &inst->neg_hi) = small_field(d, 8, 3);
+        *(sw_amd_is_mixed(info) ? &inst->abs : &inst->neg_hi) = small_field(d, 8, 3);
         inst->op_sel = small_field(d, 11, 3);
         inst->op_sel_hi = (uint8_t)(field(d, 59, 2) | (info->sources[2] ? field(d, 14, 1) << 2 : 0));
         return;
@@ -191,52 +234,75 @@ static void decode_long_valu(decoder *d)
     }
 }
 
+static void decode_dual(decoder *d)
+{
+    sw_amd_inst *inst = d->inst;
+    inst->opcode = SW_V_DUAL;
+    inst->dual[0] = (uint16_t)sw_amd_dual_opcode(field(d, 22, 4));
+    inst->dual[1] = (uint16_t)sw_amd_dual_opcode(field(d, 17, 5));
+    inst->destinations[0] = vgpr(d, 56);
+    inst->destinations[1] = (uint16_t)(SW_AMD_VGPR + 2 * field(d, 49, 7) + !field(d, 56, 1));
+    for (unsigned slot = 0; slot < 4; slot += 2) {
+        inst->sources[slot] = field(d, 16 * slot, 9);
+        if (sw_amd_table[inst->dual[slot / 2]].sources[1])
+            inst->sources[slot + 1] = vgpr(d, 16 * slot + 9);
+    }
+}
+
 static void decode_ds(decoder *d)
 {
-    enum { FIRST_WAVE_SYNC = 152, LAST_WAVE_SYNC = 157, ORDERED_COUNT = 191 };
-    unsigned number = field(d, 17, 8);
-    if ((number >= FIRST_WAVE_SYNC && number <= LAST_WAVE_SYNC) || number == ORDERED_COUNT)
+    enum { WAVE_SYNC_OPCODES = 6 };
+    bool is_rdna = sw_amd_is_rdna(d->target);
+    unsigned number = field(d, d->layout->ds_opcode, 8);
+    if (number - (is_rdna ? 24u : 152u) < WAVE_SYNC_OPCODES || number == (is_rdna ? 63 : 191))
         d->unsupported = "a global wave sync instruction";
     set_opcode(d, SW_AMD_DS, number);
     d->inst->immediate = field(d, 0, 16);
-    flag(d, SW_AMD_GDS, 16);
+    flag(d, SW_AMD_GDS, d->layout->ds_opcode - 1u);
     for (unsigned slot = 0; slot < 3; slot++)
         d->inst->sources[slot] = vgpr(d, 32 + 8 * slot);
+    if (sw_amd_compares_last(d->target, d->inst))
+        SW_SWAP(uint16_t, d->inst->sources[1], d->inst->sources[2]);
     d->inst->destinations[0] = vgpr(d, 56);
+}
+
+static bool scratch_has_vgpr(const decoder *d, unsigned base)
+{
+    if (d->target->generation == SW_AMD_GFX11)
+        return field(d, 55, 1);
+    return base == (sw_amd_is_rdna(d->target) ? SW_AMD_NULL : SW_AMD_FIELD_OFF);
 }
 
 static void decode_flat(decoder *d)
 {
     static const uint8_t formats[] = {SW_AMD_FLAT, SW_AMD_SCRATCH, SW_AMD_GLOBAL};
     sw_amd_inst *inst = d->inst;
-    if (field(d, 14, 2) >= SW_COUNT_OF(formats))
+    unsigned segment = field(d, d->layout->flat_segment, 2), base = field(d, 48, 7);
+    if (segment >= SW_COUNT_OF(formats))
         return;
-    sw_amd_format format = formats[field(d, 14, 2)];
+    sw_amd_format format = formats[segment];
     set_opcode(d, format, field(d, 18, 7));
-    if (field(d, 13, 1))
+    memory_flags(d, d->layout->flat);
+    if (inst->flags & SW_AMD_LDS)
         d->unsupported = "a flat load into workgroup memory";
-    inst->immediate = format == SW_AMD_FLAT ? field(d, 0, 12) : signed_field(d, 0, 13);
-    flag(d, SW_AMD_GLC, 16);
-    flag(d, SW_AMD_SLC, 17);
-    inst->sources[2] = field(d, 48, 7) == SW_AMD_FIELD_OFF ? SW_AMD_NONE : field(d, 48, 7);
-    inst->sources[0] =
-        format == SW_AMD_SCRATCH && inst->sources[2] != SW_AMD_NONE ? SW_AMD_NONE : vgpr(d, 32);
+    unsigned width = d->layout->flat_offset_bits;
+    inst->immediate = format == SW_AMD_FLAT ? field(d, 0, width - 1) : signed_field(d, 0, width);
+    bool has_base =
+        base != SW_AMD_FIELD_OFF && !(sw_amd_is_rdna(d->target) && base == sw_amd_null_field(d->target));
+    inst->sources[0] = format != SW_AMD_SCRATCH || scratch_has_vgpr(d, base) ? vgpr(d, 32) : SW_AMD_NONE;
     inst->sources[1] = vgpr(d, 40);
+    inst->sources[2] = (uint16_t)(has_base ? base : SW_AMD_NONE);
     inst->destinations[0] = vgpr(d, 56);
 }
 
 static void decode_mubuf(decoder *d)
 {
     sw_amd_inst *inst = d->inst;
-    set_opcode(d, SW_AMD_MUBUF, field(d, 18, 7));
-    if (field(d, 55, 1))
+    set_opcode(d, SW_AMD_MUBUF, field(d, 18, sw_amd_is_rdna(d->target) ? 8 : 7));
+    if (field(d, d->layout->texture_fail, 1))
         d->unsupported = "a buffer access with texture-fail reporting";
     inst->immediate = field(d, 0, 12);
-    flag(d, SW_AMD_OFFEN, 12);
-    flag(d, SW_AMD_IDXEN, 13);
-    flag(d, SW_AMD_GLC, 14);
-    flag(d, SW_AMD_LDS, 16);
-    flag(d, SW_AMD_SLC, 17);
+    memory_flags(d, d->layout->mubuf);
     inst->sources[0] = inst->flags & (SW_AMD_OFFEN | SW_AMD_IDXEN) ? vgpr(d, 32) : SW_AMD_NONE;
     inst->sources[1] = vgpr(d, 40);
     inst->sources[2] = (uint16_t)(4 * field(d, 48, 5));
@@ -244,16 +310,29 @@ static void decode_mubuf(decoder *d)
     inst->destinations[0] = inst->flags & SW_AMD_LDS ? SW_AMD_NONE : vgpr(d, 40);
 }
 
+/* The formats whose tags depend on the generation. */
+static void decode_moved_format(decoder *d, unsigned tag)
+{
+    if (tag == d->layout->smem_tag)
+        decode_smem(d);
+    else if (tag == d->layout->vop3_tag)
+        decode_long_valu(d, set_long_valu_opcode(d, field(d, 16, 10)));
+    else if (tag == SW_AMD_TAG_VOP3P && field(d, 24, 2) == 0 && sw_amd_is_rdna(d->target))
+        decode_long_valu(d, set_opcode(d, SW_AMD_VOP3P, field(d, 16, 7)));
+    else if (tag == d->layout->export_tag)
+        d->unsupported = "an export instruction";
+    else if (tag == d->layout->interpolation_tag)
+        d->unsupported = "an interpolation instruction";
+    else if (tag == SW_AMD_TAG_VOPD && d->target->generation == SW_AMD_GFX11)
+        decode_dual(d);
+}
+
 static void decode_fields(decoder *d)
 {
     switch (field(d, 26, 6)) {
-    case SW_AMD_TAG_SMEM: decode_smem(d); break;
-    case SW_AMD_TAG_VOP3: decode_long_valu(d); break;
     case SW_AMD_TAG_DS: decode_ds(d); break;
     case SW_AMD_TAG_FLAT: decode_flat(d); break;
     case SW_AMD_TAG_MUBUF: decode_mubuf(d); break;
-    case SW_AMD_TAG_EXPORT: d->unsupported = "an export instruction"; break;
-    case SW_AMD_TAG_INTERPOLATION: d->unsupported = "an interpolation instruction"; break;
     case SW_AMD_TAG_MTBUF: d->unsupported = "a typed buffer instruction"; break;
     case SW_AMD_TAG_IMAGE: d->unsupported = "an image instruction"; break;
     default:
@@ -261,7 +340,11 @@ static void decode_fields(decoder *d)
             decode_short_valu(d);
         else if (field(d, 30, 1) == 0)
             decode_salu(d);
+        else
+            decode_moved_format(d, field(d, 26, 6));
     }
+    if (d->target->generation == SW_AMD_GFX11)
+        sw_amd_renumber_operands(d->inst);
 }
 
 static void empty_absent_slots(sw_amd_inst *inst)
@@ -285,19 +368,23 @@ sw_amd_decoded sw_amd_decode(const sw_amd_target *target, const uint8_t *bytes, 
     *inst = sw_amd_blank(SW_AMD_NO_OPCODE);
     if (size < 4)
         return cut_short;
-    decoder d = {target, sw_load_little(bytes, size < 8 ? 4 : 8), inst, NULL};
+    decoder d = {target,
+                 &sw_amd_layouts[target->generation],
+                 sw_load_little(bytes, size < 8 ? 4 : 8),
+                 size < 12 ? 0 : (uint32_t)sw_load_little(bytes + 8, 4),
+                 inst,
+                 NULL};
     decode_fields(&d);
     if (d.unsupported)
         return (sw_amd_decoded){0, SW_UNSUPPORTED, d.unsupported};
     if (inst->opcode == SW_AMD_NO_OPCODE)
         return (sw_amd_decoded){0, SW_INVALID_INPUT, "an unknown opcode"};
     empty_absent_slots(inst);
-    for (unsigned slot = 0; slot < 3; slot++)
-        if (inst->sources[slot] == SW_AMD_LITERAL)
-            inst->literal = (uint32_t)(d.bits >> 32);
     unsigned length = 4 * sw_amd_size(inst);
     if (length > size)
         return cut_short;
+    if (sw_amd_has_literal(inst))
+        inst->literal = (uint32_t)sw_load_little(bytes + length - 4, 4);
     const char *problem = sw_amd_check(target, inst);
     return problem ? (sw_amd_decoded){0, SW_INVALID_INPUT, problem} : (sw_amd_decoded){length, SW_OK, NULL};
 }

@@ -1,7 +1,7 @@
-/* table.c - what is made from opcodes.def: the rows, the names, and the way back from an opcode field.
+/* table.c - what is made from opcodes.def: the rows, and the way back from an opcode field.
  *
  * None of it holds a pointer or is built at run time, so a process pays only for the pages it touches. */
-#include "amd/isa/isa.h"
+#include "amd/isa/layout.h"
 
 /* The table's short spellings. */
 #define READS_SCC SW_AMD_READS_SCC
@@ -31,6 +31,9 @@
 #define OMOD SW_AMD_OMOD
 #define OP_SEL SW_AMD_OP_SEL
 #define PLAIN_ONLY SW_AMD_PLAIN_ONLY
+#define TRANS SW_AMD_TRANS
+#define WMMA SW_AMD_WMMA
+#define NO SW_AMD_NO_NUMBER
 enum { SW_NONE = SW_AMD_NO_OPCODE, SW_SAME = SW_AMD_OPCODE_COUNT };
 
 #define TWO_TYPES(...) FIRST_TWO(__VA_ARGS__, NONE, NONE)
@@ -53,57 +56,59 @@ enum { SW_NONE = SW_AMD_NO_OPCODE, SW_SAME = SW_AMD_OPCODE_COUNT };
 
 const sw_amd_info sw_amd_table[SW_AMD_OPCODE_COUNT] = {
     {0},
-#define OP(name, format, gfx9, destinations, sources, traits, swapped) \
-    {(traits) | FORMAT_TRAITS(SW_AMD_##format, traits),                \
-     {gfx9},                                                           \
-     SWAPPED(SW_##name, SW_##swapped),                                 \
-     SW_AMD_##format,                                                  \
-     TWO_TYPES destinations,                                           \
+#define OP(name, format, gfx900, gfx906, gfx1030, gfx1100, destinations, sources, traits, swapped) \
+    {(traits) | FORMAT_TRAITS(SW_AMD_##format, traits),                                            \
+     {gfx900, gfx906, gfx1030, gfx1100},                                                           \
+     SWAPPED(SW_##name, SW_##swapped),                                                             \
+     SW_AMD_##format,                                                                              \
+     TWO_TYPES destinations,                                                                       \
      FOUR_TYPES sources},
 #include "amd/isa/opcodes.def"
 };
 
-/* The names lie end to end as the members of one struct, so that offsetof can index them. */
-static const struct names {
-    char invalid[sizeof "INVALID"];
-#define OP(name, ...) char of_##name[sizeof #name];
-#include "amd/isa/opcodes.def"
-} names = {
-    "INVALID",
-#define OP(name, ...) #name,
-#include "amd/isa/opcodes.def"
-};
+/* Each format has 256 places. VOP3's numbers come after those, and then a place for each absent opcode, as an
+ * initialiser must name one. */
+enum { LONG_NUMBERS = 256 * SW_AMD_MUBUF, ABSENT_NUMBERS = LONG_NUMBERS + 1024 };
+#define PLACE(format, number) ((number) > 255 ? LONG_NUMBERS + (number) : 256 * (format) + (number))
+#define ENTRY(name, format, number) \
+    [(number) == NO ? ABSENT_NUMBERS + (name) : PLACE(format, number)] = (name),
 
-static const uint16_t name_offsets[SW_AMD_OPCODE_COUNT] = {
-    0,
-#define OP(name, ...) offsetof(struct names, of_##name),
-#include "amd/isa/opcodes.def"
-};
-
-sw_amd_name sw_amd_name_of(sw_amd_opcode opcode)
-{
-    sw_amd_name name = {{0}};
-    const char *upper = (const char *)&names + name_offsets[opcode];
-    for (size_t i = 0; upper[i]; i++)
-        name.text[i] = (char)(upper[i] >= 'A' && upper[i] <= 'Z' ? upper[i] - 'A' + 'a' : upper[i]);
-    return name;
-}
-
-/* No format has more than 256 opcodes, nor two whose numbers agree in the low eight bits. */
-static const uint16_t opcodes_by_number[SW_AMD_GENERATION_COUNT][SW_AMD_MUBUF + 1][256] = {
-#define OP(name, format, gfx9, ...) [SW_AMD_GFX9][SW_AMD_##format][(gfx9) % 256] = SW_##name,
+static const uint16_t opcodes_by_number[SW_AMD_COLUMN_COUNT][ABSENT_NUMBERS + SW_AMD_OPCODE_COUNT] = {
+#define OP(name, format, gfx900, gfx906, gfx1030, gfx1100, ...)                     \
+    [SW_AMD_GFX900] ENTRY(SW_##name, SW_AMD_##format, gfx900)[SW_AMD_GFX906] ENTRY( \
+        SW_##name, SW_AMD_##format,                                                 \
+        gfx906)[SW_AMD_GFX1030] ENTRY(SW_##name, SW_AMD_##format,                   \
+                                      gfx1030)[SW_AMD_GFX1100] ENTRY(SW_##name, SW_AMD_##format, gfx1100)
 #include "amd/isa/opcodes.def"
 };
 
 sw_amd_opcode sw_amd_find_opcode(const sw_amd_target *target, sw_amd_format format, unsigned number)
 {
-    sw_amd_opcode opcode = opcodes_by_number[target->generation][format][number % 256];
-    return sw_amd_table[opcode].numbers[target->generation] == number ? opcode : SW_AMD_NO_OPCODE;
+    if (number >= (format == SW_AMD_VOP3 ? 1024 : 256))
+        return SW_AMD_NO_OPCODE;
+    return opcodes_by_number[target->column][PLACE(format, number)];
 }
+
+/* clang-format off */
+const sw_amd_layout sw_amd_layouts[SW_AMD_GENERATION_COUNT] = {
+    {.smem_tag = 0x30, .vop3_tag = 0x34, .export_tag = 0x31, .interpolation_tag = 0x35, .first_vop1 = 0x140,
+     .ds_opcode = 17, .flat_segment = 14, .texture_fail = 55, .flat_offset_bits = 13,
+     .smem = {.glc = 16}, .flat = {.glc = 16, .slc = 17, .lds = 13},
+     .mubuf = {.glc = 14, .slc = 17, .lds = 16, .offen = 12, .idxen = 13}},
+    {.smem_tag = 0x3d, .vop3_tag = 0x35, .export_tag = 0x3e, .interpolation_tag = 0x32, .first_vop1 = 0x180,
+     .ds_opcode = 18, .flat_segment = 14, .texture_fail = 55, .flat_offset_bits = 12,
+     .smem = {.glc = 16, .dlc = 14}, .flat = {.glc = 16, .slc = 17, .dlc = 12, .lds = 13},
+     .mubuf = {.glc = 14, .slc = 54, .dlc = 15, .lds = 16, .offen = 12, .idxen = 13}},
+    {.smem_tag = 0x3d, .vop3_tag = 0x35, .export_tag = 0x3e, .interpolation_tag = 0x33, .first_vop1 = 0x180,
+     .ds_opcode = 18, .flat_segment = 16, .texture_fail = 53, .flat_offset_bits = 13,
+     .smem = {.glc = 14, .dlc = 13}, .flat = {.glc = 14, .slc = 15, .dlc = 13},
+     .mubuf = {.glc = 14, .slc = 12, .dlc = 13, .offen = 54, .idxen = 55}},
+};
+/* clang-format on */
 
 unsigned sw_amd_float_sources(sw_amd_opcode opcode)
 {
-    if (opcode == SW_V_CNDMASK_B32)
+    if (opcode == SW_V_CNDMASK_B32 || opcode == SW_V_CNDMASK_B16)
         return 3;
     unsigned sources = 0;
     for (unsigned slot = 0; slot < 3; slot++) {
@@ -121,7 +126,7 @@ sw_amd_inst sw_amd_blank(sw_amd_opcode opcode)
     sw_amd_inst inst = {.opcode = (uint16_t)opcode,
                         .destinations = {SW_AMD_NONE, SW_AMD_NONE},
                         .sources = {SW_AMD_NONE, SW_AMD_NONE, SW_AMD_NONE, SW_AMD_NONE}};
-    if (info->sources[0] == SW_AMD_TYPE_PK_B16 || info->sources[0] == SW_AMD_TYPE_PK_F16)
+    if (info->format == SW_AMD_VOP3P && !sw_amd_is_mixed(info))
         inst.op_sel_hi = info->sources[2] ? 7 : 3;
     return inst;
 }

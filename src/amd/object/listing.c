@@ -60,9 +60,9 @@ static sw_bits find_labels(sw_context *context, const sw_amd_target *target, con
 }
 
 /* Prints all of an instruction but its last operand. */
-static void begin_instruction(sw_buffer *out, const sw_amd_inst *inst)
+static void begin_instruction(sw_buffer *out, const sw_amd_target *target, const sw_amd_inst *inst)
 {
-    sw_amd_text text = sw_amd_text_of(inst);
+    sw_amd_text text = sw_amd_text_of(target, inst);
     sw_print(out, "\t%.*s ", (int)(strrchr(text.text, ' ') - text.text), text.text);
 }
 
@@ -78,17 +78,17 @@ static void list_code(sw_buffer *out, const sw_amd_target *target, const sw_amd_
         if (sw_bits_has(labels, at / 4))
             sw_print(out, ".L%u_%x:\n", number, at);
         if (sw_amd_info_of(&inst)->traits & SW_AMD_BRANCH) {
-            begin_instruction(out, &inst);
+            begin_instruction(out, target, &inst);
             sw_print(out, ".L%u_%x\n", number, branch_target(&inst, at));
         } else if (reference && at >= reference->offset) {
             /* The relocation counts from the literal itself, and the code from where s_getpc_b64 ended. */
             bool is_high = at > reference->offset;
-            begin_instruction(out, &inst);
+            begin_instruction(out, target, &inst);
             sw_print(out, ".Lsymbol%u@rel32@%s%+" PRId64 "\n", reference->symbol, is_high ? "hi" : "lo",
                      (int64_t)reference->addend + (at + 4 - reference->offset));
             next += is_high;
         } else {
-            sw_print(out, "\t%s\n", sw_amd_text_of(&inst).text);
+            sw_print(out, "\t%s\n", sw_amd_text_of(target, &inst).text);
         }
     }
 }

@@ -36,7 +36,7 @@ static const char *outline(sw_context *context, program p)
         unsigned size = sw_amd_decode(GFX900, p.code.bytes + at, p.code.size - at, &inst).size;
         assert_int_not_equal(size, 0);
         bool in_full = inst.opcode == SW_S_NOP || sw_amd_info_of(&inst)->traits & SW_AMD_BRANCH;
-        sw_amd_text full = sw_amd_text_of(&inst);
+        sw_amd_text full = sw_amd_text_of(GFX900, &inst);
         const char *shown = inst.opcode == SW_S_WAITCNT ? strchr(full.text, ' ') + 1
                             : in_full                   ? full.text + 2
                                                         : ".";
@@ -106,7 +106,7 @@ static void a_label_that_keeps_changing_still_waits(void **state)
     assert_int_equal(sw_guarded_call(*state, assemble_program, &p), SW_OK);
     sw_amd_inst first;
     sw_amd_decode(GFX900, p.code.bytes, p.code.size, &first);
-    assert_true(first.opcode == SW_S_WAITCNT && sw_amd_unpack_wait(first.immediate).vm == 0);
+    assert_true(first.opcode == SW_S_WAITCNT && sw_amd_unpack_wait(GFX900, first.immediate).vm == 0);
 }
 
 static void valu_writes_of_scalars_need_wait_states(void **state)
@@ -186,7 +186,7 @@ static void reports_registers_and_references(void **state)
 
 static void illegal_instructions_are_named(void **state)
 {
-    EXPECT("cannot encode 'v_add_f32_e32 v0, s0, s1': it has more than one scalar register or literal on the "
+    EXPECT("cannot encode 'v_add_f32_e32 v0, s0, s1': it has too many scalar registers and literals on the "
            "constant bus",
            INST(V_ADD_F32, {V(0)}, FROM(S(0), S(1))), END);
 }

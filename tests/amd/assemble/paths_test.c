@@ -126,7 +126,8 @@ static void check_not_pending(const machine *m, unsigned first, unsigned count, 
     for (const operation *o = m->flight; count && o < m->flight + m->issued; o++) {
         unsigned start = o->inst.destinations[0];
         if (o->counters && o->inst.opcode != harmless_opcode)
-            assert_false(first < start + sw_amd_destination_dwords(&o->inst, 0) && start < first + count);
+            assert_false(first < start + sw_amd_destination_dwords(GFX900, &o->inst, 0) &&
+                         start < first + count);
     }
 }
 
@@ -147,7 +148,7 @@ static sw_amd_inst next_output(machine *m)
         sw_amd_inst inst;
         assert_true(m->pc < code->size && step < 20 * STEPS);
         m->pc += sw_amd_decode(GFX900, code->bytes + m->pc, code->size - m->pc, &inst).size;
-        sw_amd_wait wait = sw_amd_unpack_wait(inst.immediate);
+        sw_amd_wait wait = sw_amd_unpack_wait(GFX900, inst.immediate);
         switch (inst.opcode) {
         case SW_S_WAITCNT:
             retire(m, VM, wait.vm < 63 ? wait.vm : STEPS);
@@ -177,7 +178,7 @@ static void check_sources(machine *m, const sw_amd_inst *inst)
 {
     sw_amd_format format = sw_amd_info_of(inst)->format;
     for (unsigned slot = 0; slot < 3; slot++) {
-        unsigned first = inst->sources[slot], count = sw_amd_source_dwords(inst, slot);
+        unsigned first = inst->sources[slot], count = sw_amd_source_dwords(GFX900, inst, slot);
         check_not_pending(m, first, count, 0);
         int apart = first >= V(0)             ? 2 * (inst->encoding == SW_AMD_DPP)
                     : format == SW_AMD_GLOBAL ? 5
@@ -195,7 +196,7 @@ static void execute(machine *m, const sw_amd_inst *inst)
     const sw_amd_info *info = sw_amd_info_of(inst);
     unsigned result = inst->destinations[0];
     check_sources(m, inst);
-    check_not_pending(m, result, sw_amd_destination_dwords(inst, 0),
+    check_not_pending(m, result, sw_amd_destination_dwords(GFX900, inst, 0),
                       info->format == SW_AMD_GLOBAL ? inst->opcode : 0);
     if (sw_amd_is_valu(info->format)) {
         assert_true(m->time - m->stored[result] > 1);

@@ -111,7 +111,8 @@ static sw_status run_both_ways(sw_context *context, const sw_amd_inst *inst, uin
     assert_int_equal(rounding_afterwards, FE_DOWNWARD);
     if (fast.status != portable.status || memcmp(fast.vectors, portable.vectors, sizeof fast.vectors) != 0 ||
         memcmp(fast.scalars, portable.scalars, sizeof fast.scalars) != 0)
-        fail_msg("%s differs between hosts with seed %u", sw_amd_text_of(inst).text, (unsigned)seed);
+        fail_msg("%s differs between hosts with seed %u",
+                 sw_amd_text_of(sw_amd_target_named("gfx900"), inst).text, (unsigned)seed);
     return fast.status;
 }
 
@@ -144,7 +145,7 @@ static void vector_opcodes_run_alike_on_every_host(void **state)
         }
         for (uint64_t seed = 0; seed < 8; seed++)
             if (run_both_ways(*state, &inst, seed) != SW_OK)
-                fail_msg("%s does not run", sw_amd_text_of(&inst).text);
+                fail_msg("%s does not run", sw_amd_text_of(sw_amd_target_named("gfx900"), &inst).text);
     }
     assert_in_range(passed_over, 0, 8);
 }

@@ -2,20 +2,22 @@
  * llvm_test.py.
  *
  * Each form is one mutation away from a legal one. Those that the checker refuses have "refused" for bytes.
- * With the argument "decode" it reads lines of hexadecimal bytes instead, and prints what they decode to. */
+ * The arguments are a target and a wave size. With "decode" after those it reads lines of hexadecimal bytes
+ * instead, and prints what they decode to. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "amd/isa/isa.h"
 #include "amd/random.h"
 
-enum { MUTATIONS = 60, TRIES = 20000 };
+enum { MUTATIONS = 40, TRIES = 20000 };
 
 static uint16_t random_code(uint64_t *seed)
 {
     static const uint16_t named[] = {SW_AMD_VCC,
                                      SW_AMD_VCC + 1,
                                      SW_AMD_M0,
+                                     SW_AMD_NULL,
                                      SW_AMD_EXEC,
                                      SW_AMD_EXEC + 1,
                                      SW_AMD_FLAT_SCRATCH,
@@ -43,7 +45,11 @@ static bool has_immediate(const sw_amd_inst *inst)
 {
     const sw_amd_info *info = sw_amd_info_of(inst);
     switch (inst->opcode) {
+    case SW_S_SENDMSG_RTN_B32:
+    case SW_S_SENDMSG_RTN_B64:
     case SW_S_SET_GPR_IDX_ON: return true;
+    case SW_S_CODE_END:
+    case SW_S_WAIT_IDLE:
     case SW_S_WAKEUP:
     case SW_S_BARRIER:
     case SW_S_ICACHE_INV:
@@ -60,8 +66,10 @@ static bool has_immediate(const sw_amd_inst *inst)
 static void mutate_extension(uint64_t *seed, sw_amd_inst *inst)
 {
     const sw_amd_info *info = sw_amd_info_of(inst);
-    if (inst->encoding == SW_AMD_DPP) {
-        inst->dpp.control = (uint16_t)(below(seed, 4) ? 0x100 + below(seed, 0x48) : below(seed, 0x100));
+    if (inst->encoding == SW_AMD_DPP8 || inst->encoding == SW_AMD_E64_DPP8) {
+        inst->dpp8 = below(seed, 1 << 24);
+    } else if (sw_amd_has_dpp(inst)) {
+        inst->dpp.control = (uint16_t)(below(seed, 4) ? 0x100 + below(seed, 0x78) : below(seed, 0x100));
         inst->dpp.row_mask = (uint8_t)below(seed, 16);
         inst->dpp.bank_mask = (uint8_t)below(seed, 16);
     } else if (inst->encoding == SW_AMD_SDWA) {
@@ -99,9 +107,9 @@ static void settle(uint64_t *seed, sw_amd_inst *inst)
     if (info->format == SW_AMD_MUBUF && inst->flags & SW_AMD_LDS)
         inst->destinations[0] = SW_AMD_NONE;
     if (info->format == SW_AMD_SCRATCH)
-        inst->sources[0] = inst->sources[2] == SW_AMD_NONE ? SW_AMD_VGPR + 9 : SW_AMD_NONE;
+        inst->sources[0] = below(seed, 2) ? SW_AMD_VGPR + 9 : SW_AMD_NONE;
     inst->literal = 0;
-    for (unsigned slot = 0; slot < 3; slot++)
+    for (unsigned slot = 0; slot < 3 && inst->literal != 0x9234; slot++) /* which suits any slot */
         if (inst->sources[slot] == SW_AMD_LITERAL)
             inst->literal = info->sources[slot] <= SW_AMD_TYPE_F16                     ? 0x9234
                             : info->sources[slot] == SW_AMD_TYPE_F64 && below(seed, 2) ? 7
@@ -119,9 +127,11 @@ static void mutate(uint64_t *seed, sw_amd_inst *inst)
     else if (choice < 7)
         mutate_extension(seed, inst);
     else if (!sw_amd_is_valu(info->format))
-        inst->flags ^= (uint16_t)(1 << below(seed, 8));
+        inst->flags ^= (uint16_t)(1 << below(seed, 10));
     else if (choice == 7)
-        inst->flags ^= inst->encoding == SW_AMD_DPP ? SW_AMD_BOUND_CTRL : SW_AMD_CLAMPED;
+        inst->flags ^= !sw_amd_has_dpp(inst) || below(seed, 3) == 0 ? SW_AMD_CLAMPED
+                       : below(seed, 2)                             ? SW_AMD_BOUND_CTRL
+                                                                    : SW_AMD_FI;
     else if (choice == 8)
         inst->omod = (uint8_t)below(seed, 4);
     else if (choice == 9 && info->format == SW_AMD_VOP3)
@@ -141,7 +151,7 @@ static void show(const sw_amd_target *target, const sw_amd_inst *inst)
     sw_amd_inst back;
     bool same =
         sw_amd_decode(target, bytes, size, &back).size == size && memcmp(&back, inst, sizeof back) == 0;
-    printf("\t%s%s\n", sw_amd_text_of(inst).text, same ? "" : " DECODES DIFFERENTLY");
+    printf("\t%s%s\n", sw_amd_text_of(target, inst).text, same ? "" : " DECODES DIFFERENTLY");
 }
 
 static void explore(const sw_amd_target *target, uint64_t *seed, sw_amd_inst inst)
@@ -160,7 +170,7 @@ static void explore(const sw_amd_target *target, uint64_t *seed, sw_amd_inst ins
         if (memcmp(&changed, &inst, sizeof inst) == 0)
             continue;
         if (sw_amd_check(target, &changed)) {
-            printf("refused %s\t%s\n", sw_amd_check(target, &changed), sw_amd_text_of(&changed).text);
+            printf("refused %s\t%s\n", sw_amd_check(target, &changed), sw_amd_text_of(target, &changed).text);
         } else {
             inst = changed;
             show(target, &inst);
@@ -168,35 +178,71 @@ static void explore(const sw_amd_target *target, uint64_t *seed, sw_amd_inst ins
     }
 }
 
+static sw_amd_inst random_half(const sw_amd_target *target, uint64_t *seed)
+{
+    for (;;) {
+        sw_amd_inst inst = sw_amd_blank(
+            below(seed, 16) ? SW_V_CNDMASK_B32 + below(seed, SW_V_NOP - SW_V_CNDMASK_B32) : SW_V_MOV_B32);
+        for (unsigned slot = 0; slot < 5; slot++)
+            mutate_slot(seed, &inst, slot);
+        settle(seed, &inst);
+        if (!sw_amd_check(target, &inst))
+            return inst;
+    }
+}
+
+static void explore_pairs(const sw_amd_target *target, uint64_t *seed)
+{
+    for (unsigned i = 0; i < TRIES && sw_amd_has_opcode(target, SW_V_DUAL); i++) {
+        sw_amd_inst a = random_half(target, seed), b = random_half(target, seed), pair;
+        if (!sw_amd_make_dual(target, &a, &b, &pair))
+            continue;
+        show(target, &pair);
+        unsigned slot = below(seed, 4);
+        if (sw_amd_is_vgpr(pair.sources[slot]))
+            pair.sources[slot] ^= (uint16_t)(1 + below(seed, 3));
+        if (sw_amd_check(target, &pair))
+            printf("refused %s\t%s\n", sw_amd_check(target, &pair), sw_amd_text_of(target, &pair).text);
+    }
+}
+
 static void decode_lines(const sw_amd_target *target)
 {
     char line[64];
     while (fgets(line, sizeof line, stdin)) {
-        uint8_t bytes[8];
+        uint8_t bytes[4 * SW_AMD_MAX_WORDS];
         size_t size = 0;
         for (; size < sizeof bytes && line[2 * size] > ' '; size++)
             bytes[size] = (uint8_t)strtoul((char[]){line[2 * size], line[2 * size + 1], 0}, NULL, 16);
         sw_amd_inst inst;
         sw_amd_decoded decoded = sw_amd_decode(target, bytes, size, &inst);
-        printf("%u\t%s\n", decoded.size, decoded.problem ? decoded.problem : sw_amd_text_of(&inst).text);
+        printf("%u\t%s\n", decoded.size,
+               decoded.problem ? decoded.problem : sw_amd_text_of(target, &inst).text);
     }
 }
 
 int main(int argc, char **argv)
 {
-    const sw_amd_target *target = sw_amd_target_named("gfx900");
-    if (argc > 1 && strcmp(argv[1], "decode") == 0) {
+    if (argc < 3 || !sw_amd_target_named(argv[1]))
+        return 2;
+    sw_amd_target configured =
+        sw_amd_configure(sw_amd_target_named(argv[1]), strcmp(argv[2], "32") == 0 ? 32 : 64, true);
+    const sw_amd_target *target = &configured;
+    if (argc > 3) {
         decode_lines(target);
         return 0;
     }
     uint64_t seed = 1;
     for (unsigned opcode = 1; opcode < SW_P_SYMBOL_ADDRESS; opcode++) {
-        printf("opcode\t%s\n", sw_amd_name_of(opcode).text);
-        for (unsigned encoding = SW_AMD_PLAIN; encoding <= SW_AMD_DPP; encoding++) {
+        if (!sw_amd_has_opcode(target, opcode) || opcode == SW_V_DUAL)
+            continue;
+        printf("opcode\t%s\n", sw_amd_mnemonic(target, opcode).text);
+        for (unsigned encoding = SW_AMD_PLAIN; encoding <= SW_AMD_E64_DPP8; encoding++) {
             sw_amd_inst inst = sw_amd_blank(opcode);
             inst.encoding = (uint8_t)encoding;
             explore(target, &seed, inst);
         }
     }
+    explore_pairs(target, &seed);
     return 0;
 }

@@ -94,7 +94,7 @@ static void chooses_the_shortest_encoding(void **state)
     for (size_t i = 0; i < SW_COUNT_OF(cases); i++) {
         sw_amd_inst inst = cases[i].given;
         const char *problem = sw_amd_choose_encoding(GFX900, &inst);
-        assert_string_equal(problem ? "refused" : sw_amd_text_of(&inst).text,
+        assert_string_equal(problem ? "refused" : sw_amd_text_of(GFX900, &inst).text,
                             cases[i].chosen ? cases[i].chosen : "refused");
     }
 }
@@ -157,7 +157,7 @@ static void random_bytes_decode_or_are_refused(void **state)
         sw_amd_decoded decoded = sw_amd_decode(GFX900, room + 8 - size, size, &inst);
         assert_true(decoded.size <= size && !decoded.size == !!decoded.problem);
         if (i % 16 == 1)
-            assert_in_range(strlen(sw_amd_text_of(&inst).text), 1, sizeof(sw_amd_text) - 2);
+            assert_in_range(strlen(sw_amd_text_of(GFX900, &inst).text), 1, sizeof(sw_amd_text) - 2);
         if (decoded.problem)
             continue;
         uint32_t words[SW_AMD_MAX_WORDS];
