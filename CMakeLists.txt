@@ -22,7 +22,7 @@ if(SEAWALL_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amd/emu/*.c src/device/*.c src/host/*.c src/ir/interpreter/*.c)
+file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amber/*.c src/amd/emu/*.c src/device/*.c src/host/*.c src/ir/interpreter/*.c)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM core_sources ${run_sources} ${command_sources})
 
@@ -36,10 +36,11 @@ target_link_libraries(seawall-core PUBLIC m)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_search_module(msgpack REQUIRED msgpack-c msgpack) # only its headers are used
+find_path(SEAWALL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # the loader is opened on demand
 add_library(seawall-run ${run_sources})
 target_include_directories(seawall-run PRIVATE src)
-target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS})
-target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads)
+target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS} ${SEAWALL_VULKAN_HEADERS})
+target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 
 # The emulator's loops over lanes vectorise only without errno and traps. On x86-64 they are built a second time
 # for AVX2, and the choice is made at run time.

@@ -4,6 +4,7 @@
 
 void compile_command(int count, char **words);
 void run_command(int count, char **words);
+void test_command(int count, char **words);
 void assemble_command(int count, char **words);
 void disassemble_command(int count, char **words);
 void validate_command(int count, char **words);

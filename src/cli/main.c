@@ -8,6 +8,7 @@
 
 static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
+                            "       seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall as | dis | val [OPTION]... [IN]\n"
                             "       seawall --version\n\n"
                             "Compiles GPU kernels, and runs them with no GPU.\n"
@@ -20,7 +21,7 @@ static const struct {
     void (*perform)(int count, char **words);
 } commands[] = {{"compile", compile_command},
                 {"run", run_command},
-                {"test", NULL},
+                {"test", test_command},
                 {"as", assemble_command},
                 {"dis", disassemble_command},
                 {"val", validate_command},

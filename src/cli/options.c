@@ -11,7 +11,8 @@
 /* clang-format off */
 /*    id                commands       name                  value       help */
 #define OPTIONS(X)                                                                                            \
-    X(TARGET,           COMPILE | RUN, "-t",                 "TARGET",   "the GPU (see below)")               \
+    X(TARGET,           ANY,           "-t",                 "TARGET",   "the GPU (see below)")               \
+    X(DEVICE,           RUN | TEST,    "--device",           "vulkan[:NAME]", "run on a real Vulkan driver instead") \
     X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes")             \
     X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
     X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
@@ -23,28 +24,28 @@
     X(PRINT,            RUN,           "--print",            "N",        "print buffer argument N, counted from 0") \
     X(SAVE,             RUN,           "--save",             "N=FILE",   "save it, for NumPy if FILE ends in .npy") \
     X(DYNAMIC_LOCAL,    RUN,           "--dynamic-local",    "BYTES",    "the size of an unsized workgroup array") \
-    X(THREADS,          RUN,           "--threads",          "N",        "default: one for each processor")   \
-    X(MAX_INSTRUCTIONS, RUN,           "--max-instructions", "N",        "stop a workgroup that runs more (see below)") \
+    X(THREADS,          RUN | TEST,    "--threads",          "N",        "default: one for each processor")   \
+    X(MAX_INSTRUCTIONS, RUN | TEST,    "--max-instructions", "N",        "stop a workgroup that runs more (see below)") \
     X(STATISTICS,       COMPILE | RUN, "--stats",            "FILE",     "write statistics as JSON")          \
     X(LANGUAGE,         COMPILE | RUN, "-x",                 "LANGUAGE", "glsl, cl or hip, whatever the input's suffix") \
     X(DEFINE,           COMPILE | RUN, "-D",                 "NAME[=VALUE]", "define a macro in such a source") \
     X(INCLUDE,          COMPILE | RUN, "-I",                 "FOLDER",   "look there for what it includes")   \
     X(SOURCE_FLAG,      COMPILE | RUN, "--source-flag",      "FLAG",     "pass it to glslang or clang, as -cl-std=CL2.0") \
-    X(ENVIRONMENT,      COMPILE | RUN, "--target-env",       "ENV",      "what GLSL is compiled for (vulkan1.2)") \
-    X(O0,               COMPILE | RUN, "-O0",                NULL,       "do not optimise")                   \
-    X(O2,               COMPILE | RUN, "-O2",                NULL,       "optimise (the default)")            \
-    X(MAX_VGPRS,        COMPILE | RUN, "--max-vgprs",        "N",        "spill rather than use more vector registers") \
-    X(MAX_SGPRS,        COMPILE | RUN, "--max-sgprs",        "N",        "likewise for scalar registers")     \
+    X(ENVIRONMENT,      ANY,           "--target-env",       "ENV",      "what GLSL is compiled for, such as vulkan1.2") \
+    X(O0,               ANY,           "-O0",                NULL,       "do not optimise")                   \
+    X(O2,               ANY,           "-O2",                NULL,       "optimise (the default)")            \
+    X(MAX_VGPRS,        ANY,           "--max-vgprs",        "N",        "spill rather than use more vector registers") \
+    X(MAX_SGPRS,        ANY,           "--max-sgprs",        "N",        "likewise for scalar registers")     \
     X(STACK_SIZE,       COMPILE | RUN, "--stack-size",       "BYTES",    "the stack for recursion and run-time sizes (8192)") \
-    X(SUBGROUP_SIZE,    COMPILE | RUN, "--subgroup-size",    "N",        "lanes in a wave: RDNA has 32 (the default) and 64") \
-    X(CU_MODE,          COMPILE | RUN, "--cu-mode",          NULL,       "RDNA: keep each workgroup on one compute unit") \
+    X(SUBGROUP_SIZE,    ANY,           "--subgroup-size",    "N",        "lanes in a wave: RDNA has 32 (the default) and 64") \
+    X(CU_MODE,          ANY,           "--cu-mode",          NULL,       "RDNA: keep each workgroup on one compute unit") \
     X(DUMP_AFTER,       COMPILE | RUN, "--dump-after",       "PASSES",   "print the program after PASS,... or all") \
-    X(SKIP_PASS,        COMPILE | RUN, "--skip-pass",        "PASSES",   "leave out the optional PASS,...")   \
-    X(VERIFY,           COMPILE | RUN, "--verify",           NULL,       "check the program after every pass") \
+    X(SKIP_PASS,        ANY,           "--skip-pass",        "PASSES",   "leave out the optional PASS,...")   \
+    X(VERIFY,           ANY,           "--verify",           NULL,       "check the program after every pass") \
     X(TIME_PASSES,      COMPILE | RUN, "--time-passes",      NULL,       "print how long each pass took")     \
-    X(HELP,             COMPILE | RUN, "--help",             NULL,       "print this")                        \
-    X(ROBUST,           COMPILE | RUN, "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
-    X(SANITIZE,         RUN,           "--sanitize",         NULL,       "report stray accesses, unset reads, races and lone barriers")
+    X(HELP,             ANY,           "--help",             NULL,       "print this")                        \
+    X(ROBUST,           ANY,           "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
+    X(SANITIZE,         RUN | TEST,    "--sanitize",         NULL,       "report stray accesses, unset reads, races and lone barriers")
 
 #define AS_ID(id, commands, name, value, help) OPTION_##id,
 #define AS_ROW(id, commands, name, value, help) {OPTION_##id, commands, name, value, help},
@@ -71,12 +72,12 @@ typedef struct parser {
 
 static const char *command_name(command which)
 {
-    return which == RUN ? "run" : "compile";
+    return which == RUN ? "run" : which == TEST ? "test" : "compile";
 }
 
 static const char *target_name(command which, size_t index)
 {
-    return which == RUN ? sw_run_target_name(index) : sw_target_name(index);
+    return which == COMPILE ? sw_target_name(index) : sw_run_target_name(index);
 }
 
 /* Returns static memory. */
@@ -94,8 +95,11 @@ static _Noreturn void print_help(command which)
 {
     puts(which == RUN ? "usage: seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n\n"
                         "Runs a kernel from a code object or a source, with no GPU.\n"
-                      : "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n\n"
-                        "Compiles LLVM IR text into a code object.\n");
+         : which == TEST
+             ? "usage: seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n\n"
+               "Runs AmberScript and VkScript compute tests. Shaders are for vulkan1.0 by default.\n"
+             : "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n\n"
+               "Compiles LLVM IR text into a code object.\n");
     for (const option *row = options; row < options + COUNT_OF(options); row++)
         if (row->commands & which)
             printf("  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->value ? row->value : "",
@@ -210,6 +214,7 @@ static void apply(parser *self, const option *row, const char *value)
     sw_launch_options *launch = &chosen->launch;
     switch (row->id) {
     case OPTION_TARGET: compile->target = known_target(self->which, value); break;
+    case OPTION_DEVICE: chosen->device = value; break;
     case OPTION_OUTPUT: chosen->output = value; break;
     case OPTION_ASSEMBLY: compile->output = SW_OUTPUT_ASSEMBLY; break;
     case OPTION_EMIT_IR: compile->output = SW_OUTPUT_IR; break;
@@ -266,7 +271,8 @@ static const option *find_option(command which, const char *word)
 /* Returns how many words the option took: its value follows an equals sign, or is the next word. */
 static int read_option(parser *self, const char *word, const char *next)
 {
-    if ((word[1] == 'D' || word[1] == 'I') && word[2]) { /* joined to its value, as C compilers have it */
+    if (self->which != TEST && (word[1] == 'D' || word[1] == 'I') &&
+        word[2]) { /* joined to its value, as C compilers have it */
         add_source_flag(&self->chosen, "", word);
         return 1;
     }
@@ -290,6 +296,9 @@ static void check_complete(const parser *self)
     uint32_t dimensions = chosen->launch.dimensions;
     if (!chosen->input)
         fail(EXIT_USAGE, NULL, "there is no input file; see `seawall %s --help`", command_name(self->which));
+    if (chosen->device && (chosen->compile.target || chosen->compile.sanitize || chosen->statistics))
+        fail(EXIT_USAGE, NULL,
+             "--device runs the driver's own code, so it cannot go with -t, --sanitize or --stats");
     if (self->which == COMPILE && !chosen->compile.target)
         fail(EXIT_USAGE, NULL, "name a target with -t: %s", target_list(COMPILE));
     if (self->which == COMPILE && !chosen->output)
@@ -314,19 +323,31 @@ settings read_settings(command which, int count, char **words)
                               .arguments = list_with_room(count),
                               .prints = list_with_room(count),
                               .source_flags = list_with_room(count),
+                              .scripts = list_with_room(count),
                               .saves = list_with_room(count)}};
     for (int i = 0; i < count;) {
         if (words[i][0] == '-' && words[i][1] != '\0') {
             i += read_option(&self, words[i], i + 1 < count ? words[i + 1] : NULL);
             continue;
         }
-        if (self.chosen.input)
+        if (which == TEST)
+            add_word(&self.chosen.scripts, words[i]);
+        else if (self.chosen.input)
             fail(EXIT_USAGE, NULL, "there are two inputs, `%s` and `%s`; give one", self.chosen.input,
                  words[i]);
         self.chosen.input = words[i++];
     }
     check_complete(&self);
     return self.chosen;
+}
+
+sw_device *open_device(const settings *chosen, sw_context *context)
+{
+    sw_device *device = NULL;
+    bool robust = chosen->compile.robustness == SW_ROBUST_ALL;
+    if (chosen->device)
+        check_call(sw_device_open(context, chosen->device, robust, &device), context, NULL);
+    return device;
 }
 
 void free_settings(settings *chosen)
@@ -337,4 +358,5 @@ void free_settings(settings *chosen)
         free((void *)chosen->source_flags.words[i]);
     free(chosen->source_flags.words);
     free(chosen->saves.words);
+    free(chosen->scripts.words);
 }

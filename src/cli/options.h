@@ -1,11 +1,11 @@
-/* options.h - the command line of `compile` and `run`. */
+/* options.h - the command line of `compile`, `run` and `test`. */
 #ifndef SW_CLI_OPTIONS_H
 #define SW_CLI_OPTIONS_H
 
 #include "seawall/host.h"
 #include "seawall/run.h"
 
-typedef enum command { COMPILE = 1, RUN = 2 } command;
+typedef enum command { COMPILE = 1, RUN = 2, TEST = 4, ANY = COMPILE | RUN | TEST } command;
 
 typedef struct word_list {
     const char **words;
@@ -20,11 +20,16 @@ typedef struct settings {
     sw_language language;    /* none leaves it to the input's suffix */
     const char *environment; /* of GLSL */
     word_list source_flags;  /* for glslang or clang; each is from malloc */
+    const char *device;
+    word_list scripts;
 } settings;
 
 /* Exits after --help, and on wrong usage. */
 settings read_settings(command which, int count, char **words);
 void free_settings(settings *chosen);
+
+/* NULL without --device. */
+sw_device *open_device(const settings *chosen, sw_context *context);
 
 /* Reads a decimal number and moves past it. False if there is none, or it takes more than 64 bits. */
 bool read_count(const char **text, uint64_t *count);

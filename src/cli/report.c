@@ -96,11 +96,16 @@ static void print_diagnostic(const sw_diagnostic *diagnostic, const sw_source *s
         print_excerpt(source, diagnostic);
 }
 
-void fail_with_diagnostics(int status, const sw_context *context, const sw_source *source)
+void print_diagnostics(const sw_context *context, const sw_source *source)
 {
     const sw_diagnostic *diagnostic;
     for (size_t i = 0; (diagnostic = sw_context_diagnostic(context, i)); i++)
         print_diagnostic(diagnostic, source);
+}
+
+void fail_with_diagnostics(int status, const sw_context *context, const sw_source *source)
+{
+    print_diagnostics(context, source);
     leave(status);
 }
 

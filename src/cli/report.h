@@ -19,6 +19,9 @@ _Noreturn void fail(int status, const char *place, const char *format, ...)
 
 void warn(const char *place, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Those of the latest call, with their lines of `source`. */
+void print_diagnostics(const sw_context *context, const sw_source *source);
+
 /* Unless the call succeeded, prints its diagnostics with their lines of `source`, and exits. */
 void check_call(sw_status status, const sw_context *context, const sw_source *source);
 

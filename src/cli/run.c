@@ -16,6 +16,7 @@ typedef struct job {
     sw_source source;
     argument *arguments;
     sw_context *context;
+    sw_device *device;
     sw_program *program;
     json_t *statistics; /* if they are wanted */
 } job;
@@ -84,8 +85,13 @@ static void load(job *self)
     const sw_compiled *compiled = NULL;
     self->source = read_source(&self->chosen);
     self->context = or_out_of_memory(sw_context_create(NULL));
+    self->device = open_device(&self->chosen, self->context);
+    sw_compile_options *options = &self->chosen.compile;
+    if (self->device)
+        options->entry_point = self->chosen.launch.kernel;
     sw_status status =
-        sw_program_load(self->context, &self->source, &self->chosen.compile, &self->program, &compiled);
+        self->device ? sw_device_load(self->context, self->device, &self->source, options, &self->program)
+                     : sw_program_load(self->context, &self->source, options, &self->program, &compiled);
     print_compiler_log(compiled);
     check_call(status, self->context, &self->source);
     if (self->chosen.statistics)
@@ -181,6 +187,7 @@ void run_command(int count, char **words)
         free(self.arguments[i].values.contents.data);
     free(self.arguments);
     sw_program_destroy(self.program);
+    sw_device_close(self.device);
     sw_context_destroy(self.context);
     free((void *)self.source.data);
     free_settings(&self.chosen);

@@ -5,13 +5,6 @@
 #include "base/buffer.h"
 #include "device/launch.h"
 
-/* Buffers that overlap on the host share one region, so that they overlap on the device too. */
-typedef struct span {
-    uint8_t *host;
-    size_t size;
-    uint64_t address; /* 0 until it is mapped */
-} span;
-
 static void print_kind(sw_buffer *text, sw_argument_kind kind, size_t size)
 {
     switch (kind) {
@@ -53,7 +46,7 @@ static bool suits(const sw_argument *argument, const sw_parameter_info *paramete
     return argument->kind == parameter->kind || argument->kind == SW_ARGUMENT_NULL;
 }
 
-static void check_arguments(sw_launcher *launcher)
+void sw_check_arguments(sw_launcher *launcher)
 {
     const sw_kernel_info *kernel = &launcher->kernel->info;
     size_t given = launcher->options.arguments ? launcher->options.argument_count : 0;
@@ -85,8 +78,7 @@ static int compare_by_data(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* For each argument that is a buffer, the span that holds it. */
-static span **gather_spans(sw_arena *arena, const sw_argument *arguments, size_t count)
+sw_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t count)
 {
     const sw_argument **buffers = SW_NEW(arena, const sw_argument *, count);
     size_t buffer_count = 0;
@@ -95,11 +87,11 @@ static span **gather_spans(sw_arena *arena, const sw_argument *arguments, size_t
             buffers[buffer_count++] = &arguments[i];
     qsort(buffers, buffer_count, sizeof(const sw_argument *), compare_by_data);
 
-    span **spans = SW_NEW(arena, span *, count), *open = NULL;
+    sw_span **spans = SW_NEW(arena, sw_span *, count), *open = NULL;
     for (size_t i = 0; i < buffer_count; i++) {
         uint8_t *data = buffers[i]->data;
         if (!open || (uintptr_t)data - (uintptr_t)open->host >= open->size) {
-            open = SW_NEW(arena, span, 1);
+            open = SW_NEW(arena, sw_span, 1);
             open->host = data;
         }
         open->size = SW_MAX(open->size, (uintptr_t)data - (uintptr_t)open->host + buffers[i]->size);
@@ -108,7 +100,7 @@ static span **gather_spans(sw_arena *arena, const sw_argument *arguments, size_t
     return spans;
 }
 
-static uint64_t map_buffer(sw_launcher *launcher, size_t index, span *holder)
+static uint64_t map_buffer(sw_launcher *launcher, size_t index, sw_span *holder)
 {
     sw_arena *arena = &launcher->context->work;
     if (holder->address == 0) {
@@ -149,10 +141,10 @@ void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
 {
     /* Metadata gives the alignment of the pointer's type, but kernels cast to wider ones. */
     const uint32_t least_alignment = 16;
-    check_arguments(launcher);
+    sw_check_arguments(launcher);
     const sw_signature *signature = &launcher->kernel->signature;
     const sw_argument *arguments = launcher->options.arguments;
-    span **spans = gather_spans(&launcher->context->work, arguments, signature->parameters.count);
+    sw_span **spans = sw_gather_spans(&launcher->context->work, arguments, signature->parameters.count);
 
     launcher->dispatch.workgroup_bytes = launcher->kernel->info.workgroup_bytes;
     launcher->dispatch.unsized_array_bytes = launcher->options.dynamic_workgroup_bytes;

@@ -68,6 +68,17 @@ static void fill_dispatch(sw_launcher *launcher)
     sw_write_queue(queue);
 }
 
+static void run_here(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics)
+{
+    sw_context *context = launcher->context;
+    SW_EACH (region, &program->memory.regions)
+        sw_memory_add(&context->work, &launcher->memory, *region);
+    launcher->dispatch.sanitizes = program->sanitizes;
+    fill_dispatch(launcher);
+    sw_executor executor = program->prepare(context, program, launcher->kernel, &launcher->dispatch);
+    sw_run_workgroups(context, &launcher->dispatch, executor, &launcher->options, statistics);
+}
+
 static void launch(sw_context *context, void *argument)
 {
     launch_call *call = argument;
@@ -81,17 +92,14 @@ static void launch(sw_context *context, void *argument)
     if (kernel->refusal)
         sw_fail(context, SW_UNSUPPORTED, kernel->refusal_place, "%s", kernel->refusal);
 
-    SW_EACH (region, &program->memory.regions)
-        sw_memory_add(&context->work, &launcher.memory, *region);
-    launcher.dispatch.sanitizes = program->sanitizes;
-    fill_dispatch(&launcher);
-
     sw_run_statistics *statistics = SW_NEW(&context->results, sw_run_statistics, 1);
     statistics->kernel = sw_copy_string(&context->results, sw_string_of(kernel->info.name));
+    if (program->hand_over)
+        program->hand_over(&launcher, program);
+    else
+        run_here(&launcher, program, statistics);
     memcpy(statistics->workgroup_size, launcher.dispatch.grid.workgroup_size,
            sizeof statistics->workgroup_size);
-    sw_executor executor = program->prepare(context, program, kernel, &launcher.dispatch);
-    sw_run_workgroups(context, &launcher.dispatch, executor, &launcher.options, statistics);
     call->statistics = statistics;
 }
 

@@ -100,10 +100,7 @@ static void load(sw_context *context, void *argument)
     SW_EACH (kernel, &program->kernels)
         describe(&context->work, kernel);
 
-    /* Nothing can fail any more, so the program may take the arena that would be freed on failure. */
-    program->allocator = context->allocator;
-    program->storage = context->work;
-    context->work = (sw_arena){.context = context};
+    program->storage = sw_keep_work(context);
     call->program = program;
 }
 
@@ -140,11 +137,9 @@ void sw_program_destroy(sw_program *program)
 {
     if (!program)
         return;
-    sw_context heir = {.allocator = program->allocator};
-    sw_arena storage = program->storage;
-    storage.context = &heir;
-    sw_arena_clear(&storage);
-    sw_release_spare_chunks(&heir);
+    if (program->release)
+        program->release(program->code);
+    sw_release_kept(program->storage);
 }
 
 const char *sw_program_target(const sw_program *program)

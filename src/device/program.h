@@ -3,6 +3,7 @@
 #define SW_DEVICE_PROGRAM_H
 
 #include "base/dispatch.h"
+#include "base/kept.h"
 #include "base/kernel.h"
 #include "device/hidden.h"
 #include "seawall/run.h"
@@ -26,15 +27,19 @@ typedef struct sw_device_kernel {
     uint64_t entry; /* its descriptor's address, or its function's number in the IR */
 } sw_device_kernel;
 
+struct sw_launcher;
 struct sw_program {
-    sw_allocator allocator;
-    sw_arena storage; /* holds all of the program, this struct too */
+    sw_kept_arena storage; /* holds all of the program, this struct too */
     const char *target, *source_name;
     bool sanitizes;
     sw_memory memory;
     SW_VECTOR(sw_device_kernel) kernels;
     sw_executor (*prepare)(sw_context *, const sw_program *, const sw_device_kernel *, const sw_dispatch *);
     const void *code; /* for `prepare` */
+
+    /* A real driver has these in place of `prepare`. */
+    void (*hand_over)(struct sw_launcher *, const sw_program *);
+    void (*release)(const void *code);
 };
 
 /* Zeroed host memory that may stand at the device address. */

@@ -1,0 +1,18 @@
+/* script_file.h - a test script on disk, with its shaders made into SPIR-V. */
+#ifndef SW_CLI_SCRIPT_FILE_H
+#define SW_CLI_SCRIPT_FILE_H
+
+#include "seawall/script.h"
+
+typedef struct script_file {
+    sw_source source;
+    sw_script *script;
+    sw_source *modules; /* for each shader; the data is from malloc */
+    size_t shader_count;
+} script_file;
+
+/* Prints whatever is wrong. `environment` may be NULL. Close it after a failure too. */
+sw_status open_script(script_file *self, sw_context *context, const char *path, const char *environment);
+void close_script(script_file *self);
+
+#endif
