@@ -368,8 +368,9 @@ static void check_instruction(layouts *all, val_inst *inst)
     } else if (is_untyped_chain(inst->opcode) || inst->opcode == SPV_OP_UNTYPED_ARRAY_LENGTH_KHR) {
         check_view(all, inst, 4, type_named(v, word_at(inst, 3)));
     } else if (is_access_chain(inst->opcode)) {
-        forbid_layout(v, inst, result_type(v, inst), result_type(v, inst)->storage);
-        forbid_layout(v, inst, type_at(v, inst, 3), result_type(v, inst)->storage);
+        /* The pointer's own stride is let pass: OpPtrAccessChain once needed it in every storage class. */
+        forbid_layout(v, inst, result_type(v, inst)->element, result_type(v, inst)->storage);
+        forbid_layout(v, inst, type_at(v, inst, 3)->element, result_type(v, inst)->storage);
     } else if (inst->opcode == SPV_OP_LOAD) {
         check_view(all, inst, 3, result_type(v, inst));
     } else if (inst->opcode == SPV_OP_STORE) {
