@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "apart.h"
 #include "argument.h"
 #include "commands.h"
 #include "options.h"
@@ -173,15 +174,24 @@ static void save_results(const job *self)
     free(outputs);
 }
 
+static void perform(void *state)
+{
+    job *self = state;
+    load(self);
+    launch(self);
+    print_buffers(self);
+    save_results(self);
+}
+
 void run_command(int count, char **words)
 {
     job self = {.chosen = read_settings(RUN, count, words)};
     read_arguments(&self);
     check_outputs(&self);
-    load(&self);
-    launch(&self);
-    print_buffers(&self);
-    save_results(&self);
+    if (!self.chosen.device)
+        perform(&self);
+    else if (!work_apart(perform, &self))
+        leave(exit_status_of(report_crash(self.chosen.input)));
 
     for (size_t i = 0; i < self.chosen.arguments.count; i++)
         free(self.arguments[i].values.contents.data);

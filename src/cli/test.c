@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "apart.h"
 #include "commands.h"
 #include "options.h"
 #include "report.h"
@@ -27,33 +28,61 @@ static sw_status test_script(const settings *chosen, sw_context *context, sw_dev
     return status;
 }
 
+/* Shared with the processes that use a driver. */
+typedef struct tally {
+    const settings *chosen;
+    size_t done, failed, refused;
+    int exit_status;
+} tally;
+
+static const char *next_script(const tally *self)
+{
+    return self->chosen->scripts.words[self->done];
+}
+
+/* A failure outranks a refusal. */
+static void record(tally *self, sw_status status)
+{
+    printf("%-11s %s\n",
+           status == SW_OK            ? "pass"
+           : status == SW_UNSUPPORTED ? "unsupported"
+                                      : "FAIL",
+           next_script(self));
+    fflush(stdout);
+    if (status != SW_OK && (self->failed == 0 || status == SW_INTERNAL_ERROR))
+        self->exit_status = exit_status_of(status);
+    self->refused += status == SW_UNSUPPORTED;
+    self->failed += status != SW_OK && status != SW_UNSUPPORTED;
+    self->done++;
+}
+
+static void test_the_rest(void *state)
+{
+    tally *self = state;
+    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_device *device = open_device(self->chosen, context);
+    while (self->done < self->chosen->scripts.count)
+        record(self, test_script(self->chosen, context, device, next_script(self)));
+    sw_device_close(device);
+    sw_context_destroy(context);
+}
+
 void test_command(int count, char **words)
 {
     settings chosen = read_settings(TEST, count, words);
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
-    sw_device *device = open_device(&chosen, context);
-    size_t failed = 0, refused = 0, total = chosen.scripts.count;
-    int worst = EXIT_SUCCESS;
-    for (size_t i = 0; i < total; i++) {
-        sw_status status = test_script(&chosen, context, device, chosen.scripts.words[i]);
-        printf("%-11s %s\n",
-               status == SW_OK            ? "pass"
-               : status == SW_UNSUPPORTED ? "unsupported"
-                                          : "FAIL",
-               chosen.scripts.words[i]);
-        fflush(stdout);
-        refused += status == SW_UNSUPPORTED;
-        failed += status != SW_OK && status != SW_UNSUPPORTED;
-        if (status != SW_OK &&
-            (worst == EXIT_SUCCESS || worst == EXIT_UNSUPPORTED || status == SW_INTERNAL_ERROR))
-            worst = exit_status_of(status);
+    size_t total = chosen.scripts.count;
+    tally *self = share_memory(sizeof *self);
+    self->chosen = &chosen;
+    while (self->done < total) {
+        if (!chosen.device)
+            test_the_rest(self);
+        else if (!work_apart(test_the_rest, self) && self->done < total)
+            record(self, report_crash(next_script(self)));
     }
     if (total > 1)
-        printf("%zu of %zu pass, %zu fail, %zu unsupported\n", total - failed - refused, total, failed,
-               refused);
-    sw_device_close(device);
-    sw_context_destroy(context);
+        printf("%zu of %zu pass, %zu fail, %zu unsupported\n", total - self->failed - self->refused, total,
+               self->failed, self->refused);
     free_settings(&chosen);
-    if (worst != EXIT_SUCCESS)
-        leave(worst);
+    if (self->exit_status != EXIT_SUCCESS)
+        leave(self->exit_status);
 }

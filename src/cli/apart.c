@@ -1,0 +1,60 @@
+/* apart.c - fork, wait, and tell a crash from an ending. */
+#define _DEFAULT_SOURCE
+#include "apart.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+#include "report.h"
+
+void *share_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return or_out_of_memory(memory == MAP_FAILED ? NULL : memory);
+}
+
+static bool is_crash(int signal)
+{
+    return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+           signal == SIGABRT || signal == SIGTRAP;
+}
+
+bool work_apart(void (*work)(void *), void *state)
+{
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+#ifdef __linux__
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+        work(state);
+        leave(EXIT_SUCCESS);
+    }
+    int ending = 0;
+    if (child < 0 || waitpid(child, &ending, 0) < 0)
+        fail(EXIT_INVALID, NULL, "cannot start a process for the driver: %s", strerror(errno));
+    if (WIFEXITED(ending) && WEXITSTATUS(ending) == EXIT_SUCCESS)
+        return true;
+    if (WIFEXITED(ending))
+        leave(WEXITSTATUS(ending));
+    if (!is_crash(WTERMSIG(ending))) {
+        raise(WTERMSIG(ending));
+        leave(EXIT_INVALID);
+    }
+    return false;
+}
+
+sw_status report_crash(const char *path)
+{
+    fprintf(stderr, "%s: error: the Vulkan driver crashed\n", path);
+    return SW_KERNEL_FAULT;
+}
