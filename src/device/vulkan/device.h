@@ -58,6 +58,10 @@ void sw_vulkan_choose_features(sw_context *context, sw_device *device, bool robu
 void sw_vulkan_check_module(sw_context *context, const sw_device *device, const sw_spirv_module *module);
 
 bool sw_vulkan_allows_subgroup_size(const sw_device *device, uint32_t size);
+bool sw_vulkan_is_driver(const sw_device *device, VkDriverId id, const char *version_prefix);
+
+/* errata.c. The module is not to be used afterwards. */
+sw_string sw_vulkan_write_for_driver(const sw_device *device, sw_spirv_module *module);
 
 /* reflect.c */
 

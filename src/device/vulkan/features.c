@@ -234,6 +234,12 @@ bool sw_vulkan_allows_subgroup_size(const sw_device *device, uint32_t size)
            size >= limits->minSubgroupSize && size <= limits->maxSubgroupSize && sw_is_power_of_two(size);
 }
 
+bool sw_vulkan_is_driver(const sw_device *device, VkDriverId id, const char *version_prefix)
+{
+    const VkPhysicalDeviceVulkan12Properties *driver = &device->features->properties_12;
+    return driver->driverID == id && strncmp(driver->driverInfo, version_prefix, strlen(version_prefix)) == 0;
+}
+
 static void find_properties(sw_device *device)
 {
     sw_vulkan_features *found = device->features;

@@ -108,12 +108,10 @@ static void make_layout(sw_context *context, sw_vulkan_shader *shader)
 
 static void make_module(sw_context *context, sw_vulkan_shader *shader, sw_spirv_module *module)
 {
-    sw_buffer words = {.arena = &context->scratch};
-    module->big_endian = false;
-    sw_spirv_write(module, &words);
+    sw_string words = sw_vulkan_write_for_driver(shader->device, module);
     VkShaderModuleCreateInfo creation = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                         .codeSize = words.count,
-                                         .pCode = (const void *)words.items};
+                                         .codeSize = words.length,
+                                         .pCode = (const void *)words.text};
     const sw_device *device = shader->device;
     sw_vulkan_check(context, device->CreateShaderModule(device->logical, &creation, NULL, &shader->module),
                     "read the module");
