@@ -33,7 +33,8 @@ sw_target sw_target_named(sw_context *context, const char *name)
 
 static bool depends_on_subgroup_size(sw_op op)
 {
-    return op == SW_OP_SUBGROUP_SIZE || (op >= SW_OP_BALLOT && op <= SW_OP_AMD_MBCNT_HI) ||
+    return op == SW_OP_SUBGROUP_SIZE || op == SW_OP_SUBGROUP_LANE ||
+           (op >= SW_OP_BALLOT && op <= SW_OP_AMD_MBCNT_HI) ||
            (op >= SW_OP_AMD_DS_PERMUTE && op < SW_OP_CLOCK);
 }
 

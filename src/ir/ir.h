@@ -208,6 +208,11 @@ static inline bool sw_has_effect(const sw_inst *inst)
            (inst->op == SW_OP_LOAD && (inst->flags & SW_VOLATILE || inst->access.ordering != SW_NOT_ATOMIC));
 }
 
+static inline uint32_t sw_wmma_result_dwords(const sw_inst *inst)
+{
+    return inst->arg_count - 2 * sw_wmma_factor_dwords(inst->immediate);
+}
+
 static inline unsigned sw_successor_count(const sw_block_data *block)
 {
     return (block->successors[0] != 0) + (block->successors[1] != 0);

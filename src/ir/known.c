@@ -191,6 +191,7 @@ static void place_object(sw_known *known, sw_type type, uint64_t alignment)
 
 static void look_at_source(const sw_function *function, sw_known *known, const sw_inst *inst)
 {
+    uint32_t most_lanes = function->module->subgroup_size ? function->module->subgroup_size : 64;
     switch (inst->op) {
     case SW_OP_LOCAL_ID:
         sw_bound_unsigned(known, 0, sw_largest_local_size(function, inst->immediate) - 1);
@@ -203,8 +204,10 @@ static void look_at_source(const sw_function *function, sw_known *known, const s
         sw_bound_unsigned(known, SW_MAX(function->signature.required_size[inst->immediate % 3], 1),
                           sw_largest_local_size(function, inst->immediate));
         break;
-    case SW_OP_SUBGROUP_LANE: sw_bound_unsigned(known, 0, 63); break;
-    case SW_OP_SUBGROUP_SIZE: sw_bound_unsigned(known, 1, 64); break;
+    case SW_OP_SUBGROUP_LANE: sw_bound_unsigned(known, 0, most_lanes - 1); break;
+    case SW_OP_SUBGROUP_SIZE:
+        sw_bound_unsigned(known, SW_MAX(function->module->subgroup_size, 1), most_lanes);
+        break;
     case SW_OP_ARGUMENT_BLOCK: place_object(known, inst->type, 16); break;
     case SW_OP_HIDDEN_ARGUMENTS: align(known, 8); break;
     case SW_OP_DISPATCH_PACKET: place_object(known, inst->type, 64); break;

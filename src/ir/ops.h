@@ -107,6 +107,7 @@
     X(JOIN,             "join",            "I:ii",  SW_PURE) /* low, high: twice as wide */                    \
     X(HIGH_HALF,        "high_half",       "I:i",   SW_PURE)                                                   \
     X(SQUEEZE,          "squeeze",         "w:l",   SW_PURE) /* each half, saturated to 16 signed bits */      \
+    X(DOT,              "dot",             "t:wwt", SW_PURE) /* of packed factors, plus the last; sw_dot */    \
     /* Compares. The immediate is a set of sw_relation. */                                                     \
     X(UCOMPARE,         "ucompare",        "b:tt",  SW_PURE) /* pointers too, and every test of equality */    \
     X(SCOMPARE,         "scompare",        "b:ii",  SW_PURE)                                                   \
@@ -199,6 +200,8 @@
     X(AMD_DS_PERMUTE,   "amd_ds_permute",  "w:ww",  SW_CONVERGENT | SW_DIVERGENT)                              \
     X(AMD_DS_SWIZZLE,   "amd_ds_swizzle",  "w:w",   SW_CONVERGENT | SW_DIVERGENT) /* immediate: offset */      \
     X(AMD_DPP,          "amd_dpp",         "w:ww",  SW_CONVERGENT | SW_DIVERGENT) /* old, source; sw_dpp */    \
+    X(AMD_PERMLANE,     "amd_permlane",    "w:wlw", SW_CONVERGENT | SW_DIVERGENT) /* see sw_permlane */        \
+    X(AMD_WMMA,         "amd_wmma",        "?:w*",  SW_CONVERGENT | SW_DIVERGENT) /* see sw_wmma */            \
     /* Time. */                                                                                                \
     X(CLOCK,            "clock",           "l:",    SW_WRITES | SW_UNIFORM) /* immediate: 1 for real time */   \
     X(SLEEP,            "sleep",           "v:",    SW_WRITES)              /* immediate: about 64 cycles */   \
@@ -302,6 +305,54 @@ enum sw_scan {
 
 /* Where the parts of amd_dpp's immediate begin. */
 enum sw_dpp { SW_DPP_CONTROL = 0, SW_DPP_ROW_MASK = 12, SW_DPP_BANK_MASK = 16, SW_DPP_BOUND_CONTROL = 20 };
+
+/* shuffle's immediate: as AMD's ds_bpermute, it may stay within the 32 lanes around this one. */
+enum { SW_SHUFFLE_MAY_STAY_NEAR = 1 };
+
+/* amd_permlane takes the old value, a uniform 4-bit selector for each lane of a row, and the source. */
+enum sw_permlane {
+    SW_PERMLANE_FETCHES_INACTIVE = 1,
+    SW_PERMLANE_BOUND_CONTROL = 2,
+    SW_PERMLANE_CROSSES = 4 /* it reads the other row of the two */
+};
+
+/* The immediate of `dot` is the sum of a kind of factor and some flags. Integers give an i32. Floats give an
+ * f32, rounded once or after each product, and its denormals may be flushed. */
+enum sw_dot {
+    SW_DOT_16,
+    SW_DOT_8,
+    SW_DOT_4,
+    SW_DOT_F16,
+    SW_DOT_BF16,
+    SW_DOT_KINDS = 7, /* a mask */
+    SW_DOT_FIRST_SIGNED = 8,
+    SW_DOT_SECOND_SIGNED = 16,
+    SW_DOT_SIGNED = SW_DOT_FIRST_SIGNED | SW_DOT_SECOND_SIGNED,
+    SW_DOT_SATURATES = 32 /* as a signed number, if either factor is one */
+};
+
+/* amd_wmma takes the dwords of A, B and C, and gives a tuple with those of A * B + C. Its immediate is an
+ * sw_dot, with these flags too. */
+enum sw_wmma {
+    SW_WMMA_NARROW = 64, /* C and the result have the factors' 16-bit type, in the low half of each dword */
+    SW_WMMA_HIGH_HALF = 128 /* or in the high one. The other half is C's */
+};
+
+static inline unsigned sw_dot_factor_bits(uint32_t how)
+{
+    return (how & SW_DOT_KINDS) < SW_DOT_F16 ? 16U >> (how & SW_DOT_KINDS) : 16;
+}
+
+static inline bool sw_dot_is_float(uint32_t how)
+{
+    return (how & SW_DOT_KINDS) >= SW_DOT_F16;
+}
+
+/* Of A, and of B: each lane holds sixteen factors. */
+static inline unsigned sw_wmma_factor_dwords(uint32_t how)
+{
+    return sw_dot_factor_bits(how) / 2;
+}
 
 typedef enum sw_ordering {
     SW_NOT_ATOMIC = 0,

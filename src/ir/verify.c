@@ -183,11 +183,25 @@ static void check_extract(const verifier *state, const sw_inst *inst)
         require(state,
                 (uint64_t)inst->immediate + (sw_type_bits(inst->type) + 31) / 32 <= tuple->access.dwords,
                 "an extract must lie within the load");
+    if (tuple->op == SW_OP_AMD_WMMA)
+        require(state, inst->immediate < sw_wmma_result_dwords(tuple) && sw_type_bits(inst->type) == 32,
+                "an extract must be one dword of the matrix product");
     if (tuple->op == SW_OP_CALL && !callee_of(state, tuple)->refusal) {
         const sw_types *results = &callee_of(state, tuple)->result_types;
         require(state, inst->immediate < results->count && results->items[inst->immediate] == inst->type,
                 "an extract must match one of the call's results");
     }
+}
+
+static void check_matrix_product(const verifier *state, const sw_inst *inst)
+{
+    uint32_t kind = inst->immediate & SW_DOT_KINDS, sums = sw_wmma_result_dwords(inst);
+    require(state,
+            inst->type == SW_TYPE_TUPLE && kind > SW_DOT_16 && kind <= SW_DOT_BF16 &&
+                (sums == 4 || sums == 8),
+            "a matrix product gives a tuple, from two matrices and four or eight sums");
+    for (uint32_t i = 0; i < inst->arg_count; i++)
+        require(state, arg_type(state, i) == SW_TYPE_I32, "a matrix product takes only dwords");
 }
 
 static void check_store(const verifier *state, const sw_inst *inst)
@@ -276,6 +290,13 @@ static void check_particulars(const verifier *state, const sw_inst *inst)
         require(state, inst->type == SW_TYPE_TUPLE ? inst->access.dwords > 0 : to >= 8,
                 "a load must give at least a byte");
         break;
+    case SW_OP_DOT:
+        require(state,
+                (inst->immediate & SW_DOT_KINDS) <= SW_DOT_BF16 &&
+                    inst->type == (sw_dot_is_float(inst->immediate) ? SW_TYPE_F32 : SW_TYPE_I32),
+                "a dot product's type must suit its factors");
+        break;
+    case SW_OP_AMD_WMMA: check_matrix_product(state, inst); break;
     case SW_OP_STORE: check_store(state, inst); break;
     case SW_OP_FILL_MEMORY:
         require(state, arg_type(state, 1) == SW_TYPE_I8, "memory is filled with an i8");

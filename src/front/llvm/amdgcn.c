@@ -39,24 +39,43 @@ static llvm_bits bits_of(llvm_reader *reader, llvm_value value)
 
 /* Subgroups */
 
-/* Quad permutations, row shifts, wave shifts by one, mirrors and broadcasts: table 81 of the Vega manual. */
-static bool is_vega_dpp(uint64_t control)
+/* Quad permutations, row shifts, wave shifts by one, mirrors and broadcasts, as in table 81 of the Vega
+ * manual, and RDNA's two ways to pick a lane of the row. */
+static bool is_known_dpp(uint64_t control)
 {
     if (control < 0x130)
         return control < 0x100 || control % 16 != 0;
-    return control < 0x140 ? control % 4 == 0 : control <= 0x143;
+    return control < 0x140 ? control % 4 == 0 : control <= 0x143 || (control >= 0x150 && control < 0x170);
 }
 
 static uint32_t dpp_control(llvm_reader *reader, const llvm_call *call)
 {
     uint32_t first = call->count - 4;
     uint64_t control = sw_llvm_immediate(reader, call, first);
-    if (!is_vega_dpp(control))
+    if (!is_known_dpp(control))
         sw_llvm_refuse(reader, "the DPP control 0x%llx is not supported", (unsigned long long)control);
     return (uint32_t)(control << SW_DPP_CONTROL |
                       (sw_llvm_immediate(reader, call, first + 1) & 15) << SW_DPP_ROW_MASK |
                       (sw_llvm_immediate(reader, call, first + 2) & 15) << SW_DPP_BANK_MASK |
                       sw_llvm_immediate(reader, call, first + 3) << SW_DPP_BOUND_CONTROL);
+}
+
+/* DPP8 has three bits for each of eight lanes, and reads zero from one that is not active. */
+static sw_value permute_row(llvm_reader *reader, const llvm_call *call, sw_value old, sw_value source)
+{
+    sw_builder *builder = reader->builder;
+    uint64_t how = call->row->detail, spread = 0;
+    sw_value selectors;
+    if (call->count == 2) {
+        for (uint64_t given = sw_llvm_immediate(reader, call, 1), lane = 0; lane < 16; lane++)
+            spread |= ((given >> 3 * (lane % 8) & 7) | (lane & 8)) << 4 * lane;
+        selectors = sw_constant(builder->function, SW_TYPE_I64, spread);
+    } else {
+        selectors = sw_binary(builder, SW_OP_JOIN, call->args[2].parts[0], call->args[3].parts[0]);
+        how |= sw_llvm_immediate(reader, call, 4) | sw_llvm_immediate(reader, call, 5) << 1;
+    }
+    return sw_build_list(builder, SW_OP_AMD_PERMLANE, SW_TYPE_I32, (uint32_t)how,
+                         (sw_value[]){old, selectors, source}, 3);
 }
 
 /* `first` and `last` are a dword each of the first and last arguments that have the result's type. */
@@ -68,7 +87,15 @@ static sw_value move_dword(llvm_reader *reader, const llvm_call *call, sw_value 
     case SW_OP_READ_FIRST_LANE: return sw_unary(builder, op, first);
     case SW_OP_READ_LANE: return sw_binary(builder, op, first, call->args[1].parts[0]);
     case SW_OP_SHUFFLE:
-        return sw_binary(builder, op, call->args[1].parts[0], sw_binary_with(builder, SW_OP_LSHR, first, 2));
+        return sw_build_list(
+            builder, op, SW_TYPE_I32, SW_SHUFFLE_MAY_STAY_NEAR,
+            (sw_value[]){call->args[1].parts[0], sw_binary_with(builder, SW_OP_LSHR, first, 2)}, 2);
+    case SW_OP_XOR:
+        return sw_binary(builder, SW_OP_SHUFFLE, first,
+                         sw_binary_with(builder, op,
+                                        sw_floating(builder->function, SW_OP_SUBGROUP_LANE, SW_TYPE_I32, 0),
+                                        32));
+    case SW_OP_AMD_PERMLANE: return permute_row(reader, call, first, last);
     case SW_OP_AMD_DS_SWIZZLE:
         return sw_build_list(builder, op, SW_TYPE_I32, sw_llvm_immediate(reader, call, 1) & 0xffff, &first,
                              1);
@@ -270,30 +297,6 @@ static sw_value pack_byte(sw_builder *builder, sw_value a, sw_value position, sw
 
 /* Integers */
 
-static llvm_value dot_product(llvm_reader *reader, const llvm_call *call)
-{
-    sw_builder *builder = reader->builder;
-    sw_op down = call->row->op, extension = down == SW_OP_ASHR ? SW_OP_SIGN_EXTEND : SW_OP_ZERO_EXTEND;
-    const llvm_type *type = call->args[0].type;
-    require(reader, type->lanes * type->lane->bits == 32, type, "32 bits of factors");
-    llvm_bits left = bits_of(reader, call->args[0]), right = bits_of(reader, call->args[1]);
-    sw_value a = sw_llvm_take_bits(reader, &left, 32), b = sw_llvm_take_bits(reader, &right, 32);
-    bool clamps = sw_llvm_immediate(reader, call, 3);
-    sw_type wide = clamps ? SW_TYPE_I64 : SW_TYPE_I32;
-    sw_value sum = sw_convert(builder, extension, wide, call->args[2].parts[0]);
-    for (unsigned bits = call->row->detail, at = 0; at < 32; at += bits) {
-        sw_value factor = field(builder, down, a, at, bits);
-        sw_value product = sw_binary(builder, SW_OP_MUL, factor, field(builder, down, b, at, bits));
-        sum = sw_binary(builder, SW_OP_ADD, sum, sw_convert(builder, extension, wide, product));
-    }
-    if (clamps && down == SW_OP_ASHR)
-        sum = sw_binary_with(builder, SW_OP_SMIN,
-                             sw_binary_with(builder, SW_OP_SMAX, sum, (uint64_t)INT32_MIN), INT32_MAX);
-    else if (clamps)
-        sum = sw_binary_with(builder, SW_OP_UMIN, sum, UINT32_MAX);
-    return single(reader, call->result, sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, sum));
-}
-
 /* With `select`, a zero in `b` masks its field. With `shl`, the sum goes to the high half. */
 static sw_value differences(sw_builder *builder, sw_op op, unsigned bits, sw_value a, sw_value b,
                             sw_value total)
@@ -441,7 +444,8 @@ llvm_value sw_llvm_expand_amdgcn(llvm_reader *reader, const llvm_call *call)
     case DO_ACROSS_LANES: return across_lanes(reader, call);
     case DO_DIV_SCALE: return div_scale(reader, call);
     case DO_PACK: return pack(reader, call);
-    case DO_DOT: return dot_product(reader, call);
+    case DO_MATRIX_PRODUCT:
+    case DO_DOT: return sw_llvm_expand_product(reader, call);
     default: check_plain(reader, call, call->result, shape[0] == 'b' || call->row->recipe == DO_EXPONENT);
     }
     sw_value args[3] = {0};

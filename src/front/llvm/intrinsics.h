@@ -15,7 +15,9 @@ typedef enum llvm_recipe {
     DO_NUMBER_EXTREME, DO_LDEXP, DO_TURNS, DO_POWER, DO_ROUND_TO_INTEGER, DO_SATURATING_CAST, DO_POINTER_MASK,
     DO_OBJECT_SIZE, DO_TO_HALF, DO_FROM_HALF, DO_WHOLE_POWER,
     /* amdgcn.c, for the whole call */
-    DO_ACROSS_LANES, DO_DIV_SCALE, DO_PACK, DO_DOT,
+    DO_ACROSS_LANES, DO_DIV_SCALE, DO_PACK,
+    /* products.c */
+    DO_MATRIX_PRODUCT, DO_DOT,
     /* amdgcn.c, on scalars */
     DO_BARRIER, DO_FENCE, DO_SLEEP, DO_CLOCK, DO_ATOMIC, DO_BALLOT, DO_INVERSE_BALLOT, DO_COMPARE_LANES,
     DO_REDUCE_LANES, DO_IS_IN_SPACE, DO_EXPONENT, DO_CLAMPED_RSQRT, DO_FAST_DIVIDE, DO_LEGACY_MULTIPLY, DO_CUBE,
@@ -26,7 +28,7 @@ typedef enum llvm_recipe {
 enum { CUBE_FACE, CUBE_S, CUBE_T, CUBE_MAJOR };
 
 typedef struct llvm_intrinsic {
-    char name[32], shape[10];
+    char name[40], shape[10];
     uint8_t recipe, op, detail;
 } llvm_intrinsic;
 
@@ -41,6 +43,7 @@ typedef struct llvm_call {
 llvm_value sw_llvm_expand_intrinsic(llvm_reader *reader, const llvm_call *call);
 llvm_value sw_llvm_expand_masked(llvm_reader *reader, const llvm_call *call);
 llvm_value sw_llvm_expand_amdgcn(llvm_reader *reader, const llvm_call *call);
+llvm_value sw_llvm_expand_product(llvm_reader *reader, const llvm_call *call);
 
 /* a * b, plus the addend if there is one, where zero times anything is zero. */
 sw_value sw_llvm_legacy_multiply(sw_builder *builder, sw_value a, sw_value b, sw_value addend);

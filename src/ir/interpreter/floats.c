@@ -276,6 +276,22 @@ static double arithmetic(const sw_scalars *operation, format in)
     }
 }
 
+static format exact_format(sw_type type)
+{
+    static const sw_function keeps_denormals = {0};
+    return format_of(&(sw_scalars){.function = &keeps_denormals}, type);
+}
+
+double sw_decode_float(sw_type type, uint64_t bits)
+{
+    return decode(bits, exact_format(type));
+}
+
+uint64_t sw_encode_float(sw_type type, double value)
+{
+    return encode(value, exact_format(type));
+}
+
 uint64_t sw_interpret_floats(const sw_scalars *operation)
 {
     format in = format_of(operation, operation->first), out = format_of(operation, operation->result);
@@ -284,6 +300,7 @@ uint64_t sw_interpret_floats(const sw_scalars *operation)
     double value = decode(a, in);
     bool scaled;
     switch (operation->op) {
+    case SW_OP_DOT: return sw_interpret_dot(operation->immediate, operation->args);
     case SW_OP_FNEG: return a ^ in.sign;
     case SW_OP_FABS: return a & ~in.sign;
     case SW_OP_FCOPYSIGN: return (a & ~in.sign) | (b & in.sign);

@@ -118,6 +118,7 @@ uint64_t sw_interpret_integers(const sw_scalars *operation)
     case SW_OP_ZERO_EXTEND: return a;
     case SW_OP_SIGN_EXTEND: return (uint64_t)signed_a;
     case SW_OP_SPACE_CAST: return cast_space(a, operation->first, operation->result);
+    case SW_OP_DOT: return sw_interpret_dot(operation->immediate, operation->args);
     case SW_OP_AMD_PERM: return permute_bytes(a << 32 | b, c);
     default: return SW_UNSPECIFIED;
     }

@@ -1,4 +1,4 @@
-/* lanes.c - operations that look across a subgroup's lanes. AMD's follow its Vega manual. */
+/* lanes.c - operations that look across a subgroup's lanes. AMD's follow its Vega and RDNA3 manuals. */
 #include "ir/interpreter/scalars.h"
 #include "ir/subgroup.h"
 
@@ -31,6 +31,8 @@ static uint64_t dpp_source(uint64_t lane, uint32_t control)
         return column >= distance ? lane - distance : NO_LANE;
     if (control < 0x130)
         return row_start + (column - distance) % 16;
+    if (control >= 0x150)
+        return row_start + (control < 0x160 ? distance : column ^ distance);
     switch (control) {
     case 0x130: return lane + 1;
     case 0x134: return (lane + 1) % SW_LANES;
@@ -56,6 +58,17 @@ static uint64_t dpp(uint32_t immediate, const uint64_t *old, const uint64_t *sou
         return old[lane];
     return read_lane(source, active, dpp_source(lane, immediate >> SW_DPP_CONTROL & 0xfff),
                      immediate >> SW_DPP_BOUND_CONTROL & 1 ? 0 : old[lane]);
+}
+
+static uint64_t permute_row(const sw_inst *inst, sw_frame *frame, const uint64_t *old, const uint64_t *source,
+                            uint64_t lane)
+{
+    uint64_t selectors = sw_row_of(frame, inst->few_args[1], 0)[sw_trailing_zeros(frame->active)];
+    uint64_t row_start = (lane & ~UINT64_C(15)) ^ (inst->immediate & SW_PERMLANE_CROSSES ? 16 : 0);
+    uint64_t otherwise = inst->immediate & SW_PERMLANE_FETCHES_INACTIVE ? SW_UNSPECIFIED
+                         : inst->immediate & SW_PERMLANE_BOUND_CONTROL  ? 0
+                                                                        : old[lane];
+    return read_lane(source, frame->active, row_start + (selectors >> 4 * (lane % 16) & 15), otherwise);
 }
 
 static uint64_t ballot(const uint64_t *conditions, sw_lanes active)
@@ -92,6 +105,7 @@ uint64_t sw_lane_result(const sw_interpreter *self, const sw_inst *inst, const u
     case SW_OP_AMD_DS_PERMUTE: return sent_to(lane, a, b, active, size);
     case SW_OP_AMD_DS_SWIZZLE: return read_lane(a, active, swizzle_source(lane, inst->immediate & 0xffff), 0);
     case SW_OP_AMD_DPP: return dpp(inst->immediate, a, b, active, lane);
+    case SW_OP_AMD_PERMLANE: return permute_row(inst, self->subgroup->frame, a, b, lane);
     default: return SW_UNSPECIFIED;
     }
 }

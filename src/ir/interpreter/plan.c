@@ -43,6 +43,8 @@ static void note_instruction(sw_arena *arena, sw_function_plan *plan, sw_value v
         rows = 2; /* the second holds what the latest edge brought */
     if (inst->op == SW_OP_LOAD && inst->type == SW_TYPE_TUPLE)
         rows = inst->access.dwords;
+    if (inst->op == SW_OP_AMD_WMMA)
+        rows = sw_wmma_result_dwords(inst);
     plan->first_row[value] = SW_MAX(plan->first_row[value], rows);
     if (inst->op == SW_OP_EXTRACT) {
         uint32_t *tuple_rows = &plan->first_row[sw_arg_slots(inst)[0]];

@@ -115,6 +115,8 @@ void sw_interpret_value(sw_interpreter *self, sw_frame *frame, sw_inst *inst)
             result[lane] = self->clock;
     } else if (inst->op == SW_OP_EXTRACT) {
         extract(frame, inst, result);
+    } else if (inst->op == SW_OP_AMD_WMMA) {
+        sw_interpret_matrix_product(self, frame, inst);
     } else if (!sw_interpret_across_lanes(self, frame, inst)) {
         compute(frame, inst, result);
     }

@@ -80,6 +80,10 @@ bool sw_is_native_atomic(const sw_function *function, const sw_lowering *target,
 /* An atomic on memory that only this work-item can see: a load and a store. */
 sw_value sw_expand_private_atomic(sw_builder *builder, const sw_inst *inst, sw_value pointer);
 
+/* dot.c */
+bool sw_is_native_dot(const sw_lowering *target, uint32_t how);
+sw_value sw_expand_dot(sw_builder *builder, const sw_inst *inst);
+
 /* scan.c: `reduce` too. */
 sw_value sw_expand_scan(sw_builder *builder, const sw_inst *inst);
 

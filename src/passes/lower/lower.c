@@ -59,6 +59,8 @@ static bool needs_expanding(const sw_function *function, const sw_lowering *targ
                (is_atomic(inst) && first_arg_type(function, inst) == SW_TYPE_PRIVATE_POINTER);
     if (is_conversion(inst->op))
         return !sw_is_basic_conversion(inst->op, inst->type, first_arg_type(function, inst));
+    if (inst->op == SW_OP_DOT)
+        return !sw_is_native_dot(target, inst->immediate);
     sw_type_set lacking = target->lacks[inst->op];
     return (lacking && lacking >> deciding_type(function, inst) & 1) || shifts_out_a_half(function, inst);
 }
@@ -69,6 +71,8 @@ static sw_value choose_expansion(sw_builder *builder, const sw_inst *inst)
         return sw_expand_private_atomic(builder, inst, inst->few_args[0]);
     if (is_scan(inst))
         return sw_expand_scan(builder, inst);
+    if (inst->op == SW_OP_DOT)
+        return sw_expand_dot(builder, inst);
     if (inst->op == SW_OP_SPACE_CAST)
         return sw_expand_space_cast(builder, inst);
     if (is_conversion(inst->op))

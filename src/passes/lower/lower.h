@@ -22,6 +22,10 @@ typedef struct sw_lowering {
     struct {
         uint16_t at_32, at_64;
     } atomics[SW_SPACE_COUNT];
+
+    /* A bit for each kind of sw_dot that it has, and whether one factor may be signed and the other not. */
+    uint8_t dots;
+    bool has_mixed_dots;
 } sw_lowering;
 
 /* Needs SSA. Adds blocks only for atomics and frem. Leaves dead code behind, for sw_clean. */

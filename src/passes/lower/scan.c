@@ -29,9 +29,10 @@ static neighbour find_neighbour(sw_builder *builder, sw_value active, uint32_t b
     if (block < 32)
         members = sw_binary_with(builder, SW_OP_AND, sw_binary(builder, SW_OP_LSHR, members, start),
                                  sw_low_mask(block));
-    sw_value first =
-        block == 1 ? start
-                   : sw_binary(builder, SW_OP_ADD, start, sw_unary(builder, SW_OP_TRAILING_ZEROS, members));
+    /* The mask shows a back end that the lane is in that block even when there is no such neighbour. */
+    sw_value place =
+        sw_binary_with(builder, SW_OP_AND, sw_unary(builder, SW_OP_TRAILING_ZEROS, members), block - 1);
+    sw_value first = sw_binary(builder, SW_OP_OR, start, place);
     return (neighbour){sw_compare_with(builder, SW_OP_UCOMPARE, SW_NOT_EQUAL, members, 0), first};
 }
 

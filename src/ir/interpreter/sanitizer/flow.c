@@ -154,6 +154,22 @@ static void shadow_scan(const sw_sanitizer *self, sw_inst *inst, sw_shadow *resu
     }
 }
 
+/* An unset factor spoils every sum; an unset addend, only its own bits. */
+static void shadow_matrix_product(const sw_sanitizer *self, sw_inst *inst)
+{
+    uint32_t factors = 2 * sw_wmma_factor_dwords(inst->immediate);
+    sw_lanes active = sw_running_frame(self)->active;
+    sw_shadow spoiled = {0};
+    for (uint32_t i = 0; i < factors; i++)
+        sw_each_lane (lane, active)
+            if (sw_arg_shadows(self, inst, i)[lane].unset)
+                spoiled = (sw_shadow){UINT32_MAX, sw_arg_shadows(self, inst, i)[lane].tag, true};
+    for (uint32_t i = factors; i < inst->arg_count; i++)
+        sw_each_lane (lane, active)
+            sw_result_shadows(self, i - factors)[lane] =
+                spoiled.unset ? spoiled : sw_arg_shadows(self, inst, i)[lane];
+}
+
 /* Exchanges the lanes' numbers in place of their values, to learn where each result comes from. */
 static void shadow_exchange(const sw_sanitizer *self, sw_inst *inst, sw_shadow *result)
 {
@@ -203,6 +219,7 @@ void sw_shadow_value(sw_sanitizer *self, sw_inst *inst)
         sw_each_lane (lane, sw_running_frame(self)->active)
             result[lane] = moved(self, inst, lane);
         break;
+    case SW_OP_AMD_WMMA: shadow_matrix_product(self, inst); break;
     case SW_OP_BALLOT: shadow_ballot(self, inst, result); break;
     case SW_OP_REDUCE:
     case SW_OP_SCAN: shadow_scan(self, inst, result); break;
