@@ -25,10 +25,13 @@ static sw_kernel_statistics statistics_of(const sw_amd_target *target, const sw_
 
 static void generate(sw_job *job)
 {
-    const sw_amd_target *processor = job->target->processor;
-    if (sw_amd_is_rdna(processor))
-        sw_fail(job->module->context, SW_UNSUPPORTED, SW_NOWHERE, "code generation for %s is not supported",
-                processor->name);
+    sw_amd_target configured = sw_amd_configure(job->target->processor, job->module->subgroup_size,
+                                                !job->trace->options->compute_unit_mode);
+    const sw_amd_target *processor = &configured;
+    sw_lowering lowering = sw_amd_lowering_for(processor);
+    sw_target target = *job->target;
+    target.lowering = &lowering;
+    job->target = &target;
     sw_ids order = sw_plan_module(job);
     sw_amd_unit unit;
     sw_amd_begin_unit(&unit, job->module, &order, processor, job->trace);
@@ -51,7 +54,7 @@ bool sw_describe_amd_target(size_t index, sw_target *target)
         *target = (sw_target){.name = processor->name,
                               .processor = processor,
                               .lowering = sw_amd_lowering(),
-                              .memory_rules = &sw_gfx9_memory_rules,
+                              .memory_rules = sw_amd_memory_rules(processor),
                               .subgroup_sizes = processor->wave_size | 64,
                               .usual_subgroup_size = processor->wave_size,
                               .passes = SW_AMD_PASSES,

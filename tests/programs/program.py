@@ -74,6 +74,45 @@ class Argument:
     is_buffer: bool
 
 
+@dataclass(frozen=True)
+class Machine:
+    """A target at one wave size and in one mode."""
+
+    target: str
+    lanes: int = 64
+    cu_mode: bool = False
+
+    @property
+    def is_rdna(self):
+        return not self.target.startswith("gfx9")
+
+    @property
+    def name(self):
+        return self.target + ("-wave64" if self.is_rdna and self.lanes == 64 else "")
+
+    @property
+    def options(self):
+        return ["-t", self.target, "--subgroup-size", str(self.lanes), *["--cu-mode"] * self.cu_mode]
+
+    @property
+    def llvm_options(self):
+        features = f"+wavefrontsize{self.lanes}" + ",+cumode" * self.cu_mode
+        return [f"--mcpu={self.target}", *[f"--mattr={features}"] * self.is_rdna]
+
+
+MACHINES = {
+    machine.name: machine
+    for machine in (
+        Machine(TARGET),
+        Machine("gfx906"),
+        Machine("gfx1030", 32),
+        Machine("gfx1100", 32, cu_mode=True),
+        Machine("gfx1030", cu_mode=True),
+        Machine("gfx1100"),
+    )
+}
+
+
 @dataclass
 class Way:
     """One way of getting from a source to results."""
@@ -81,6 +120,7 @@ class Way:
     name: str
     options: list = field(default_factory=list)
     by_llvm: bool = False
+    machine: Machine = MACHINES[TARGET]  # that LLVM compiles for
 
 
 REFERENCE = Way("ref", ["-t", "ref"])
@@ -88,6 +128,10 @@ UNOPTIMISED = Way("O0", ["-t", TARGET, "-O0", "--verify"])
 OPTIMISED = Way("O2", ["-t", TARGET, "-O2", "--verify"])
 LLVM = Way("llvm", by_llvm=True)
 LLVM_AFTER_OPT = Way("llvm-opt", by_llvm=True)
+
+
+def optimised_for(machine):
+    return Way(machine.name, [*machine.options, "-O2", "--verify"])
 
 
 class Program:
@@ -101,7 +145,7 @@ class Program:
                 exec(text, self.names)
             elif key == "argument":
                 self.arguments.append(self.read_argument(text))
-            elif key not in ("launch", "options", "expect", "check", "has", "lacks", "skip"):
+            elif key not in ("launch", "options", "expect", "check", "has", "lacks", "skip", "machines"):
                 raise Failure(f"no such comment as `{key}:`")
 
     def all(self, key):
@@ -126,7 +170,7 @@ class Program:
         return Argument(kind, name, values, bool(count))
 
     def compile_with_llvm(self, way, folder):
-        machine = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={TARGET}", "-O2"]
+        machine = ["-mtriple=amdgcn-amd-amdhsa", *way.machine.llvm_options, "-O2"]
         source = self.path
         if way is LLVM_AFTER_OPT:
             source = folder / "llvm.bc"

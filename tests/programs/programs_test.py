@@ -14,21 +14,19 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from program import (
-    LLVM,
-    OPTIMISED,
-    REFERENCE,
+    MACHINES,
     ROOT,
     SEAWALL,
-    TARGET,
-    UNOPTIMISED,
     Failure,
     Program,
+    Way,
     describe_difference,
     execute,
+    optimised_for,
     unpack,
 )
 
-WAYS = {way.name: way for way in (REFERENCE, UNOPTIMISED, OPTIMISED, LLVM)}
+STEPS = ["ref", "O0", "O2", "llvm", "assembly"]
 
 
 def expected_values(program):
@@ -45,7 +43,7 @@ def expected_values(program):
 def check_results(program, way, folder):
     if not program.all("expect") + program.all("check"):
         raise Failure("it expects nothing")
-    results = program.run(way, folder, program.words("options") if TARGET in way.options else [])
+    results = program.run(way, folder, program.words("options") if "--verify" in way.options else [])
     after = {item.name: unpack(item.kind, results[item.name]) for item in program.arguments if item.is_buffer}
     for name, wanted in expected_values(program).items():
         if difference := describe_difference(name, after[name], wanted):
@@ -55,10 +53,10 @@ def check_results(program, way, folder):
             raise Failure(f"it is not true that {text}")
 
 
-def kernel_code(code_object):
+def kernel_code(code_object, machine):
     """The lines of LLVM's disassembly, with their bytes. Where a table lies is the linker's choice, so the
     distances to tables, which follow s_getpc_b64, are left out."""
-    listing = execute("llvm-objdump-19", "-d", f"--mcpu={TARGET}", code_object)
+    listing = execute("llvm-objdump-19", "-d", *machine.llvm_options, code_object)
     listing = re.sub(
         r"(s_getpc_b64.*\n)(\s*s_add_u32 \w+, \w+).*(\n\s*s_addc_u32 \w+, \w+).*", r"\1\2\3", listing
     )
@@ -66,56 +64,80 @@ def kernel_code(code_object):
     return [" ".join(line) for line in lines]
 
 
-def check_assembly(program, folder):
-    command = [SEAWALL, "compile", program.path, *OPTIMISED.options, *program.words("options")]
+def check_assembly(program, machine, is_first, folder):
+    command = [SEAWALL, "compile", program.path, *optimised_for(machine).options, *program.words("options")]
     execute(*command, "-o", folder / "direct.hsaco")
     execute(*command, "-S", "-o", folder / "kernel.s")
     text = (folder / "kernel.s").read_text()
-    for pattern in program.all("has"):
+    for pattern in program.all("has") * is_first:
         if not re.search(pattern, text, re.M):
             raise Failure(f"the assembly lacks `{pattern}`")
-    for pattern in program.all("lacks"):
+    for pattern in program.all("lacks") * is_first:
         if found := re.search(f"^.*(?:{pattern}).*$", text, re.M):
             raise Failure(f"the assembly has `{found[0].strip()}`")
 
-    machine = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={TARGET}"]
-    execute("llvm-mc-19", *machine, "-filetype=obj", folder / "kernel.s", "-o", folder / "assembled.o")
-    direct, assembled = kernel_code(folder / "direct.hsaco"), kernel_code(folder / "assembled.o")
+    assembler = ["llvm-mc-19", "-triple=amdgcn-amd-amdhsa", *machine.llvm_options, "-filetype=obj"]
+    execute(*assembler, folder / "kernel.s", "-o", folder / "assembled.o")
+    direct, assembled = (kernel_code(folder / name, machine) for name in ("direct.hsaco", "assembled.o"))
     if not direct or len(direct) != len(assembled):
         raise Failure(f"llvm-mc makes {len(assembled)} instructions, and the object has {len(direct)}")
     if difference := describe_difference("instruction", direct, assembled):
         raise Failure(difference)
 
 
-def failures_of(path, steps, keep):
+def way_for(step, machine):
+    if step == "ref":
+        return Way(step, ["-t", "ref", "--subgroup-size", str(machine.lanes)])
+    if step == "llvm":
+        return Way(step, by_llvm=True, machine=machine)
+    return Way(step, [*machine.options, f"-{step}", "--verify"])
+
+
+def plan(program, number, options):
+    """Every step on the program's first machine, and -O2 on the others, which take turns at the rest."""
+    first, *others = (MACHINES[name] for name in program.words("machines") or MACHINES)
+    pairs = [(step, first) for step in STEPS]
+    for turn, machine in enumerate(others):
+        has_turn = options.thorough or turn == number % len(others)
+        pairs += [
+            (step, machine)
+            for step in (STEPS if options.thorough else ["O0", "O2", "assembly"] if has_turn else ["O2"])
+        ]
+    skipped = [text.partition(",")[0] for text in program.all("skip")]
+    return [
+        (step, machine, machine is first)
+        for step, machine in pairs
+        if step in (options.way or STEPS) and step not in skipped
+    ]
+
+
+def failures_of(number, path, options):
     failures = []
     with tempfile.TemporaryDirectory() as temporary:
-        folder = keep / path.stem if keep else Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
         program = Program(path)
-        for step in steps:
-            if any(text.partition(",")[0] == step for text in program.all("skip")):
-                continue
+        for step, machine, is_first in plan(program, number, options):
+            folder = options.keep / path.stem / machine.name if options.keep else Path(temporary)
+            folder.mkdir(parents=True, exist_ok=True)
             try:
                 if step == "assembly":
-                    check_assembly(program, folder)
+                    check_assembly(program, machine, is_first, folder)
                 else:
-                    check_results(program, WAYS[step], folder)
+                    check_results(program, way_for(step, machine), folder)
             except Failure as failure:
-                failures.append(f"{path.name}, {step}: {failure}")
+                failures.append(f"{path.name}, {step} for {machine.name}: {failure}")
     return failures
 
 
 def main():
-    steps = [*WAYS, "assembly"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, help="default: all")
-    parser.add_argument("--way", action="append", choices=steps, help="default: all")
+    parser.add_argument("--way", action="append", choices=STEPS, help="default: all")
+    parser.add_argument("--thorough", action="store_true", help="every way on every machine")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the commands and buffers here")
     options = parser.parse_args()
     files = options.files or sorted([*Path(__file__).parent.glob("*.ll"), *ROOT.glob("examples/*.ll")])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(lambda path: failures_of(path, options.way or steps, options.keep), files))
+        outcomes = list(pool.map(lambda numbered: failures_of(*numbered, options), enumerate(files)))
     for failures in outcomes:
         for failure in failures:
             print(failure)

@@ -14,17 +14,18 @@ typedef struct emitter {
     sw_amd_code code;
 } emitter;
 
-static uint32_t words_in_front(const sw_amd_item *item)
+/* A wave of 64 on GFX11 waits once more, as the pair may have been a lane mask. */
+static uint32_t long_jump_words(const sw_amd_target *target)
 {
-    return sw_amd_item_waits(item) + (item->nops > 0u);
+    return LONG_JUMP_WORDS + (target->generation == SW_AMD_GFX11 && target->wave_size == 64);
 }
 
 static uint32_t words_of(const emitter *e, uint32_t index)
 {
     const sw_amd_inst *inst = &e->stream->items[index].inst;
     if (sw_bits_has(e->is_long, index))
-        return LONG_JUMP_WORDS + (inst->opcode != SW_S_BRANCH);
-    return inst->opcode == SW_S_WAITCNT          ? 0
+        return long_jump_words(e->stream->target) + (inst->opcode != SW_S_BRANCH);
+    return sw_amd_only_asks(inst)                ? 0
            : inst->opcode == SW_P_SYMBOL_ADDRESS ? SYMBOL_ADDRESS_WORDS
                                                  : sw_amd_size(inst);
 }
@@ -33,7 +34,7 @@ static void place_items(emitter *e)
 {
     e->places[0] = 0;
     for (uint32_t i = 0; i < e->stream->count; i++) {
-        e->places[i + 1] = e->places[i] + words_in_front(&e->stream->items[i]) + words_of(e, i);
+        e->places[i + 1] = e->places[i] + sw_amd_additions(&e->stream->items[i]) + words_of(e, i);
         if (e->places[i + 1] > INT32_MAX / 4)
             sw_fail(e->arena->context, SW_UNSUPPORTED, SW_NOWHERE, "a function with more than 2 GiB of code");
     }
@@ -43,7 +44,8 @@ static void place_items(emitter *e)
 static int32_t distance_of(const emitter *e, uint32_t branch)
 {
     const sw_amd_item *item = &e->stream->items[branch];
-    return (int32_t)e->places[item->inst.immediate] - (int32_t)(e->places[branch] + words_in_front(item) + 1);
+    return (int32_t)e->places[item->inst.immediate] -
+           (int32_t)(e->places[branch] + sw_amd_additions(item) + 1);
 }
 
 /* Growing branches one by one can take as many rounds as there are branches. Starting with all of them long
@@ -73,7 +75,7 @@ static void count_registers(const sw_amd_target *target, sw_amd_code *code, cons
         uint32_t first = spans[i].first, end = first + spans[i].count;
         if (sw_amd_is_vgpr(first))
             code->vgprs = SW_MAX(code->vgprs, end - SW_AMD_VGPR);
-        else if (first < SW_AMD_FLAT_SCRATCH)
+        else if (first < target->max_sgprs)
             code->sgprs = SW_MAX(code->sgprs, end);
         else if (first < SW_AMD_VCC)
             code->uses_flat_scratch = true;
@@ -106,6 +108,11 @@ static void emit_scalar(emitter *e, sw_amd_opcode opcode, unsigned result, unsig
                            .literal = literal});
 }
 
+static void emit_drain(emitter *e, unsigned fields)
+{
+    emit_control(e, SW_S_WAITCNT_DEPCTR, (int32_t)(UINT16_MAX & ~fields));
+}
+
 static void emit_symbol_address(emitter *e, const sw_amd_inst *inst)
 {
     unsigned low = inst->destinations[0], high = low + 1;
@@ -122,10 +129,12 @@ static void emit_long_branch(emitter *e, const sw_amd_inst *branch)
     SW_ASSERT(e->arena->context, low % 2 == 0 && low <= SW_AMD_VCC);
     e->code.uses_spare_pair = true;
     if (branch->opcode != SW_S_BRANCH)
-        emit_control(e, sw_amd_inverse_branch(branch->opcode), LONG_JUMP_WORDS);
+        emit_control(e, sw_amd_inverse_branch(branch->opcode), (int32_t)long_jump_words(e->stream->target));
     sw_amd_wait for_dead_loads = SW_AMD_NO_WAIT; /* into the pair, whose results nothing waited for */
     for_dead_loads.lgkm = 0;
     emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(e->stream->target, for_dead_loads));
+    if (long_jump_words(e->stream->target) > LONG_JUMP_WORDS)
+        emit_drain(e, SW_AMD_DEPCTR_SA_SDST);
     emit_scalar(e, SW_S_GETPC_B64, low, SW_AMD_NONE, SW_AMD_NONE, 0);
     int32_t distance = (int32_t)(4 * e->places[branch->immediate]) - (int32_t)e->code.size;
     emit_scalar(e, SW_S_ADDC_U32, low, low, SW_AMD_LITERAL, (uint32_t)distance);
@@ -135,20 +144,45 @@ static void emit_long_branch(emitter *e, const sw_amd_inst *branch)
     emit_scalar(e, SW_S_SETPC_B64, SW_AMD_NONE, low, SW_AMD_NONE, 0);
 }
 
-static void emit_item(emitter *e, uint32_t index)
+static void emit_separator(emitter *e, const sw_amd_item *item)
 {
-    const sw_amd_item *item = &e->stream->items[index];
+    sw_amd_inst inst = sw_amd_blank(item->separates == SW_AMD_BY_NOP ? SW_V_NOP : SW_V_MOV_B32);
+    if (item->separates == SW_AMD_BY_MOVE)
+        inst.destinations[0] = inst.sources[0] = item->inst.sources[0];
+    emit(e, &inst);
+}
+
+static void emit_additions(emitter *e, const sw_amd_item *item)
+{
     if (sw_amd_item_waits(item))
         emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(e->stream->target, item->wait));
     if (item->nops)
         emit_control(e, SW_S_NOP, item->nops - 1);
+    if (item->waits_for_stores) {
+        sw_amd_inst wait = sw_amd_wait_for_stores();
+        emit(e, &wait);
+    }
+    if (item->drains)
+        emit_drain(e, item->drains);
+    if (item->separates)
+        emit_separator(e, item);
+    if (item->delay)
+        emit_control(e, SW_S_DELAY_ALU, item->delay);
+    if (item->clause)
+        emit_control(e, SW_S_CLAUSE, item->clause);
+}
+
+static void emit_item(emitter *e, uint32_t index)
+{
+    const sw_amd_item *item = &e->stream->items[index];
+    emit_additions(e, item);
     if (sw_bits_has(e->is_long, index))
         emit_long_branch(e, &item->inst);
     else if (sw_amd_has_trait(&item->inst, SW_AMD_BRANCH))
         emit_control(e, item->inst.opcode, distance_of(e, index));
     else if (item->inst.opcode == SW_P_SYMBOL_ADDRESS)
         emit_symbol_address(e, &item->inst);
-    else if (item->inst.opcode != SW_S_WAITCNT)
+    else if (!sw_amd_only_asks(&item->inst))
         emit(e, &item->inst);
 }
 
@@ -160,7 +194,14 @@ sw_amd_code sw_amd_assemble(sw_arena *arena, const sw_amd_target *target, const 
     sw_amd_stream stream = {.scratch = scratch, .target = target};
     sw_amd_flatten(&stream, function);
     sw_amd_insert_waits(&stream);
-    sw_amd_insert_wait_states(&stream);
+    if (target->generation == SW_AMD_GFX9)
+        sw_amd_insert_wait_states(&stream);
+    if (target->generation == SW_AMD_GFX11)
+        sw_amd_cure_gfx11_hazards(&stream);
+    if (sw_amd_is_rdna(target))
+        sw_amd_mark_clauses(&stream);
+    if (sw_amd_has_opcode(target, SW_S_DELAY_ALU))
+        sw_amd_mark_delays(&stream);
 
     emitter e = {.stream = &stream,
                  .arena = arena,

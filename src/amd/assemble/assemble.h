@@ -1,7 +1,8 @@
 /* assemble.h - from blocks of instructions on physical registers to finished machine code.
  *
  * It chooses encodings, adds the waits for memory and the wait states that the hardware leaves to software,
- * and resolves branches. Its input follows these rules:
+ * and resolves branches. On RDNA it also pairs instructions, and marks clauses and delays. Its input follows
+ * these rules:
  *
  * - Blocks are in layout order, and block 0 is the entry, where no memory operation is in flight. A block
  *   falls into the next unless it ends in an SW_AMD_ENDS instruction.
@@ -11,13 +12,25 @@
  * - SW_P_SYMBOL_ADDRESS puts the address of the module's symbol number `literal`, plus `immediate`, into an
  * SGPR pair. It overwrites SCC.
  * - An s_waitcnt orders memory for a fence or barrier (s_barrier itself waits for nothing). It loses the
- *   counts that are sure to be met already. Waits for registers need not be given. */
+ *   counts that are sure to be met already, and so does sw_amd_wait_for_stores. Waits for registers need not
+ * be given. */
 #ifndef SW_AMD_ASSEMBLE_ASSEMBLE_H
 #define SW_AMD_ASSEMBLE_ASSEMBLE_H
 
 #include "amd/isa/isa.h"
 #include "base/buffer.h"
 #include "base/context.h"
+
+/* No count is ever as high. */
+#define SW_AMD_NO_WAIT ((sw_amd_wait){SW_AMD_MAX_VMCNT, SW_AMD_MAX_EXPCNT, SW_AMD_MAX_VMCNT})
+
+/* For RDNA, whose s_waitcnt leaves them out. */
+static inline sw_amd_inst sw_amd_wait_for_stores(void)
+{
+    sw_amd_inst wait = sw_amd_blank(SW_S_WAITCNT_VSCNT);
+    wait.sources[0] = SW_AMD_NULL;
+    return wait;
+}
 
 typedef struct sw_amd_function {
     const sw_amd_inst *insts;

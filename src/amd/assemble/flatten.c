@@ -135,6 +135,8 @@ static void add_block(flattener *f, uint32_t b, uint32_t next)
     at->item = stream->count;
     for (uint32_t i = at->start; i < at->branches; i++)
         add_ordinary(stream, &f->insts[i]);
+    if (sw_amd_has_opcode(stream->target, SW_V_DUAL) && stream->target->wave_size == 32)
+        sw_amd_pair_instructions(stream, at->item);
     for (uint32_t i = at->branches; i < at->end; i++)
         add_branch(stream, f->insts[i].opcode, target_of(f, i));
 
@@ -185,29 +187,4 @@ void sw_amd_flatten(sw_amd_stream *stream, const sw_amd_function *function)
         add_block(&f, b, next);
     }
     link_branches(&f);
-}
-
-unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *inst,
-                             sw_amd_span spans[SW_AMD_MAX_SPANS])
-{
-    const sw_amd_info *info = sw_amd_info_of(inst);
-    unsigned count = 0;
-    for (unsigned slot = 0; slot < 2; slot++)
-        if (info->destinations[slot] && inst->destinations[slot] != SW_AMD_NONE)
-            spans[count++] = (sw_amd_span){inst->destinations[slot],
-                                           (uint16_t)sw_amd_destination_dwords(target, inst, slot)};
-    bool reads_vcc = info->traits & SW_AMD_READS_VCC;
-    for (unsigned slot = 0; slot < 4; slot++) {
-        uint16_t code = inst->sources[slot];
-        if (!info->sources[slot])
-            continue;
-        if (sw_amd_is_vgpr(code) || sw_amd_is_scalar_register(code))
-            spans[count++] = (sw_amd_span){code, (uint16_t)sw_amd_source_dwords(target, inst, slot)};
-        reads_vcc |= code == SW_AMD_VCCZ;
-    }
-    if (reads_vcc)
-        spans[count++] = (sw_amd_span){SW_AMD_VCC, 2};
-    if (info->format == SW_AMD_FLAT || info->format == SW_AMD_SCRATCH)
-        spans[count++] = (sw_amd_span){SW_AMD_FLAT_SCRATCH, 2};
-    return count;
 }

@@ -24,11 +24,6 @@ typedef struct search {
 
 static const sw_amd_span vcc = {SW_AMD_VCC, 2}, exec = {SW_AMD_EXEC, 2}, m0 = {SW_AMD_M0, 1};
 
-static bool overlap(sw_amd_span a, sw_amd_span b)
-{
-    return a.first < b.first + b.count && b.first < a.first + a.count;
-}
-
 static sw_amd_span destination(const sw_amd_inst *inst, unsigned slot)
 {
     uint16_t count = (uint16_t)sw_amd_destination_dwords(GFX9, inst, slot);
@@ -43,9 +38,10 @@ static sw_amd_span source(const sw_amd_inst *inst, unsigned slot)
 
 static bool writes(const sw_amd_inst *inst, sw_amd_span registers)
 {
-    return overlap(destination(inst, 0), registers) || overlap(destination(inst, 1), registers) ||
-           (sw_amd_has_trait(inst, SW_AMD_WRITES_EXEC) && overlap(exec, registers)) ||
-           (sw_amd_has_trait(inst, SW_AMD_WRITES_M0) && overlap(m0, registers));
+    return sw_amd_overlap(destination(inst, 0), registers) ||
+           sw_amd_overlap(destination(inst, 1), registers) ||
+           (sw_amd_has_trait(inst, SW_AMD_WRITES_EXEC) && sw_amd_overlap(exec, registers)) ||
+           (sw_amd_has_trait(inst, SW_AMD_WRITES_M0) && sw_amd_overlap(m0, registers));
 }
 
 static bool is_setreg(const sw_amd_inst *inst)
@@ -70,13 +66,14 @@ static bool causes(const sw_amd_inst *inst, hazard h)
     switch (h.cause) {
     case VALU_WRITE: return sw_amd_is_valu(sw_amd_info_of(inst)->format) && writes(inst, h.registers);
     case SALU_WRITE: return sw_amd_is_salu(sw_amd_info_of(inst)->format) && writes(inst, h.registers);
-    case WIDE_STORE: return is_wide_store(inst) && overlap(source(inst, 1), h.registers);
-    case SETREG: return is_setreg(inst) && overlap(hardware_register(inst), h.registers);
+    case WIDE_STORE: return is_wide_store(inst) && sw_amd_overlap(source(inst, 1), h.registers);
+    case SETREG: return is_setreg(inst) && sw_amd_overlap(hardware_register(inst), h.registers);
     case SETVSKIP: return inst->opcode == SW_S_SETVSKIP;
     default:
         return is_setreg(inst) && hardware_register(inst).first == HWREG_MODE &&
-               overlap((sw_amd_span){inst->immediate >> 6 & 31, (uint16_t)((inst->immediate >> 11 & 31) + 1)},
-                       (sw_amd_span){VSKIP_BIT, 1});
+               sw_amd_overlap(
+                   (sw_amd_span){inst->immediate >> 6 & 31, (uint16_t)((inst->immediate >> 11 & 31) + 1)},
+                   (sw_amd_span){VSKIP_BIT, 1});
     }
 }
 

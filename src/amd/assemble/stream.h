@@ -4,11 +4,18 @@
 
 #include "amd/assemble/assemble.h"
 
+typedef enum sw_amd_separator { SW_AMD_BY_NOTHING, SW_AMD_BY_NOP, SW_AMD_BY_MOVE } sw_amd_separator;
+
 /* An instruction, with what must be put in front of it. A branch lands before those additions. */
 typedef struct sw_amd_item {
     sw_amd_inst inst; /* a branch's immediate is the index of an item; an s_waitcnt only asks for `wait` */
     sw_amd_wait wait;
-    uint8_t nops;           /* wait states */
+    bool waits_for_stores;
+    uint8_t nops;           /* GFX9: wait states */
+    uint8_t separates;      /* GFX11: an sw_amd_separator */
+    uint16_t drains;        /* GFX11: the SW_AMD_DEPCTR fields to wait for */
+    uint16_t delay;         /* GFX11: s_delay_alu's immediate, or 0 */
+    uint8_t clause;         /* RDNA: how many more instructions follow in the clause that this one begins */
     uint32_t first_arrival; /* one more than the index of the last branch that comes here, or 0 */
     uint32_t next_arrival;  /* in a branch: likewise for the previous one with the same target */
 } sw_amd_item;
@@ -20,14 +27,25 @@ typedef struct sw_amd_stream {
     uint32_t count;
 } sw_amd_stream;
 
-#define SW_AMD_NO_WAIT ((sw_amd_wait){SW_AMD_MAX_VMCNT, SW_AMD_MAX_EXPCNT, SW_AMD_MAX_LGKMCNT})
-
 /* In an s_waitcnt's literal: it stands where a loop is entered, and may take over waits from inside. */
 enum { SW_AMD_LOOP_ENTRY = 1 };
 
 static inline bool sw_amd_item_waits(const sw_amd_item *item)
 {
-    return item->wait.vm < SW_AMD_MAX_VMCNT || item->wait.lgkm < SW_AMD_MAX_LGKMCNT;
+    return item->wait.vm < SW_AMD_MAX_VMCNT || item->wait.lgkm < SW_AMD_NO_WAIT.lgkm;
+}
+
+/* Each of them is one dword. */
+static inline unsigned sw_amd_additions(const sw_amd_item *item)
+{
+    return (unsigned)(sw_amd_item_waits(item) + item->waits_for_stores + !!item->nops + !!item->separates +
+                      !!item->drains + !!item->delay + !!item->clause);
+}
+
+/* It is no instruction of its own: what it asks for is among the additions. */
+static inline bool sw_amd_only_asks(const sw_amd_inst *inst)
+{
+    return inst->opcode == SW_S_WAITCNT || inst->opcode == SW_S_WAITCNT_VSCNT;
 }
 
 static inline bool sw_amd_has_trait(const sw_amd_inst *inst, uint32_t traits)
@@ -42,17 +60,50 @@ typedef struct sw_amd_span {
 
 enum { SW_AMD_MAX_SPANS = 8 };
 
+static inline bool sw_amd_overlap(sw_amd_span a, sw_amd_span b)
+{
+    return a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
 /* The registers in an instruction's slots, destinations first, and VCC and FLAT_SCRATCH where they are
  * implied. M0, EXEC and SCC appear only when a slot names them. Returns how many. */
 unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *inst,
                              sw_amd_span spans[SW_AMD_MAX_SPANS]);
+
+/* The same registers, by what is done with them. A tied destination is in both lists. */
+typedef struct sw_amd_spans {
+    unsigned count;
+    sw_amd_span items[SW_AMD_MAX_SPANS];
+} sw_amd_spans;
+typedef struct sw_amd_touched {
+    sw_amd_spans reads, writes;
+} sw_amd_touched;
+sw_amd_touched sw_amd_touched_by(const sw_amd_target *target, const sw_amd_inst *inst);
+
+bool sw_amd_any_overlap(const sw_amd_spans *a, const sw_amd_spans *b);
+
+static inline bool sw_amd_writes_exec(const sw_amd_inst *inst)
+{
+    return sw_amd_has_trait(inst, SW_AMD_WRITES_EXEC) ||
+           (sw_amd_info_of(inst)->destinations[0] && (inst->destinations[0] | 1) == SW_AMD_EXEC + 1);
+}
+
+/* RDNA issues these only when every earlier vector instruction has written its result. */
+static inline bool sw_amd_drains_valu(const sw_amd_inst *inst)
+{
+    return sw_amd_info_of(inst)->format >= SW_AMD_DS;
+}
 
 /* The branch with the opposite condition. */
 sw_amd_opcode sw_amd_inverse_branch(sw_amd_opcode opcode);
 
 /* The steps, in order. */
 void sw_amd_flatten(sw_amd_stream *stream, const sw_amd_function *function);
+void sw_amd_pair_instructions(sw_amd_stream *stream, uint32_t first); /* of the block that ends the stream */
 void sw_amd_insert_waits(sw_amd_stream *stream);
-void sw_amd_insert_wait_states(sw_amd_stream *stream);
+void sw_amd_insert_wait_states(sw_amd_stream *stream); /* GFX9 */
+void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream);
+void sw_amd_mark_clauses(sw_amd_stream *stream);
+void sw_amd_mark_delays(sw_amd_stream *stream);
 
 #endif

@@ -10,10 +10,8 @@
 #include "base/bits.h"
 
 enum { VM, LGKM, COUNTERS };
+enum { STORES = COUNTERS }; /* RDNA's third counter fills no register, so it is only busy or not */
 enum { REGISTERS = SW_AMD_NONE, WORDS = REGISTERS / 64, DONE = 255, MAX_VISITS = 16 };
-
-/* Waiting for less than the age is always safe, and a counter's largest value means "do not wait". */
-static const uint8_t oldest_age[COUNTERS] = {SW_AMD_MAX_VMCNT - 1, SW_AMD_MAX_LGKMCNT - 1};
 
 typedef struct register_set {
     uint64_t words[WORDS];
@@ -50,6 +48,7 @@ typedef struct walker {
 
     /* Operations are numbered as they issue. Those up to `retired` are known to be done. */
     uint32_t issued[COUNTERS], retired[COUNTERS];
+    uint8_t oldest_age[COUNTERS]; /* waiting for less is always safe, and one more means "do not wait" */
     traffic traffic;
     register_set loaded;             /* a superset of the registers that are pending */
     uint32_t (*filled_by)[COUNTERS]; /* by code; set only for those in `loaded` */
@@ -59,7 +58,7 @@ static uint8_t age_of(const walker *w, unsigned code, unsigned counter)
 {
     uint32_t load = w->filled_by[code][counter];
     return load <= w->retired[counter] ? DONE
-                                       : (uint8_t)SW_MIN(w->issued[counter] - load, oldest_age[counter]);
+                                       : (uint8_t)SW_MIN(w->issued[counter] - load, w->oldest_age[counter]);
 }
 
 static void require(walker *w, unsigned code, uint8_t counts[COUNTERS])
@@ -96,12 +95,13 @@ static bool reaches_any_register(sw_amd_opcode opcode)
     }
 }
 
-/* A load may overwrite the result of an earlier one that is sure to land first. */
+/* A load may overwrite the result of an earlier one that is sure to land first. RDNA3's manual promises that
+ * order only for the counter. */
 static bool lands_in_order(const walker *w, const sw_amd_inst *inst)
 {
     uint32_t traits = sw_amd_info_of(inst)->traits & (SW_AMD_VMCNT | SW_AMD_LGKMCNT | SW_AMD_TIED);
-    return traits == SW_AMD_VMCNT && sw_amd_destination_dwords(w->stream->target, inst, 0) &&
-           !(w->traffic.unordered >> VM & 1);
+    return traits == SW_AMD_VMCNT && w->stream->target->generation < SW_AMD_GFX11 &&
+           sw_amd_destination_dwords(w->stream->target, inst, 0) && !(w->traffic.unordered >> VM & 1);
 }
 
 static void require_for(walker *w, uint32_t index, uint8_t counts[COUNTERS])
@@ -111,7 +111,7 @@ static void require_for(walker *w, uint32_t index, uint8_t counts[COUNTERS])
         sw_amd_wait asked = sw_amd_unpack_wait(w->stream->target, inst->immediate);
         if (asked.vm < SW_AMD_MAX_VMCNT)
             counts[VM] = SW_MIN(counts[VM], asked.vm);
-        if (asked.lgkm < SW_AMD_MAX_LGKMCNT)
+        if (asked.lgkm < w->stream->target->max_lgkmcnt)
             counts[LGKM] = SW_MIN(counts[LGKM], asked.lgkm);
         if (inst->literal == SW_AMD_LOOP_ENTRY)
             require_for_loop(w, w->labels[w->label_of[index + 1]].used_in_loop, counts);
@@ -149,6 +149,11 @@ static void issue(walker *w, const sw_amd_inst *inst)
     const sw_amd_info *info = sw_amd_info_of(inst);
     uint8_t counters =
         (uint8_t)(!!(info->traits & SW_AMD_VMCNT) << VM | !!(info->traits & SW_AMD_LGKMCNT) << LGKM);
+    if (counters >> VM & 1 && sw_amd_is_rdna(w->stream->target) &&
+        !sw_amd_destination_dwords(w->stream->target, inst, 0)) {
+        w->traffic.busy |= info->traits & SW_AMD_STORES ? 1 << STORES : 0;
+        counters &= (uint8_t) ~(1 << VM);
+    }
     w->traffic.busy |= counters;
     if (info->traits & SW_AMD_LGKMCNT && (info->format != SW_AMD_DS || inst->flags & SW_AMD_GDS))
         w->traffic.unordered |= counters;
@@ -246,7 +251,7 @@ static void walk(walker *w, label *from)
     bool gives_up = ++from->visits == MAX_VISITS;
     start_at(w, from);
     if (gives_up)
-        w->traffic.busy = 1 << VM | 1 << LGKM;
+        w->traffic.busy = (uint8_t)(1 << VM | 1 << LGKM | sw_amd_is_rdna(w->stream->target) << STORES);
     for (uint32_t i = from->item;; i++) {
         sw_amd_item *item = &w->stream->items[i];
         uint8_t counts[COUNTERS] = {DONE, DONE};
@@ -255,7 +260,10 @@ static void walk(walker *w, label *from)
         else if (w->traffic.busy)
             require_for(w, i, counts);
         item->wait.vm = wait_for(w, VM, counts[VM], SW_AMD_MAX_VMCNT);
-        item->wait.lgkm = wait_for(w, LGKM, counts[LGKM], SW_AMD_MAX_LGKMCNT);
+        item->wait.lgkm = wait_for(w, LGKM, counts[LGKM], SW_AMD_NO_WAIT.lgkm);
+        item->waits_for_stores = w->traffic.busy >> STORES & 1 && (item->inst.opcode == SW_S_WAITCNT_VSCNT ||
+                                                                   reaches_any_register(item->inst.opcode));
+        w->traffic.busy &= (uint8_t) ~(item->waits_for_stores << STORES);
 
         if (sw_amd_has_trait(&item->inst, SW_AMD_VMCNT | SW_AMD_LGKMCNT))
             issue(w, &item->inst);
@@ -319,18 +327,22 @@ static void find_registers_of_loops(walker *w)
 static void join_neighbours(sw_amd_stream *stream)
 {
     for (sw_amd_item *item = stream->items; item + 1 < stream->items + stream->count; item++) {
-        if (item->inst.opcode != SW_S_WAITCNT || item[1].first_arrival)
+        if (!sw_amd_only_asks(&item->inst) || item[1].first_arrival)
             continue;
         item[1].wait.vm = SW_MIN(item[1].wait.vm, item->wait.vm);
         item[1].wait.lgkm = SW_MIN(item[1].wait.lgkm, item->wait.lgkm);
+        item[1].waits_for_stores |= item->waits_for_stores;
         item->wait = SW_AMD_NO_WAIT;
+        item->waits_for_stores = false;
     }
 }
 
 void sw_amd_insert_waits(sw_amd_stream *stream)
 {
     uint32_t filled_by[REGISTERS][COUNTERS];
-    walker w = {.stream = stream, .filled_by = filled_by};
+    walker w = {.stream = stream,
+                .oldest_age = {SW_AMD_MAX_VMCNT - 1, stream->target->max_lgkmcnt - 1},
+                .filled_by = filled_by};
     find_labels(&w);
     find_registers_of_loops(&w);
     w.changed = sw_bits_new(stream->scratch, w.label_count);

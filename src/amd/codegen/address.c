@@ -89,7 +89,8 @@ sw_amd_address sw_amd_vector_address(sw_amd_selector *selector, sw_value pointer
 /* The hardware drops the two low bits of each part, so each must be aligned by itself. */
 sw_amd_address sw_amd_scalar_address(sw_amd_selector *selector, sw_value pointer)
 {
-    sw_amd_offsets offsets = {0, sw_gfx9_memory_rules.uniform_loads.greatest_offset, 4};
+    sw_amd_offsets offsets = {0, sw_amd_memory_rules(selector->writer->target)->uniform_loads.greatest_offset,
+                              4};
     sw_amd_address address = {0};
     sw_value base = peel_constant(selector, pointer, offsets, &address.offset);
     address.scalar = sw_amd_value_of(selector, base);

@@ -1,7 +1,8 @@
 /* alu.c - where each source of an ALU instruction may come from.
  *
- * A scalar instruction may hold one literal. A vector instruction has one constant bus, for a literal or one
- * scalar operand, and only its short encoding has room for a literal. Inline constants are free. */
+ * A scalar instruction may hold one literal. On GFX9 a vector instruction has one place on the constant bus,
+ * for a literal or a scalar operand, and only its short encoding has room for a literal. RDNA has two places,
+ * and room for one literal in the long encoding too. Inline constants are free. */
 #include "amd/codegen/writer.h"
 
 typedef struct sources_state {
@@ -10,7 +11,9 @@ typedef struct sources_state {
     const sw_amd_info *info;
     const sw_amd_value *sources;
     unsigned has_operand; /* a bit for each slot */
-    bool is_bus_taken, has_literal;
+    unsigned bus_places;  /* that are left */
+    bool has_literal;
+    uint8_t literal_type;
 } sources_state;
 
 static bool try_constant_code(sources_state *state, unsigned slot)
@@ -33,6 +36,7 @@ static bool try_literal(sources_state *state, unsigned slot)
         return false;
     native->sources[slot] = SW_AMD_LITERAL;
     native->literal = (uint32_t)bits;
+    state->literal_type = state->info->sources[slot];
     return state->has_literal = true;
 }
 
@@ -48,7 +52,11 @@ static bool has_room_for_literal(const sources_state *state, unsigned slot)
 {
     const sw_amd_info *info = state->info;
     const sw_amd_inst *native = &state->draft->native;
-    if (native->neg || native->abs || native->flags || native->omod || native->encoding > SW_AMD_E64)
+    if (native->encoding > SW_AMD_E64)
+        return false;
+    if (sw_amd_is_rdna(state->writer->target))
+        return !state->has_literal && !sw_amd_is_mixed(info);
+    if (native->neg || native->abs || native->flags || native->omod)
         return false;
     if (info->format == SW_AMD_VOP1)
         return true;
@@ -68,8 +76,10 @@ static void add_vector_source(sources_state *state, unsigned slot)
             return;
         }
     }
-    bool takes_bus = sw_amd_is_scalar(state->writer, value) && !state->is_bus_taken;
-    state->is_bus_taken |= takes_bus;
+    if (state->has_literal && state->info->sources[slot] == state->literal_type && try_literal(state, slot))
+        return;
+    bool takes_bus = state->bus_places > 0 && sw_amd_is_scalar(state->writer, value);
+    state->bus_places -= takes_bus;
     if (takes_bus && has_room_for_literal(state, slot) && try_literal(state, slot))
         return;
     sw_amd_use_value(state->writer, state->draft, slot, takes_bus ? SW_BANK_SCALAR : SW_BANK_VECTOR, value);
@@ -80,7 +90,7 @@ static void add_mask_source(sources_state *state, unsigned slot)
 {
     sw_operand *mask =
         sw_amd_use_value(state->writer, state->draft, slot, SW_BANK_SCALAR, state->sources[slot]);
-    state->is_bus_taken = true;
+    state->bus_places--;
     if (slot == 3) { /* no encoding has a fourth field */
         mask->flags |= SW_FIXED;
         mask->assigned = SW_AMD_VCC;
@@ -93,6 +103,7 @@ static void add_vector_sources(sources_state *state)
     const uint8_t *types = state->info->sources;
     sw_amd_inst *native = &state->draft->native;
     unsigned numbers = 0, count = 0;
+    state->bus_places = sw_amd_constant_bus_limit(state->writer->target, native->opcode);
     for (; count < 4 && types[count]; count++) {
         uint64_t bits;
         native->neg |= (uint8_t)(state->sources[count].neg << count);
@@ -107,6 +118,11 @@ static void add_vector_sources(sources_state *state)
                 add_vector_source(state, slot);
 }
 
+static bool multiplies_wide(const sw_amd_draft *draft)
+{
+    return draft->native.opcode == SW_V_MAD_U64_U32 || draft->native.opcode == SW_V_MAD_I64_I32;
+}
+
 static sw_amd_value add_result(sw_amd_writer *writer, sw_amd_draft *draft, unsigned slot)
 {
     const sw_amd_info *info = sw_amd_info_of(&draft->native);
@@ -114,14 +130,16 @@ static sw_amd_value add_result(sw_amd_writer *writer, sw_amd_draft *draft, unsig
     if (!type || draft->native.destinations[slot] != SW_AMD_NONE)
         return SW_AMD_NO_VALUE;
     bool is_vector = sw_amd_is_valu(info->format) && type != SW_AMD_TYPE_MASK;
-    unsigned count = sw_amd_type_dwords(type);
+    unsigned count = sw_amd_slot_dwords(writer->target, type);
     sw_virtual first = sw_new_virtuals(writer->machine, is_vector ? SW_BANK_VECTOR : SW_BANK_SCALAR, count);
     sw_operand *group = sw_amd_define(writer, draft, slot, first, count);
     if (type == SW_AMD_TYPE_MASK) {
         group->flags |= SW_PREFERRED;
         group->assigned = SW_AMD_VCC;
     }
-    return sw_amd_pair(first, count == 2 ? first + 1 : 0);
+    if (is_vector && multiplies_wide(draft) && writer->target->features & SW_AMD_MAD_FORWARD_BUG)
+        group->flags |= SW_EARLY;
+    return sw_amd_starting_at(first, count);
 }
 
 sw_amd_value sw_amd_finish_alu(sw_amd_writer *writer, sw_amd_draft *draft, const sw_amd_value *sources,
@@ -135,6 +153,9 @@ sw_amd_value sw_amd_finish_alu(sw_amd_writer *writer, sw_amd_draft *draft, const
         add_vector_sources(&state);
     if (state.info->traits & SW_AMD_READS_SCC)
         draft->traits |= SW_ATTACHED;
+    if (!second && state.info->format == SW_AMD_VOP3 && state.info->destinations[1] &&
+        sw_amd_is_rdna(writer->target))
+        draft->native.destinations[1] = SW_AMD_NULL;
     sw_amd_value result = add_result(writer, draft, 0), carry = add_result(writer, draft, 1);
     if (second)
         *second = carry;
@@ -160,6 +181,11 @@ sw_amd_value sw_amd_alu1(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_val
     return sw_amd_alu3(writer, opcode, a, SW_AMD_NO_VALUE, SW_AMD_NO_VALUE);
 }
 
+sw_amd_value sw_amd_mask_alu(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b)
+{
+    return sw_amd_alu2(writer, sw_amd_for_masks(writer->target, opcode), a, b);
+}
+
 static bool needs_bus(const sw_amd_writer *writer, sw_amd_value value)
 {
     uint64_t bits;
@@ -170,5 +196,6 @@ static bool needs_bus(const sw_amd_writer *writer, sw_amd_value value)
 
 bool sw_amd_fit_constant_bus(const sw_amd_writer *writer, sw_amd_value a, sw_amd_value b, sw_amd_value c)
 {
-    return needs_bus(writer, a) + needs_bus(writer, b) + needs_bus(writer, c) <= 1;
+    return needs_bus(writer, a) + needs_bus(writer, b) + needs_bus(writer, c) <=
+           1 + sw_amd_is_rdna(writer->target);
 }

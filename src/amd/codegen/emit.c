@@ -6,7 +6,7 @@
 
 typedef struct emitter {
     const sw_machine *machine;
-    uint32_t wave_size;
+    const sw_amd_target *target;
     sw_amd_lane_store lanes;
     SW_VECTOR(sw_amd_inst) insts;
     sw_ids block_starts;
@@ -19,7 +19,7 @@ static void add(emitter *state, sw_amd_inst inst)
     SW_PUSH(state->machine->arena, &state->insts, inst);
 }
 
-static void add_scalar(emitter *state, sw_amd_opcode opcode, unsigned result, unsigned a, unsigned b)
+static void add_alu(emitter *state, sw_amd_opcode opcode, unsigned result, unsigned a, unsigned b)
 {
     sw_amd_inst inst = sw_amd_blank(opcode);
     inst.destinations[0] = (uint16_t)result;
@@ -29,14 +29,44 @@ static void add_scalar(emitter *state, sw_amd_opcode opcode, unsigned result, un
     add(state, inst);
 }
 
+static void enable_all_lanes(emitter *state, unsigned saved)
+{
+    add_alu(state, sw_amd_for_masks(state->target, SW_S_OR_SAVEEXEC_B64), saved, SW_AMD_MINUS_ONE,
+            SW_AMD_NONE);
+}
+
+static void restore_lanes(emitter *state, unsigned saved)
+{
+    add_alu(state, sw_amd_for_masks(state->target, SW_S_MOV_B64), SW_AMD_EXEC, saved, SW_AMD_NONE);
+}
+
+/* ds_bpermute reads only active lanes, so the exchanged copy is permuted with all of them on. RDNA2 has no
+ * instruction that joins the halves, other than those for single lanes. */
+static void cross_halves(emitter *state, const sw_amd_inst *pseudo)
+{
+    unsigned spare = pseudo->destinations[1], data = pseudo->sources[1];
+    unsigned copy = SW_AMD_VGPR + state->lanes.first_vgpr + state->lanes.count - 1;
+    bool has_permute = sw_amd_has_opcode(state->target, SW_V_PERMLANE64_B32);
+    for (unsigned lane = 0; lane < 64 && !has_permute; lane++) {
+        add_alu(state, SW_V_READLANE_B32, spare, data, SW_AMD_ZERO + (lane ^ 32));
+        add_alu(state, SW_V_WRITELANE_B32, copy, spare, SW_AMD_ZERO + lane);
+    }
+    enable_all_lanes(state, spare);
+    if (has_permute)
+        add_alu(state, SW_V_PERMLANE64_B32, copy, data, SW_AMD_NONE);
+    add_alu(state, SW_DS_BPERMUTE_B32, copy, pseudo->sources[0], copy);
+    restore_lanes(state, spare);
+    add_alu(state, SW_V_MOV_B32, pseudo->destinations[0], copy, SW_AMD_NONE);
+}
+
 static void transfer_lane_store(emitter *state, sw_amd_opcode opcode)
 {
-    if (state->lanes.saved_count == 0)
+    if (!state->lanes.is_saved || state->lanes.count == 0)
         return;
-    add_scalar(state, SW_S_ADD_I32, SW_AMD_SAVE_ADDRESS, sw_amd_input_register(SW_AMD_INPUT_SAVE_POINTER),
-               SW_AMD_LITERAL);
-    add_scalar(state, SW_S_OR_SAVEEXEC_B64, SW_AMD_SAVED_EXEC, SW_AMD_MINUS_ONE, SW_AMD_NONE);
-    for (uint32_t i = 0; i < state->lanes.saved_count; i++) {
+    add_alu(state, SW_S_ADD_I32, SW_AMD_SAVE_ADDRESS, sw_amd_input_register(SW_AMD_INPUT_SAVE_POINTER),
+            SW_AMD_LITERAL);
+    enable_all_lanes(state, SW_AMD_SAVED_EXEC);
+    for (uint32_t i = 0; i < state->lanes.count; i++) {
         sw_amd_inst access = sw_amd_blank(opcode);
         *(opcode == SW_SCRATCH_LOAD_DWORD ? &access.destinations[0] : &access.sources[1]) =
             (uint16_t)(SW_AMD_VGPR + state->lanes.first_vgpr + i);
@@ -44,7 +74,7 @@ static void transfer_lane_store(emitter *state, sw_amd_opcode opcode)
         access.immediate = (int32_t)(4 * i);
         add(state, access);
     }
-    add_scalar(state, SW_S_MOV_B64, SW_AMD_EXEC, SW_AMD_SAVED_EXEC, SW_AMD_NONE);
+    restore_lanes(state, SW_AMD_SAVED_EXEC);
 }
 
 static void emit_native(emitter *state, sw_machine_inst *inst)
@@ -61,8 +91,11 @@ static void emit_native(emitter *state, sw_machine_inst *inst)
             native.sources[slot] = native.sources[native.sources[slot] - SW_AMD_SAME_AS_SOURCE];
     if (native.opcode == SW_S_SETPC_B64)
         transfer_lane_store(state, SW_SCRATCH_LOAD_DWORD);
-    bool is_idle = native.opcode == SW_S_MOV_B64 && native.destinations[0] == native.sources[0];
-    if (native.opcode != SW_AMD_NO_OPCODE && !is_idle)
+    bool is_idle = (native.opcode == SW_S_MOV_B64 || native.opcode == SW_S_MOV_B32) &&
+                   native.destinations[0] == native.sources[0];
+    if (native.opcode == SW_P_CROSS_HALVES)
+        cross_halves(state, &native);
+    else if (native.opcode != SW_AMD_NO_OPCODE && !is_idle)
         add(state, native);
 }
 
@@ -90,11 +123,11 @@ static sw_amd_inst access_slot(const emitter *state, const sw_move *move)
 {
     bool stores = move->to >= SW_FIRST_SLOT;
     uint32_t slot = (stores ? move->to : move->from) - SW_FIRST_SLOT;
-    uint32_t vgpr = SW_AMD_VGPR + state->lanes.first_vgpr + slot / state->wave_size;
+    uint32_t vgpr = SW_AMD_VGPR + state->lanes.first_vgpr + slot / state->target->wave_size;
     sw_amd_inst inst = sw_amd_blank(stores ? SW_V_WRITELANE_B32 : SW_V_READLANE_B32);
     inst.destinations[0] = (uint16_t)(stores ? vgpr : move->to);
     inst.sources[0] = (uint16_t)(stores ? move->from : vgpr);
-    inst.sources[1] = (uint16_t)(SW_AMD_ZERO + slot % state->wave_size);
+    inst.sources[1] = (uint16_t)(SW_AMD_ZERO + slot % state->target->wave_size);
     return inst;
 }
 
@@ -190,7 +223,7 @@ sw_amd_function sw_amd_emit(const sw_machine *machine, const sw_amd_target *targ
 {
     uint32_t count = machine->blocks.count, pieces = 0;
     emitter state = {.machine = machine,
-                     .wave_size = target->wave_size,
+                     .target = target,
                      .lanes = lanes,
                      .first_piece = SW_NEW_UNSET(machine->arena, uint32_t, count)};
     size_t expected = 0;

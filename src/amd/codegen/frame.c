@@ -4,7 +4,10 @@
  * SGPRs, takes scalar addresses as they are, and is the only way on later generations. */
 #include "amd/codegen/frame.h"
 
-enum { LARGEST_SCRATCH_OFFSET = 4095 };
+#include "amd/codegen/memory_rules.h"
+
+enum { PACKED_ID_BITS = 10, FEWEST_SET_SGPRS = 16 };
+enum { HWREG_FLAT_SCRATCH = 20 | (32 - 1) << 11 }; /* the low half, at full width; the high one is next */
 
 static const uint8_t user_sgpr_bits[] = {SW_AMD_USER_DISPATCH_POINTER, SW_AMD_USER_QUEUE_POINTER,
                                          SW_AMD_USER_KERNARG_POINTER, SW_AMD_USER_DISPATCH_ID,
@@ -31,12 +34,10 @@ sw_amd_value sw_amd_past_spills(sw_amd_writer *writer, sw_amd_frame *frame)
     if (!is_kernel)
         sw_amd_use_value(writer, &draft, 1, SW_BANK_SCALAR,
                          from_register(writer, frame, SW_AMD_INPUT_SAVE_POINTER));
-    sw_virtual result = sw_new_virtuals(writer->machine, SW_BANK_SCALAR, 1);
-    sw_amd_define(writer, &draft, 0, result, 1);
-    sw_amd_finish(writer, &draft);
+    sw_amd_value result = sw_amd_finish_with_result(writer, &draft, SW_BANK_SCALAR, 1);
     SW_PUSH(writer->machine->arena, &frame->past_spills,
             SW_LAST(&writer->machine->blocks.items[writer->block].insts)->native);
-    return sw_amd_word(result);
+    return result;
 }
 
 static sw_amd_value find_hidden_arguments(sw_amd_writer *writer, sw_amd_frame *frame)
@@ -50,8 +51,20 @@ static sw_amd_value find_hidden_arguments(sw_amd_writer *writer, sw_amd_frame *f
         low, sw_amd_alu2(writer, SW_S_ADDC_U32, sw_amd_word(base.high), sw_amd_number(writer, 0)).low);
 }
 
+/* The fields of the ids that the kernel does not ask for are zero. */
+static sw_amd_value unpack_id(sw_amd_writer *writer, sw_amd_frame *frame, unsigned axis)
+{
+    sw_amd_value all = from_register(writer, frame, SW_AMD_INPUT_LOCAL_ID);
+    if (axis > 0)
+        return sw_amd_alu3(writer, SW_V_BFE_U32, all, sw_amd_number(writer, PACKED_ID_BITS * axis),
+                           sw_amd_number(writer, PACKED_ID_BITS));
+    return sw_amd_alu2(writer, SW_V_AND_B32, sw_amd_number(writer, (1U << PACKED_ID_BITS) - 1), all);
+}
+
 sw_amd_value sw_amd_input_value(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_input input)
 {
+    if (frame->packed_ids > 1 && input >= SW_AMD_INPUT_LOCAL_ID && input < SW_AMD_INPUT_STACK)
+        return unpack_id(writer, frame, input - SW_AMD_INPUT_LOCAL_ID);
     switch (frame->function->is_kernel ? input : SW_AMD_INPUT_COUNT) {
     case SW_AMD_INPUT_HIDDEN_ARGUMENTS: return find_hidden_arguments(writer, frame);
     case SW_AMD_INPUT_PRIVATE_LIMIT: return sw_amd_number(writer, (uint32_t)frame->private_limit);
@@ -106,56 +119,78 @@ void sw_amd_define_vector_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_
     for (sw_amd_input input = SW_AMD_INPUT_LOCAL_ID; input < SW_AMD_INPUT_COUNT; input++)
         if (define_input(writer, &draft, frame->inputs[input], sw_amd_input_register(input)) &&
             input < SW_AMD_INPUT_STACK)
-            kernel->work_item_ids = (uint8_t)(input - SW_AMD_INPUT_LOCAL_ID + 1);
+            kernel->work_item_ids = (uint8_t)SW_MAX(input - SW_AMD_INPUT_LOCAL_ID + 1, frame->packed_ids);
     sw_amd_finish(writer, &draft);
     append_to_entry(writer, &body);
 }
 
+/* GFX9 names FLAT_SCRATCH as a scalar register; RDNA2 has made it a hardware register. */
 static void set_up_scratch(sw_amd_writer *writer, const sw_amd_frame *frame)
 {
-    sw_amd_value base = frame->inputs[SW_AMD_INPUT_SCRATCH_BASE];
+    sw_amd_value base = frame->inputs[SW_AMD_INPUT_SCRATCH_BASE], halves[2];
+    const sw_amd_value terms[2][2] = {{sw_amd_word(base.low), frame->inputs[SW_AMD_INPUT_WAVE_OFFSET]},
+                                      {sw_amd_word(base.high), sw_amd_number(writer, 0)}};
     sw_amd_draft draft;
-    sw_amd_begin(&draft, SW_S_ADD_U32);
-    draft.native.destinations[0] = SW_AMD_FLAT_SCRATCH;
-    sw_amd_finish_alu(writer, &draft,
-                      (sw_amd_value[]){sw_amd_word(base.low), frame->inputs[SW_AMD_INPUT_WAVE_OFFSET]}, NULL);
-    sw_amd_begin(&draft, SW_S_ADDC_U32);
-    draft.native.destinations[0] = SW_AMD_FLAT_SCRATCH + 1;
-    sw_amd_finish_alu(writer, &draft, (sw_amd_value[]){sw_amd_word(base.high), sw_amd_number(writer, 0)},
-                      NULL);
-    if (frame->spill_base) {
-        sw_amd_begin(&draft, SW_S_MOV_B32);
-        draft.native.sources[0] = SW_AMD_LITERAL;
-        draft.native.literal = sw_virtual_of(writer->machine, frame->spill_base)->bits;
-        sw_amd_define(writer, &draft, 0, frame->spill_base, 1);
+    for (unsigned half = 0; half < 2; half++) {
+        sw_amd_begin(&draft, half ? SW_S_ADDC_U32 : SW_S_ADD_U32);
+        if (!sw_amd_is_rdna(writer->target))
+            draft.native.destinations[0] = (uint16_t)(SW_AMD_FLAT_SCRATCH + half);
+        halves[half] = sw_amd_finish_alu(writer, &draft, terms[half], NULL);
+    }
+    for (unsigned half = 0; half < 2 && sw_amd_is_rdna(writer->target); half++) {
+        sw_amd_begin(&draft, SW_S_SETREG_B32);
+        draft.native.immediate = (int32_t)(HWREG_FLAT_SCRATCH + half);
+        sw_amd_use_value(writer, &draft, 0, SW_BANK_SCALAR, halves[half]);
         sw_amd_finish(writer, &draft);
     }
+}
+
+static void set_spill_base(sw_amd_writer *writer, const sw_amd_frame *frame)
+{
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, SW_S_MOV_B32);
+    draft.native.sources[0] = SW_AMD_LITERAL;
+    draft.native.literal = sw_virtual_of(writer->machine, frame->spill_base)->bits;
+    sw_amd_define(writer, &draft, 0, frame->spill_base, 1);
+    sw_amd_finish(writer, &draft);
+}
+
+static void note_launch_inputs(const sw_amd_target *target, const sw_amd_frame *frame, sw_amd_kernel *kernel)
+{
+    for (unsigned input = 0; input < SW_COUNT_OF(user_sgpr_bits); input++)
+        if (frame->inputs[input].low)
+            kernel->user_sgprs |= user_sgpr_bits[input];
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (frame->inputs[SW_AMD_INPUT_WORKGROUP_ID + axis].low)
+            kernel->workgroup_ids |= (uint8_t)(1U << axis);
+    if (target->features & SW_AMD_USER_SGPR_BUG && target->wave_size == 32)
+        kernel->unused_user_sgprs = (uint8_t)(FEWEST_SET_SGPRS - sw_amd_user_sgpr_count(kernel->user_sgprs) -
+                                              sw_bit_count(kernel->workgroup_ids));
 }
 
 void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_amd_kernel *kernel)
 {
     bool is_kernel = frame->function->is_kernel;
-    kernel->wave_offset = is_kernel && sw_amd_private_bytes(frame) > 0;
+    kernel->wave_offset = is_kernel && sw_amd_private_bytes(frame) > 0 &&
+                          !(writer->target->features & SW_AMD_ARCHITECTED_SCRATCH);
     if (kernel->wave_offset) {
         sw_amd_input_value(writer, frame, SW_AMD_INPUT_SCRATCH_BASE);
         sw_amd_input_value(writer, frame, SW_AMD_INPUT_WAVE_OFFSET);
     }
+    note_launch_inputs(writer->target, frame, kernel);
     sw_machine_insts body = empty_entry_block(writer);
     sw_amd_draft draft;
     sw_amd_begin(&draft, SW_AMD_NO_OPCODE);
-    unsigned next = 0;
-    for (unsigned input = 0; input < SW_AMD_INPUT_LOCAL_ID; input++) {
-        unsigned taken = define_input(writer, &draft, frame->inputs[input],
-                                      is_kernel ? next : sw_amd_input_register(input));
-        next += taken;
-        if (taken && input < SW_COUNT_OF(user_sgpr_bits))
-            kernel->user_sgprs |= user_sgpr_bits[input];
-        else if (taken && input >= SW_AMD_INPUT_WORKGROUP_ID && input < SW_AMD_INPUT_WAVE_OFFSET)
-            kernel->workgroup_ids |= (uint8_t)(1U << (input - SW_AMD_INPUT_WORKGROUP_ID));
+    for (unsigned input = 0, next = 0; input < SW_AMD_INPUT_LOCAL_ID; input++) {
+        next += input == SW_AMD_INPUT_WORKGROUP_ID ? kernel->unused_user_sgprs : 0;
+        next += define_input(writer, &draft, frame->inputs[input],
+                             is_kernel ? next : sw_amd_input_register(input));
     }
     sw_amd_finish(writer, &draft);
     if (kernel->wave_offset)
         set_up_scratch(writer, frame);
+    if (is_kernel && frame->spill_base)
+        set_spill_base(writer, frame);
     append_to_entry(writer, &body);
 }
 
@@ -172,11 +207,12 @@ void sw_amd_reserve_spill_slots(sw_amd_writer *writer, sw_amd_frame *frame, uint
     }
     /* Reaching further takes an addition, which would overwrite SCC wherever the allocator had put the move.
      */
-    if (frame->spill_bytes > LARGEST_SCRATCH_OFFSET + 1)
+    uint32_t reach = sw_amd_scratch_reach(writer->target);
+    if (frame->spill_bytes > reach)
         sw_fail(sw_context_of(function), SW_UNSUPPORTED, function->place,
-                "function %s keeps %u registers in memory at once, and more than %d are not supported "
+                "function %s keeps %u registers in memory at once, and more than %u are not supported "
                 "outside a kernel: mark it alwaysinline",
-                function->name, count, (LARGEST_SCRATCH_OFFSET + 1) / 4);
+                function->name, count, reach / 4);
     frame->spill_base = from_register(writer, frame, SW_AMD_INPUT_SAVE_POINTER).low;
 }
 
@@ -215,7 +251,7 @@ void sw_amd_close_frame(sw_amd_frame *frame, uint32_t lane_vgprs)
 static void address_slot(sw_amd_writer *writer, const sw_amd_frame *frame, sw_amd_draft *draft,
                          sw_location slot)
 {
-    uint32_t offset = 4 * (slot - SW_FIRST_SLOT), far = offset & ~(uint32_t)LARGEST_SCRATCH_OFFSET;
+    uint32_t offset = 4 * (slot - SW_FIRST_SLOT), far = offset & -sw_amd_scratch_reach(writer->target);
     sw_virtual base =
         far ? sw_amd_immediate(writer, (uint32_t)frame->private_limit + far) : frame->spill_base;
     sw_amd_use(writer, draft, 2, SW_BANK_SCALAR, &base, 1);

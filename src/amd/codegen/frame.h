@@ -17,7 +17,10 @@ typedef struct sw_amd_frame {
     uint32_t spill_bytes;
     sw_virtual spill_base;
     SW_VECTOR(sw_amd_inst *) past_spills; /* their literals will be the offset of the spills' end */
+    uint8_t packed_ids; /* where the launch packs a kernel's work-item ids into one register: how many */
     bool uses_hidden_arguments, uses_workgroup_memory;
+    bool multiplies_matrices;
+    bool crosses_halves; /* it needs a vector register to itself, in all lanes */
 } sw_amd_frame;
 
 /* Any that a callee may want. A kernel works out those that the launch does not give it. */

@@ -17,6 +17,7 @@ enum {
     EDGE_REGISTERS = 2,
     FEWEST_VGPRS = 12, /* the widest instruction's operands, and room to shuffle them */
     FEWEST_VGPRS_WITH_CALLS = 32,
+    FEWEST_VGPRS_WITH_MATRICES = 48, /* three groups of eight, however the first two lie */
     FEWEST_SGPRS = 24,
     MOST_VGPRS_WITHOUT_KERNEL = 64, /* what a kernel with the largest workgroups has */
     DEFAULT_STACK_BYTES = 8192
@@ -80,11 +81,13 @@ static sw_register_file register_file(const generator *state, sw_bank bank, uint
         .bank = bank, .count = limit - EDGE_REGISTERS, .widest_alignment = bank == SW_BANK_SCALAR ? 4 : 1};
     unsigned count = 0;
     for (unsigned waves = state->target->max_waves;
-         waves > 0 && count + 1 < SW_COUNT_OF(file.occupancy_steps); waves--)
-        file.occupancy_steps[count++] =
-            (uint16_t)(bank == SW_BANK_VECTOR ? sw_amd_vgpr_budget(state->target, waves)
-                                              : sw_amd_sgpr_budget(state->target, waves) -
-                                                    sw_amd_extra_sgprs(state->target, true, true));
+         waves > 0 && count + 1 < SW_COUNT_OF(file.occupancy_steps); waves--) {
+        unsigned step = bank == SW_BANK_VECTOR ? sw_amd_vgpr_budget(state->target, waves)
+                                               : sw_amd_sgpr_budget(state->target, waves) -
+                                                     sw_amd_extra_sgprs(state->target, true, true);
+        if (count == 0 || step > file.occupancy_steps[count - 1])
+            file.occupancy_steps[count++] = (uint16_t)step;
+    }
     return file;
 }
 
@@ -115,18 +118,27 @@ static void select_instructions(generator *state, sw_amd_writer *writer)
     end_pass(state, "select");
 }
 
+static uint32_t fewest_vgprs(const sw_amd_frame *frame)
+{
+    return frame->multiplies_matrices               ? FEWEST_VGPRS_WITH_MATRICES
+           : frame->called.clobbers[SW_BANK_SCALAR] ? FEWEST_VGPRS_WITH_CALLS
+                                                    : FEWEST_VGPRS;
+}
+
 /* Leaves `kept_back` vector registers for spilled scalars. */
 static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
 {
     const sw_compile_options *options = state->trace->options;
-    state->machine = sw_new_machine(arena, 2);
+    state->machine = sw_new_machine(arena, state->target->wave_size / 32U);
     state->frame = (sw_amd_frame){.function = state->function, .callees = &state->unit->callees};
     state->kernel = (sw_amd_kernel){0};
-    sw_amd_writer writer = {.machine = &state->machine, .known = {.arena = arena}};
+    sw_amd_writer writer = {.target = state->target, .machine = &state->machine, .known = {.arena = arena}};
     select_instructions(state, &writer);
 
+    state->vgpr_limit = SW_MAX(state->vgpr_limit, fewest_vgprs(&state->frame));
     if (state->frame.called.clobbers[SW_BANK_SCALAR])
-        state->vgpr_limit = SW_MAX(state->vgpr_limit, FEWEST_VGPRS_WITH_CALLS);
+        state->vgpr_limit =
+            SW_MAX(state->vgpr_limit, state->unit->callees.vgpr_limit + SW_AMD_MOST_LANE_VGPRS);
     sw_register_file vectors = register_file(state, SW_BANK_VECTOR, state->vgpr_limit - kept_back);
     if (options->optimisation != SW_OPTIMISE_NOTHING && !sw_is_listed(options->skip, "schedule")) {
         sw_schedule(&state->machine, &vectors);
@@ -152,13 +164,13 @@ static void build_within_limits(generator *state, sw_arena *arena)
     bool is_kernel = state->function->is_kernel;
     for (uint32_t kept_back = is_kernel ? 0 : SW_AMD_MOST_LANE_VGPRS;;) {
         build_machine(state, arena, kept_back);
-        state->lane_vgprs = (state->scalars.slots + state->target->wave_size - 1) / state->target->wave_size;
+        state->lane_vgprs = (state->scalars.slots + state->target->wave_size - 1) / state->target->wave_size +
+                            state->frame.crosses_halves;
         if (state->vectors.registers + state->lane_vgprs <= state->vgpr_limit)
             return;
         kept_back = SW_MAX(state->lane_vgprs, kept_back + 1);
-        uint32_t fewest = state->frame.called.clobbers[SW_BANK_SCALAR]
-                              ? FEWEST_VGPRS_WITH_CALLS - SW_AMD_MOST_LANE_VGPRS
-                              : FEWEST_VGPRS - EDGE_REGISTERS;
+        uint32_t fewest = fewest_vgprs(&state->frame);
+        fewest -= fewest == FEWEST_VGPRS ? EDGE_REGISTERS : SW_AMD_MOST_LANE_VGPRS;
         if (!is_kernel || kept_back + fewest > state->vgpr_limit)
             sw_fail(sw_context_of(state->function), SW_UNSUPPORTED, state->function->place,
                     "%s spills %u scalar registers, more than its %u vector registers can hold; "
@@ -170,8 +182,10 @@ static void build_within_limits(generator *state, sw_arena *arena)
 
 static sw_amd_code assemble(generator *state)
 {
-    sw_amd_lane_store lanes = {state->vectors.registers, state->function->is_kernel ? 0 : state->lane_vgprs,
-                               state->frame.spill_bytes};
+    sw_amd_lane_store lanes = {.first_vgpr = state->vectors.registers,
+                               .count = state->lane_vgprs,
+                               .is_saved = !state->function->is_kernel,
+                               .save_offset = state->frame.spill_bytes};
     sw_amd_close_frame(&state->frame, state->lane_vgprs);
     sw_amd_function code = sw_amd_emit(&state->machine, state->target, lanes);
     code.spare_pair =
@@ -232,13 +246,13 @@ void sw_amd_begin_unit(sw_amd_unit *unit, const sw_module *module, const sw_ids 
     *unit = (sw_amd_unit){.object = {.target = target}, .trace = trace};
     unit->symbols = sw_amd_new_symbols(module, &unit->object);
     uint32_t limit = UINT32_MAX;
+    uint32_t fewest = sw_amd_has_opcode(target, SW_V_WMMA_F32_16X16X16_F16) ? FEWEST_VGPRS_WITH_MATRICES
+                                                                            : FEWEST_VGPRS_WITH_CALLS;
     SW_EACH (index, order)
         if (module->functions.items[*index]->is_kernel)
-            limit = SW_MIN(limit,
-                           kernel_vgpr_limit(unit, module->functions.items[*index], FEWEST_VGPRS_WITH_CALLS));
+            limit = SW_MIN(limit, kernel_vgpr_limit(unit, module->functions.items[*index], fewest));
     if (limit == UINT32_MAX)
-        limit = within_request(MOST_VGPRS_WITHOUT_KERNEL, trace->options->max_vector_registers,
-                               FEWEST_VGPRS_WITH_CALLS);
+        limit = within_request(MOST_VGPRS_WITHOUT_KERNEL, trace->options->max_vector_registers, fewest);
     unit->callees = sw_amd_survey_callees(module, order, target, limit);
     uint32_t stack_bytes = trace->options->stack_bytes
                                ? SW_MIN(trace->options->stack_bytes, target->max_private_bytes)

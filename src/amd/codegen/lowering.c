@@ -1,4 +1,4 @@
-/* lowering.c - the operations and atomics that the GFX9 selector does not take. */
+/* lowering.c - the operations and atomics that the selector does not take. */
 #include "amd/codegen/lowering.h"
 
 /* Narrow integers live in 32-bit registers with garbage above them, which only some operations can ignore. */
@@ -13,8 +13,8 @@
      ATOMIC(SMAX) | ATOMIC(UMIN) | ATOMIC(UMAX) | ATOMIC(INCREMENT) | ATOMIC(DECREMENT))
 
 /* clang-format off */
-static const sw_lowering gfx9 = {
-    .name = "GFX9",
+static const sw_lowering common = {
+    .name = "AMD targets",
     .lacks = {
         /* The selector takes these four whole as well, but their halves fold apart. */
         [SW_OP_SELECT]         = SW_AT(I64),
@@ -81,5 +81,19 @@ static const sw_lowering gfx9 = {
 
 const sw_lowering *sw_amd_lowering(void)
 {
-    return &gfx9;
+    return &common;
+}
+
+sw_lowering sw_amd_lowering_for(const sw_amd_target *target)
+{
+    static const uint16_t dots[] = {[SW_DOT_16] = SW_V_DOT2_U32_U16,
+                                    [SW_DOT_8] = SW_V_DOT4_U32_U8,
+                                    [SW_DOT_4] = SW_V_DOT8_U32_U4,
+                                    [SW_DOT_F16] = SW_V_DOT2_F32_F16,
+                                    [SW_DOT_BF16] = SW_V_DOT2_F32_BF16};
+    sw_lowering lowering = common;
+    for (unsigned kind = 0; kind < SW_COUNT_OF(dots); kind++)
+        lowering.dots |= (uint8_t)(sw_amd_has_opcode(target, dots[kind]) << kind);
+    lowering.has_mixed_dots = sw_amd_has_opcode(target, SW_V_DOT4_I32_IU8);
+    return lowering;
 }

@@ -52,7 +52,7 @@ static void start_block(lowering *state)
 static void set_exec(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b)
 {
     sw_amd_draft draft;
-    sw_amd_begin(&draft, opcode);
+    sw_amd_begin(&draft, sw_amd_for_masks(writer->target, opcode));
     draft.native.destinations[0] = SW_AMD_EXEC;
     sw_amd_finish_alu(writer, &draft, (sw_amd_value[]){a, b}, NULL);
 }
@@ -68,13 +68,14 @@ static bool is_scalar_phi(const lowering *state, const sw_machine_phi *phi)
     return sw_virtual_of(state->writer->machine, phi->value)->bank == SW_BANK_SCALAR;
 }
 
-/* Where lanes gather, every scalar phi is half of a boolean. Gives the first half of the next one, or NULL.
- */
+/* Where lanes gather, every scalar phi is part of a boolean. Gives the start of the next one, or NULL. */
 static const sw_machine_phi *next_boolean(const lowering *state, uint32_t step,
                                           const sw_machine_phi *previous)
 {
     const sw_machine_block *block = &state->lane_blocks[step];
-    for (uint32_t i = previous ? (uint32_t)(previous - block->phis.items) + 2 : 0; i < block->phis.count; i++)
+    uint32_t start =
+        previous ? (uint32_t)(previous - block->phis.items) + state->writer->machine->mask_size : 0;
+    for (uint32_t i = start; i < block->phis.count; i++)
         if (is_scalar_phi(state, &block->phis.items[i]))
             return &block->phis.items[i];
     return NULL;
@@ -102,7 +103,8 @@ static sw_amd_tallies count_in(lowering *state, sw_amd_tallies tallies, const sw
     if (!state->steps[edge->target].has_same_lanes)
         tallies = sw_amd_add_to_tally(writer, tallies, (sw_amd_tally){edge->target, index, lanes});
     for (const sw_machine_phi *phi = NULL; (phi = next_boolean(state, edge->target, phi));) {
-        sw_amd_value input = sw_amd_pair(phi[0].inputs[edge->position], phi[1].inputs[edge->position]);
+        sw_amd_value input = sw_amd_pair(phi[0].inputs[edge->position],
+                                         writer->machine->mask_size == 2 ? phi[1].inputs[edge->position] : 0);
         uint64_t bits;
         bool is_known = sw_amd_is_number(writer, input, &bits);
         index++;
@@ -110,7 +112,7 @@ static sw_amd_tallies count_in(lowering *state, sw_amd_tallies tallies, const sw
             tallies = sw_amd_add_to_tally(
                 writer, tallies,
                 (sw_amd_tally){edge->target, index,
-                               is_known ? lanes : sw_amd_alu2(writer, SW_S_AND_B64, input, lanes)});
+                               is_known ? lanes : sw_amd_mask_alu(writer, SW_S_AND_B64, input, lanes)});
     }
     return tallies;
 }
@@ -127,7 +129,8 @@ static void close_loop(lowering *state, uint32_t header, arrival way)
     SW_EACH (tally, &target->carried) {
         sw_amd_value lanes = sw_amd_read_tally(state->writer, way.tallies, tally->from, tally->to);
         (phi++)->inputs[1] = lanes.low;
-        (phi++)->inputs[1] = lanes.high;
+        if (lanes.high)
+            (phi++)->inputs[1] = lanes.high;
     }
 }
 
@@ -230,10 +233,10 @@ static void define_booleans(lowering *state, sw_amd_tallies tallies)
     uint32_t index = 0;
     for (const sw_machine_phi *phi = NULL; (phi = next_boolean(state, state->at, phi));) {
         sw_amd_draft draft;
-        sw_amd_begin(&draft, SW_S_MOV_B64);
+        sw_amd_begin(&draft, sw_amd_for_masks(state->writer->target, SW_S_MOV_B64));
         sw_amd_use_value(state->writer, &draft, 0, SW_BANK_SCALAR,
                          sw_amd_read_tally(state->writer, tallies, state->at, ++index));
-        sw_amd_define(state->writer, &draft, 0, phi->value, 2);
+        sw_amd_define(state->writer, &draft, 0, phi->value, state->writer->machine->mask_size);
         sw_amd_finish(state->writer, &draft);
     }
 }
@@ -302,7 +305,8 @@ static void branch_together(lowering *state, const sw_machine_block *lane_block)
 
 static sw_amd_value narrow_and_remember(sw_amd_writer *writer, sw_amd_value condition, unsigned index)
 {
-    return sw_amd_alu1(writer, index == 0 ? SW_S_AND_SAVEEXEC_B64 : SW_S_ANDN1_SAVEEXEC_B64, condition);
+    return sw_amd_mask_alu(writer, index == 0 ? SW_S_AND_SAVEEXEC_B64 : SW_S_ANDN1_SAVEEXEC_B64, condition,
+                           SW_AMD_NO_VALUE);
 }
 
 /* For the lanes that go and wait. Their moves must touch no other lane's registers that are still in use. */
@@ -320,16 +324,16 @@ static void send_to_wait(lowering *state, sw_amd_value condition, unsigned index
         set_exec(writer, SW_S_MOV_B64, all, SW_AMD_NO_VALUE);
     }
     if (keeps_tallies(state, edge->target))
-        state->tallies = count_in(
-            state, state->tallies, edge,
-            sw_amd_alu2(writer, index == 0 ? SW_S_AND_B64 : SW_S_ANDN2_B64, SW_AMD_EXEC_VALUE, condition));
+        state->tallies = count_in(state, state->tallies, edge,
+                                  sw_amd_mask_alu(writer, index == 0 ? SW_S_AND_B64 : SW_S_ANDN2_B64,
+                                                  SW_AMD_EXEC_VALUE, condition));
 }
 
 static void branch_apart(lowering *state, const sw_machine_block *lane_block)
 {
     sw_amd_writer *writer = state->writer;
     step_state *self = &state->states[state->at];
-    sw_amd_value condition = sw_amd_pair(lane_block->condition, lane_block->condition + 1);
+    sw_amd_value condition = sw_amd_starting_at(lane_block->condition, writer->machine->mask_size);
     unsigned earlier = lane_block->edges[1].target < lane_block->edges[0].target;
     const sw_machine_edge *near = &lane_block->edges[earlier];
     uint32_t waiting = SW_MIN(state->steps[state->at].next_waiting, lane_block->edges[!earlier].target);
@@ -337,7 +341,7 @@ static void branch_apart(lowering *state, const sw_machine_block *lane_block)
     if (state->steps[near->target].gathers) {
         send_to_wait(state, condition, earlier, false);
         if (self->is_remembered)
-            self->lanes = sw_amd_alu1(writer, SW_S_MOV_B64, SW_AMD_EXEC_VALUE);
+            self->lanes = sw_amd_copy_mask(writer, SW_AMD_EXEC_VALUE);
         go_to(state, SW_MIN(near->target, waiting), 0, NO_LANE_EDGE, state->tallies);
         return;
     }
@@ -369,7 +373,7 @@ static void lower_step(lowering *state)
         return;
     }
     if (state->states[state->at].is_remembered)
-        state->states[state->at].lanes = sw_amd_alu1(state->writer, SW_S_MOV_B64, SW_AMD_EXEC_VALUE);
+        state->states[state->at].lanes = sw_amd_copy_mask(state->writer, SW_AMD_EXEC_VALUE);
     if (step->successor_count == 2)
         branch_together(state, lane_block);
     else

@@ -33,12 +33,17 @@ sw_amd_value sw_amd_rule_float(const sw_match *match, sw_op op, sw_type type, un
     return sw_amd_finish_alu(sw_amd_selector_of(match)->writer, &draft, sources, NULL);
 }
 
+/* GFX11 has no SDWA. */
 sw_amd_value sw_amd_convert_high_half(const sw_match *match, sw_amd_value word)
 {
+    sw_amd_writer *writer = sw_amd_selector_of(match)->writer;
     sw_amd_draft draft;
+    if (writer->target->generation >= SW_AMD_GFX11)
+        return sw_amd_alu1(writer, SW_V_CVT_F32_F16,
+                           sw_amd_apply(writer, SW_OP_LSHR, word, sw_amd_number(writer, 16)));
     sw_amd_begin(&draft, SW_V_CVT_F32_F16);
     draft.native.encoding = SW_AMD_SDWA;
     draft.native.sdwa.destination_select = SW_AMD_DWORD;
     draft.native.sdwa.source_select[0] = SW_AMD_WORD_1;
-    return sw_amd_finish_alu(sw_amd_selector_of(match)->writer, &draft, &word, NULL);
+    return sw_amd_finish_alu(writer, &draft, &word, NULL);
 }

@@ -2,13 +2,14 @@
 #include "amd/codegen/patterns.h"
 
 #include "ir/edit.h"
+#include "passes/inline_call.h"
 
 void sw_amd_refuse(const sw_amd_selector *selector, sw_value value)
 {
     const sw_inst *inst = sw_inst_of(selector->function, value);
     sw_fail(sw_context_of(selector->function), SW_UNSUPPORTED, sw_place_of(selector->function, value),
-            "the operation `%s` giving %s is not supported on AMD targets", sw_op_table[inst->op].text,
-            sw_type_table[inst->type].text);
+            "the operation `%s` giving %s is not supported on %s", sw_op_table[inst->op].text,
+            sw_type_table[inst->type].text, selector->writer->target->name);
 }
 
 static void count_uses(sw_amd_selector *selector)
@@ -27,7 +28,7 @@ static void count_uses(sw_amd_selector *selector)
 
 static bool is_pair(sw_type type)
 {
-    return type == SW_TYPE_I1 || sw_type_bits(type) == 64;
+    return sw_type_bits(type) == 64;
 }
 
 static sw_amd_value in_vector_bank(sw_amd_writer *writer, sw_amd_value value, bool keep_numbers)
@@ -42,7 +43,7 @@ static sw_amd_value in_vector_bank(sw_amd_writer *writer, sw_amd_value value, bo
 static sw_amd_value select_move(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_amd_value source = sw_amd_arg(selector, inst, 0);
-    if (inst->op == SW_OP_EXTRACT && sw_op_of(selector->function, inst->few_args[0]) != SW_OP_LOAD)
+    if (inst->op == SW_OP_EXTRACT && sw_is_call(sw_op_of(selector->function, inst->few_args[0])))
         return sw_amd_value_of(selector, value); /* its call has seen to it */
     if (inst->op == SW_OP_EXTRACT) {
         sw_virtual first = source.low + inst->immediate;
@@ -72,6 +73,10 @@ static sw_amd_select_function *selector_for(const sw_inst *inst)
     case SW_OP_SCOMPARE:
     case SW_OP_FCOMPARE:
     case SW_OP_FCLASS: return sw_amd_select_compare;
+    case SW_OP_DOT: return sw_amd_select_dot;
+    case SW_OP_AMD_WMMA: return sw_amd_select_matrix_product;
+    case SW_OP_CLOCK:
+    case SW_OP_SLEEP: return sw_amd_select_time;
     default: break;
     }
     if ((inst->op >= SW_OP_ADD && inst->op <= SW_OP_BYTE_SWAP) || inst->op == SW_OP_POINTER_ADD)
@@ -121,9 +126,9 @@ static void select_phi(sw_amd_selector *selector, sw_value phi)
 {
     sw_machine *machine = selector->writer->machine;
     const sw_inst *inst = sw_inst_of(selector->function, phi);
-    unsigned count = is_pair(inst->type) ? 2 : 1;
+    unsigned count = inst->type == SW_TYPE_I1 ? machine->mask_size : 1U + is_pair(inst->type);
     sw_virtual first = sw_new_virtuals(machine, bank_for_phi(selector, phi), count);
-    sw_amd_set_value(selector, phi, sw_amd_pair(first, count == 2 ? first + 1 : 0));
+    sw_amd_set_value(selector, phi, sw_amd_starting_at(first, count));
     for (unsigned i = 0; i < count; i++)
         SW_PUSH(machine->arena, &machine->blocks.items[selector->writer->block].phis,
                 (sw_machine_phi){.value = first + i,
@@ -172,8 +177,9 @@ static void select_branch(sw_amd_selector *selector, const sw_step *step, sw_ins
         return;
     }
     sw_amd_value mask = sw_amd_arg(selector, branch, 0);
-    if (mask.high != mask.low + 1)
-        mask = sw_amd_alu1(writer, SW_S_MOV_B64, mask);
+    if (mask.high ? mask.high != mask.low + 1
+                  : sw_virtual_of(writer->machine, mask.low)->kind == SW_IMMEDIATE)
+        mask = sw_amd_copy_mask(writer, mask);
     writer->machine->blocks.items[writer->block].condition = mask.low;
 }
 
@@ -191,12 +197,8 @@ static void select_end(sw_amd_selector *selector, const sw_step *step)
         select_branch(selector, step, end);
     if (end->op == SW_OP_RETURN && end->arg_count > 0)
         sw_amd_select_return(selector, end);
-    if (end->op == SW_OP_TRAP) {
-        sw_amd_inst trap = sw_amd_blank(SW_S_TRAP);
-        trap.immediate =
-            end->immediate == SW_TRAP_STACK_OVERFLOW ? SW_AMD_TRAP_OUT_OF_STACK : SW_AMD_TRAP_ABORT;
-        sw_amd_write_fixed(writer, trap, 0);
-    }
+    if (end->op == SW_OP_TRAP)
+        sw_amd_select_trap(writer, end);
 }
 
 void sw_amd_select(sw_amd_selector *selector)

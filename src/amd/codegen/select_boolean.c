@@ -43,7 +43,7 @@ void sw_amd_set_scc(sw_amd_selector *selector, sw_value condition, unsigned trai
     for (unsigned i = 0; opcode && i < 2; i++)
         sources[i] = sw_amd_arg(selector, compare, i);
     sw_amd_draft draft;
-    sw_amd_begin(&draft, opcode ? opcode : SW_S_AND_B64);
+    sw_amd_begin(&draft, opcode ? opcode : sw_amd_for_masks(selector->writer->target, SW_S_AND_B64));
     draft.traits = (uint8_t)traits;
     sw_amd_finish_alu(selector->writer, &draft, sources, NULL);
 }
@@ -56,8 +56,7 @@ sw_amd_value sw_amd_select_compare(sw_amd_selector *selector, sw_value value, sw
         sw_amd_refuse(selector, value);
     if (scalar_compare(selector, inst)) {
         sw_amd_set_scc(selector, value, 0);
-        return sw_amd_alu2(writer, SW_S_CSELECT_B64, sw_amd_wide_number(writer, UINT64_MAX),
-                           sw_amd_wide_number(writer, 0));
+        return sw_amd_mask_from_scc(writer);
     }
     return sw_amd_alu2(writer, vector_compare(inst, type), sw_amd_float_source(selector, inst->few_args[0]),
                        sw_amd_float_source(selector, inst->few_args[1]));
@@ -81,11 +80,11 @@ sw_amd_value sw_amd_select_logic(sw_amd_selector *selector, sw_value value, sw_i
     for (unsigned side = 0; side < 2; side++) {
         sw_value opposite = negation_of(selector, inst->few_args[side]);
         if (opposite)
-            return sw_amd_alu2(selector->writer, opcodes[inst->op - SW_OP_AND][1],
-                               sw_amd_arg(selector, inst, !side), sw_amd_value_of(selector, opposite));
+            return sw_amd_mask_alu(selector->writer, opcodes[inst->op - SW_OP_AND][1],
+                                   sw_amd_arg(selector, inst, !side), sw_amd_value_of(selector, opposite));
     }
-    return sw_amd_alu2(selector->writer, opcodes[inst->op - SW_OP_AND][0], sw_amd_arg(selector, inst, 0),
-                       sw_amd_arg(selector, inst, 1));
+    return sw_amd_mask_alu(selector->writer, opcodes[inst->op - SW_OP_AND][0], sw_amd_arg(selector, inst, 0),
+                           sw_amd_arg(selector, inst, 1));
 }
 
 static sw_virtual choose_word(sw_amd_writer *writer, sw_amd_value mask, sw_virtual if_true,
@@ -122,8 +121,9 @@ sw_amd_value sw_amd_select_choice(sw_amd_selector *selector, sw_value value, sw_
     sw_amd_value if_true = sw_amd_arg(selector, inst, 1), if_false = sw_amd_arg(selector, inst, 2);
     if (inst->type == SW_TYPE_I1 && !sw_amd_is_uniform(selector, condition)) {
         sw_amd_value mask = sw_amd_value_of(selector, condition),
-                     taken = sw_amd_alu2(writer, SW_S_AND_B64, if_true, mask);
-        return sw_amd_alu2(writer, SW_S_OR_B64, taken, sw_amd_alu2(writer, SW_S_ANDN2_B64, if_false, mask));
+                     taken = sw_amd_mask_alu(writer, SW_S_AND_B64, if_true, mask);
+        return sw_amd_mask_alu(writer, SW_S_OR_B64, taken,
+                               sw_amd_mask_alu(writer, SW_S_ANDN2_B64, if_false, mask));
     }
     (void)value;
     return sw_amd_choose(selector, condition, if_true, if_false);

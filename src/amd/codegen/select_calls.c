@@ -1,7 +1,7 @@
 /* select_calls.c - passing arguments and results, as words in vector registers and then on the stack. */
 #include "amd/codegen/selector.h"
 
-enum { LARGEST_OFFSET = 4092 };
+#include "amd/codegen/memory_rules.h"
 
 static unsigned words_of(sw_type type)
 {
@@ -18,7 +18,8 @@ static void fix(sw_operand *group, sw_amd_input input)
 static void begin_stack_access(sw_amd_writer *writer, sw_amd_draft *draft, sw_amd_opcode opcode,
                                sw_amd_value stack, uint32_t word)
 {
-    uint32_t offset = 4 * (word - SW_AMD_WORDS_IN_REGISTERS), near = SW_MIN(offset, LARGEST_OFFSET);
+    uint32_t offset = 4 * (word - SW_AMD_WORDS_IN_REGISTERS),
+             near = SW_MIN(offset, sw_amd_scratch_reach(writer->target) - 4);
     sw_amd_begin(draft, opcode);
     draft->traits = SW_HAS_EFFECT;
     draft->writes = SW_PRIVATE_MEMORY;
@@ -31,10 +32,7 @@ static sw_virtual load_word(sw_amd_writer *writer, sw_amd_value stack, uint32_t 
 {
     sw_amd_draft draft;
     begin_stack_access(writer, &draft, SW_SCRATCH_LOAD_DWORD, stack, word);
-    sw_virtual loaded = sw_new_virtuals(writer->machine, SW_BANK_VECTOR, 1);
-    sw_amd_define(writer, &draft, 0, loaded, 1);
-    sw_amd_finish(writer, &draft);
-    return loaded;
+    return sw_amd_finish_with_result(writer, &draft, SW_BANK_VECTOR, 1).low;
 }
 
 static void send_word(sw_amd_writer *writer, sw_amd_draft *sender, sw_amd_value stack, uint32_t word,

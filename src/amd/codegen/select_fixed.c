@@ -53,16 +53,13 @@ sw_amd_value sw_amd_symbol_address(sw_amd_writer *writer, uint32_t symbol)
     sw_amd_draft draft;
     sw_amd_begin(&draft, SW_P_SYMBOL_ADDRESS);
     draft.native.literal = symbol;
-    sw_virtual first = sw_new_virtuals(writer->machine, SW_BANK_SCALAR, 2);
-    sw_amd_define(writer, &draft, 0, first, 2);
-    sw_amd_finish(writer, &draft);
-    return sw_amd_pair(first, first + 1);
+    return sw_amd_finish_with_result(writer, &draft, SW_BANK_SCALAR, 2);
 }
 
 static sw_amd_value select_constant(sw_amd_writer *writer, sw_type type, uint64_t bits)
 {
     if (type == SW_TYPE_I1)
-        return sw_amd_wide_number(writer, bits ? UINT64_MAX : 0);
+        return sw_amd_every_lane(writer, bits != 0);
     if (sw_type_bits(type) == 64)
         return sw_amd_wide_number(writer, bits);
     /* The upper bits of a narrow value are free, and its sign makes small negative numbers inline constants.
@@ -75,8 +72,7 @@ static sw_amd_value test_depth(sw_amd_writer *writer, sw_amd_frame *frame)
 {
     sw_amd_value pointer = sw_amd_input_value(writer, frame, SW_AMD_INPUT_SAVE_POINTER);
     sw_amd_alu2(writer, SW_S_CMP_GT_U32, pointer, sw_amd_input_value(writer, frame, SW_AMD_INPUT_SAVE_LIMIT));
-    return sw_amd_alu2(writer, SW_S_CSELECT_B64, sw_amd_wide_number(writer, UINT64_MAX),
-                       sw_amd_wide_number(writer, 0));
+    return sw_amd_mask_from_scc(writer);
 }
 
 static sw_amd_value count_lower_lanes(sw_amd_selector *selector)
@@ -84,9 +80,8 @@ static sw_amd_value count_lower_lanes(sw_amd_selector *selector)
     sw_amd_writer *writer = selector->writer;
     sw_amd_value all = sw_amd_number(writer, UINT32_MAX);
     sw_amd_value count = sw_amd_alu2(writer, SW_V_MBCNT_LO_U32_B32, all, sw_amd_number(writer, 0));
-    return selector->symbols->object->target->wave_size == 32
-               ? count
-               : sw_amd_alu2(writer, SW_V_MBCNT_HI_U32_B32, all, count);
+    return selector->writer->target->wave_size == 32 ? count
+                                                     : sw_amd_alu2(writer, SW_V_MBCNT_HI_U32_B32, all, count);
 }
 
 static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, const workgroup_layout *layout)
@@ -108,7 +103,7 @@ static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, c
                                            sw_amd_symbol_of_global(selector->symbols, inst->immediate));
     case SW_OP_FUNCTION_ADDRESS:
         return sw_amd_symbol_address(writer, sw_amd_symbol_of_function(selector->symbols, inst->immediate));
-    case SW_OP_SUBGROUP_SIZE: return sw_amd_number(writer, selector->symbols->object->target->wave_size);
+    case SW_OP_SUBGROUP_SIZE: return sw_amd_number(writer, selector->writer->target->wave_size);
     case SW_OP_SUBGROUP_LANE: return count_lower_lanes(selector);
     case SW_OP_CALLS_TOO_DEEP: return test_depth(writer, selector->frame);
     case SW_OP_APERTURE: {
@@ -118,6 +113,15 @@ static sw_amd_value select_floating(sw_amd_selector *selector, sw_value value, c
     }
     default: sw_amd_refuse(selector, value);
     }
+}
+
+static uint8_t count_work_item_ids(const sw_amd_frame *frame, const sw_ids *values)
+{
+    uint32_t axes = 1 | (frame->called.inputs >> SW_AMD_INPUT_LOCAL_ID & 7);
+    SW_EACH (value, values)
+        if (sw_op_of(frame->function, *value) == SW_OP_LOCAL_ID)
+            axes |= 1U << sw_inst_of(frame->function, *value)->immediate;
+    return (uint8_t)sw_bit_length(axes);
 }
 
 void sw_amd_select_fixed_values(sw_amd_selector *selector)
@@ -138,6 +142,8 @@ void sw_amd_select_fixed_values(sw_amd_selector *selector)
     frame->called.is_unbounded |= function->frame.grows;
     frame->private_limit = function->frame.bytes + frame->called.data_bytes +
                            (frame->called.is_unbounded ? frame->callees->stack_bytes : 0);
+    if (function->is_kernel && selector->writer->target->features & SW_AMD_PACKED_IDS)
+        frame->packed_ids = count_work_item_ids(frame, &values);
     workgroup_layout layout = lay_out_workgroup_memory(selector, &values);
     sw_amd_select_parameters(selector, parameters);
     SW_EACH (value, &values)

@@ -138,14 +138,6 @@ static sw_amd_value select_extension(sw_amd_selector *selector, sw_inst *inst)
                                     : sw_amd_immediate(writer, 0));
 }
 
-static sw_amd_value join_halfwords(sw_amd_writer *writer, sw_amd_value low, sw_amd_value high)
-{
-    enum { LOW_HALVES = 0x05040100 }; /* v_perm_b32's selectors, a byte for each */
-    if (sw_amd_is_scalar(writer, low) && sw_amd_is_scalar(writer, high))
-        return sw_amd_alu2(writer, SW_S_PACK_LL_B32_B16, low, high);
-    return sw_amd_alu3(writer, SW_V_PERM_B32, high, low, sw_amd_number(writer, LOW_HALVES));
-}
-
 sw_amd_value sw_amd_select_resize(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_amd_value a = sw_amd_arg(selector, inst, 0);
@@ -158,6 +150,6 @@ sw_amd_value sw_amd_select_resize(sw_amd_selector *selector, sw_value value, sw_
     if (inst->op == SW_OP_JOIN && inst->type == SW_TYPE_I64)
         return sw_amd_pair(a.low, sw_amd_arg(selector, inst, 1).low);
     if (inst->op == SW_OP_JOIN && inst->type == SW_TYPE_I32)
-        return join_halfwords(selector->writer, a, sw_amd_arg(selector, inst, 1));
+        return sw_amd_join_halfwords(selector, inst->few_args[0], inst->few_args[1]);
     sw_amd_refuse(selector, value);
 }

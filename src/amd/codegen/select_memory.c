@@ -1,6 +1,6 @@
-/* select_memory.c - loads, stores, atomics, and the waits and cache controls of LLVM's memory model for GFX9.
- */
+/* select_memory.c - loads, stores and atomics. */
 #include "amd/codegen/address.h"
+#include "amd/codegen/memory_model.h"
 #include "amd/codegen/memory_rules.h"
 
 enum family { FLAT, GLOBAL, SCRATCH, DS, FAMILY_COUNT };
@@ -70,36 +70,8 @@ static sw_space space_of(const sw_amd_selector *selector, sw_inst *inst)
     return sw_pointer_space(sw_type_of(selector->function, sw_arg_slots(inst)[0]));
 }
 
-/* With neither counter it makes no code, but accesses still may not pass it. */
-static void wait_for(sw_amd_writer *writer, bool vector_memory, bool other_memory)
-{
-    sw_amd_inst wait = sw_amd_blank(SW_S_WAITCNT);
-    wait.immediate = sw_amd_pack_wait(sw_amd_target_at(0),
-                                      (sw_amd_wait){vector_memory ? 0 : SW_AMD_MAX_VMCNT, SW_AMD_MAX_EXPCNT,
-                                                    other_memory ? 0 : SW_AMD_MAX_LGKMCNT});
-    sw_amd_write_fixed(writer, wait, 0);
-}
-
-/* A workgroup's waves share one in-order vector cache, so only its own memory needs waiting for. */
-static void order_at(sw_amd_writer *writer, sw_scope scope, bool acquires)
-{
-    wait_for(writer, scope >= SW_SCOPE_DEVICE, scope >= SW_SCOPE_WORKGROUP);
-    if (acquires && scope >= SW_SCOPE_DEVICE)
-        sw_amd_write_fixed(writer, sw_amd_blank(SW_BUFFER_WBINVL1_VOL), 0);
-}
-
-static void select_barrier(sw_amd_selector *selector, sw_scope scope)
-{
-    const sw_function *function = selector->function;
-    bool is_one_wave = function->is_kernel && function->signature.max_workgroup_size > 0 &&
-                       function->signature.max_workgroup_size <= selector->symbols->object->target->wave_size;
-    bool has_other_waves = scope >= SW_SCOPE_WORKGROUP && !is_one_wave;
-    wait_for(selector->writer, has_other_waves, has_other_waves);
-    if (has_other_waves)
-        sw_amd_write_fixed(selector->writer, sw_amd_blank(SW_S_BARRIER), 0);
-}
-
-static void describe_access(sw_amd_draft *draft, sw_amd_opcode opcode, const sw_inst *inst, sw_space space)
+static void describe_access(const sw_amd_selector *selector, sw_amd_draft *draft, sw_amd_opcode opcode,
+                            const sw_inst *inst, sw_space space)
 {
     sw_amd_begin(draft, opcode);
     if (sw_has_effect(inst)) {
@@ -110,18 +82,13 @@ static void describe_access(sw_amd_draft *draft, sw_amd_opcode opcode, const sw_
         draft->reads = spaces[space].memory;
         draft->queue = spaces[space].queue;
     }
-    bool is_plain = inst->op == SW_OP_LOAD || inst->op == SW_OP_STORE;
-    bool must_miss =
-        inst->flags & SW_VOLATILE || (inst->access.ordering && inst->access.scope >= SW_SCOPE_DEVICE);
-    if (space != SW_SPACE_WORKGROUP && is_plain && inst->flags & SW_STREAMING)
-        draft->native.flags = SW_AMD_GLC | SW_AMD_SLC;
-    if (space != SW_SPACE_WORKGROUP && inst->op == SW_OP_LOAD && must_miss)
-        draft->native.flags = SW_AMD_GLC;
+    if (space != SW_SPACE_WORKGROUP && inst->op <= SW_OP_STORE)
+        draft->native.flags = sw_amd_cache_policy(selector, inst);
 }
 
-static sw_amd_offsets offsets_in(sw_space space)
+static sw_amd_offsets offsets_in(const sw_amd_selector *selector, sw_space space)
 {
-    const sw_access_rules *rules = &sw_gfx9_memory_rules.spaces[space];
+    const sw_access_rules *rules = &sw_amd_memory_rules(selector->writer->target)->spaces[space];
     return (sw_amd_offsets){rules->least_offset, rules->greatest_offset, 1};
 }
 
@@ -147,7 +114,7 @@ static void address_access(sw_amd_selector *selector, sw_amd_draft *draft, sw_in
     int32_t element = (int32_t)bytes / 2;
     bool is_pair = sw_amd_info_of(&draft->native)->traits & SW_AMD_PAIR;
     sw_amd_offsets offsets =
-        is_pair ? (sw_amd_offsets){0, (UINT8_MAX - 1) * element, element} : offsets_in(space);
+        is_pair ? (sw_amd_offsets){0, (UINT8_MAX - 1) * element, element} : offsets_in(selector, space);
     sw_amd_address address = sw_amd_vector_address(selector, sw_arg_slots(inst)[0], offsets);
     if (is_pair)
         address.offset = address.offset / element | (address.offset / element + 1) << 8;
@@ -182,29 +149,26 @@ static sw_virtual load_scalars(sw_amd_selector *selector, sw_inst *inst, unsigne
     sw_amd_writer *writer = selector->writer;
     sw_amd_address address = sw_amd_scalar_address(selector, inst->few_args[0]);
     sw_amd_draft draft;
-    describe_access(&draft, opcodes[sw_trailing_zeros(dwords)], inst, space_of(selector, inst));
+    describe_access(selector, &draft, opcodes[sw_trailing_zeros(dwords)], inst, space_of(selector, inst));
     draft.queue = SCALAR_QUEUE;
     draft.native.flags = 0;
     draft.native.immediate = address.offset;
     sw_amd_use_value(writer, &draft, 0, SW_BANK_SCALAR, address.scalar);
     if (address.scalar_offset.low)
         sw_amd_use_value(writer, &draft, 2, SW_BANK_SCALAR, address.scalar_offset);
-    sw_virtual first = sw_new_virtuals(writer->machine, SW_BANK_SCALAR, dwords);
-    sw_amd_define(writer, &draft, 0, first, dwords);
-    sw_amd_finish(writer, &draft);
-    return first;
+    return sw_amd_finish_with_result(writer, &draft, SW_BANK_SCALAR, dwords).low;
 }
 
 /* One that was made wide for the scalar unit, but whose address is not there after all. */
 static void load_in_pieces(sw_amd_selector *selector, sw_inst *inst, sw_virtual first, unsigned dwords)
 {
     sw_space space = space_of(selector, inst);
-    sw_amd_offsets offsets = offsets_in(space);
+    sw_amd_offsets offsets = offsets_in(selector, space);
     offsets.greatest -= SW_WIDEST_UNIFORM_LOAD;
     sw_amd_address address = sw_amd_vector_address(selector, inst->few_args[0], offsets);
     for (unsigned done = 0; done < dwords; done += MOST_DWORDS, address.offset += 4 * MOST_DWORDS) {
         sw_amd_draft draft;
-        describe_access(&draft, loads[FOUR_DWORDS][spaces[space].family], inst, space);
+        describe_access(selector, &draft, loads[FOUR_DWORDS][spaces[space].family], inst, space);
         use_address(selector->writer, &draft, address);
         sw_amd_define(selector->writer, &draft, 0, first + done, MOST_DWORDS);
         sw_amd_finish(selector->writer, &draft);
@@ -226,7 +190,7 @@ static sw_virtual load_vectors(sw_amd_selector *selector, sw_value value, sw_ins
     if (needs_two_elements(inst, space, bytes))
         opcode = bytes == 8 ? SW_DS_READ2_B32 : SW_DS_READ2_B64;
     sw_amd_draft draft;
-    describe_access(&draft, opcode, inst, space);
+    describe_access(selector, &draft, opcode, inst, space);
     address_access(selector, &draft, inst, bytes);
     sw_amd_define(selector->writer, &draft, 0, first, dwords);
     sw_amd_finish(selector->writer, &draft);
@@ -263,7 +227,8 @@ static void select_store(sw_amd_selector *selector, sw_inst *inst)
     bool is_pair = needs_two_elements(inst, space, bytes);
     sw_amd_opcode pair = bytes == 8 ? SW_DS_WRITE2_B32 : SW_DS_WRITE2_B64;
     sw_amd_draft draft;
-    describe_access(&draft, is_pair ? pair : stores[width_of(bytes)][spaces[space].family], inst, space);
+    describe_access(selector, &draft, is_pair ? pair : stores[width_of(bytes)][spaces[space].family], inst,
+                    space);
     address_access(selector, &draft, inst, bytes);
     sw_amd_use(selector->writer, &draft, 1, SW_BANK_VECTOR, parts, is_pair ? count / 2 : count);
     if (is_pair)
@@ -289,7 +254,7 @@ static sw_amd_value select_atomic(sw_amd_selector *selector, sw_value value, sw_
     if (!opcode)
         sw_amd_refuse(selector, value);
     sw_amd_draft draft;
-    describe_access(&draft, opcode, inst, space);
+    describe_access(selector, &draft, opcode, inst, space);
     address_access(selector, &draft, inst, 0);
     if (space == SW_SPACE_WORKGROUP) {
         for (unsigned i = 1; i < inst->arg_count; i++)
@@ -308,14 +273,14 @@ static sw_amd_value select_atomic(sw_amd_selector *selector, sw_value value, sw_
     if (returns)
         sw_amd_define(writer, &draft, 0, first, dwords);
     sw_amd_finish(writer, &draft);
-    return sw_amd_pair(first, dwords == 2 ? first + 1 : 0);
+    return sw_amd_starting_at(first, dwords);
 }
 
 static sw_amd_value select_access(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_access access = inst->access;
     if (access.ordering & SW_RELEASE)
-        order_at(selector->writer, access.scope, false);
+        sw_amd_write_fence(selector, access.scope, SW_RELEASE);
     sw_amd_value result = SW_AMD_NO_VALUE;
     if (inst->op == SW_OP_LOAD)
         result = select_load(selector, value, inst);
@@ -324,21 +289,18 @@ static sw_amd_value select_access(sw_amd_selector *selector, sw_value value, sw_
     else
         result = select_atomic(selector, value, inst);
     if (access.ordering & SW_ACQUIRE && inst->op != SW_OP_STORE)
-        order_at(selector->writer, access.scope, true);
+        sw_amd_write_fence(selector, access.scope, SW_ACQUIRE);
     else if (inst->flags & SW_VOLATILE && inst->op <= SW_OP_STORE &&
              space_of(selector, inst) != SW_SPACE_WORKGROUP)
-        wait_for(selector->writer, true, false);
+        sw_amd_finish_volatile(selector->writer, inst);
     return result;
 }
 
 sw_amd_value sw_amd_select_memory(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     switch (inst->op) {
-
-    case SW_OP_FENCE:
-        order_at(selector->writer, inst->access.scope, inst->access.ordering & SW_ACQUIRE);
-        break;
-    case SW_OP_BARRIER: select_barrier(selector, inst->access.scope); break;
+    case SW_OP_FENCE: sw_amd_write_fence(selector, inst->access.scope, inst->access.ordering); break;
+    case SW_OP_BARRIER: sw_amd_write_barrier(selector, inst->access.scope); break;
     case SW_OP_ALLOCATE:
     case SW_OP_COPY_MEMORY:
     case SW_OP_FILL_MEMORY: sw_amd_refuse(selector, value);

@@ -69,7 +69,8 @@ static inline sw_inst *sw_amd_look_into(const sw_amd_selector *selector, sw_valu
 typedef sw_amd_value sw_amd_select_function(sw_amd_selector *selector, sw_value value, sw_inst *inst);
 sw_amd_select_function sw_amd_select_integer, sw_amd_select_wide, sw_amd_select_resize, sw_amd_select_float,
     sw_amd_select_conversion, sw_amd_select_logic, sw_amd_select_compare, sw_amd_select_choice,
-    sw_amd_select_memory, sw_amd_select_lanes, sw_amd_select_call;
+    sw_amd_select_memory, sw_amd_select_lanes, sw_amd_select_call, sw_amd_select_time, sw_amd_select_dot,
+    sw_amd_select_matrix_product;
 
 /* select_fixed.c: everything that is the same throughout the function, at the top of the entry block. */
 void sw_amd_select_fixed_values(sw_amd_selector *selector);
@@ -79,6 +80,9 @@ sw_amd_value sw_amd_symbol_address(sw_amd_writer *writer, uint32_t symbol);
 void sw_amd_select_parameters(sw_amd_selector *selector, const sw_value *parameters);
 void sw_amd_select_return(sw_amd_selector *selector, sw_inst *inst);
 
+/* select_system.c */
+void sw_amd_select_trap(sw_amd_writer *writer, const sw_inst *inst);
+
 /* select_integer.c */
 sw_amd_value sw_amd_add(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);
 sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a,
@@ -87,6 +91,9 @@ sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a,
 /* select_memory.c: a narrow load fills its register with its sign if that is all it is for, else with zeros.
  */
 bool sw_amd_loads_with_sign(const sw_amd_selector *selector, sw_value load);
+
+/* select_packed.c */
+sw_amd_value sw_amd_join_halfwords(sw_amd_selector *selector, sw_value low, sw_value high);
 
 /* select_wide.c */
 sw_amd_value sw_amd_add_wide(sw_amd_writer *writer, sw_amd_value a, sw_amd_value b);

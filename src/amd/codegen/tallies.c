@@ -40,16 +40,16 @@ static sw_amd_tallies with_tally(sw_amd_writer *writer, sw_amd_tallies old, sw_a
 sw_amd_value sw_amd_read_tally(sw_amd_writer *writer, sw_amd_tallies tallies, uint32_t step, uint32_t index)
 {
     const sw_amd_tally *tally = find(tallies, sw_pair_key(step, index));
-    return tally ? tally->lanes : sw_amd_wide_number(writer, 0);
+    return tally ? tally->lanes : sw_amd_every_lane(writer, false);
 }
 
 sw_amd_tallies sw_amd_add_to_tally(sw_amd_writer *writer, sw_amd_tallies tallies, sw_amd_tally gain)
 {
     const sw_amd_tally *old = find(tallies, key_of(&gain));
     if (old)
-        gain.lanes = sw_amd_alu2(writer, SW_S_OR_B64, old->lanes, gain.lanes);
+        gain.lanes = sw_amd_mask_alu(writer, SW_S_OR_B64, old->lanes, gain.lanes);
     else if (gain.lanes.code)
-        gain.lanes = sw_amd_alu1(writer, SW_S_MOV_B64, gain.lanes);
+        gain.lanes = sw_amd_copy_mask(writer, gain.lanes);
     return with_tally(writer, tallies, gain);
 }
 
@@ -64,18 +64,19 @@ static sw_amd_value add_phis(sw_amd_writer *writer, const sw_amd_tally *tally, c
                              uint32_t count, uint32_t room)
 {
     sw_machine *machine = writer->machine;
-    sw_virtual first = sw_new_virtuals(machine, SW_BANK_SCALAR, 2);
-    sw_virtual *inputs = SW_NEW(machine->arena, sw_virtual, 2 * (size_t)room);
+    uint32_t size = machine->mask_size;
+    sw_virtual first = sw_new_virtuals(machine, SW_BANK_SCALAR, size);
+    sw_virtual *inputs = SW_NEW(machine->arena, sw_virtual, size * (size_t)room);
     for (uint32_t i = 0; i < count; i++) {
         sw_amd_value lanes = sw_amd_read_tally(writer, incoming[i], tally->step, tally->index);
         inputs[i] = lanes.low;
-        inputs[room + i] = lanes.high;
+        if (size == 2)
+            inputs[room + i] = lanes.high;
     }
-    SW_PUSH(machine->arena, &machine->blocks.items[writer->block].phis,
-            (sw_machine_phi){.value = first, .inputs = inputs});
-    SW_PUSH(machine->arena, &machine->blocks.items[writer->block].phis,
-            (sw_machine_phi){.value = first + 1, .inputs = inputs + room});
-    return sw_amd_pair(first, first + 1);
+    for (uint32_t part = 0; part < size; part++)
+        SW_PUSH(machine->arena, &machine->blocks.items[writer->block].phis,
+                (sw_machine_phi){.value = first + part, .inputs = inputs + (size_t)part * room});
+    return sw_amd_starting_at(first, size);
 }
 
 static bool all_agree(const sw_amd_tally *tally, const sw_amd_tallies *incoming, uint32_t count)

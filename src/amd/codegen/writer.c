@@ -26,6 +26,24 @@ sw_virtual sw_amd_immediate(sw_amd_writer *writer, uint32_t bits)
     return immediate_in(writer, SW_BANK_SCALAR, bits);
 }
 
+sw_amd_opcode sw_amd_for_masks(const sw_amd_target *target, sw_amd_opcode opcode)
+{
+    switch (target->wave_size == 32 ? opcode : SW_AMD_NO_OPCODE) {
+    case SW_S_MOV_B64: return SW_S_MOV_B32;
+    case SW_S_CSELECT_B64: return SW_S_CSELECT_B32;
+    case SW_S_AND_B64: return SW_S_AND_B32;
+    case SW_S_ANDN2_B64: return SW_S_ANDN2_B32;
+    case SW_S_OR_B64: return SW_S_OR_B32;
+    case SW_S_ORN2_B64: return SW_S_ORN2_B32;
+    case SW_S_XOR_B64: return SW_S_XOR_B32;
+    case SW_S_XNOR_B64: return SW_S_XNOR_B32;
+    case SW_S_AND_SAVEEXEC_B64: return SW_S_AND_SAVEEXEC_B32;
+    case SW_S_ANDN1_SAVEEXEC_B64: return SW_S_ANDN1_SAVEEXEC_B32;
+    case SW_S_OR_SAVEEXEC_B64: return SW_S_OR_SAVEEXEC_B32;
+    default: return opcode;
+    }
+}
+
 bool sw_amd_is_number(const sw_amd_writer *writer, sw_amd_value value, uint64_t *bits)
 {
     const sw_virtual_data *low = sw_virtual_of(writer->machine, value.low),
@@ -139,6 +157,15 @@ void sw_amd_finish(sw_amd_writer *writer, const sw_amd_draft *draft)
     for (unsigned i = 0; i < draft->use_count; i++)
         inst->operands[draft->definition_count + i] = draft->uses[i];
     SW_PUSH(machine->arena, &machine->blocks.items[writer->block].insts, inst);
+}
+
+sw_amd_value sw_amd_finish_with_result(sw_amd_writer *writer, sw_amd_draft *draft, sw_bank bank,
+                                       unsigned count)
+{
+    sw_virtual first = sw_new_virtuals(writer->machine, bank, count);
+    sw_amd_define(writer, draft, 0, first, count);
+    sw_amd_finish(writer, draft);
+    return sw_amd_starting_at(first, count);
 }
 
 void sw_amd_write_fixed(sw_amd_writer *writer, sw_amd_inst native, unsigned traits)

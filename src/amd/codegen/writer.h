@@ -6,8 +6,8 @@
 #include "base/map.h"
 #include "machine/machine.h"
 
-/* Up to 64 bits. Each half may be in either bank, or a scalar immediate. A boolean is a lane mask, whose bits
- * mean nothing in lanes that are not active. */
+/* Up to 64 bits. Each half may be in either bank, or a scalar immediate. A boolean is a lane mask, as wide as
+ * the wave, whose bits mean nothing in lanes that are not active. */
 typedef struct sw_amd_value {
     sw_virtual low, high;
     uint16_t code; /* instead, when not 0: a named register such as EXEC */
@@ -27,7 +27,14 @@ static inline sw_amd_value sw_amd_pair(sw_virtual low, sw_virtual high)
     return (sw_amd_value){.low = low, .high = high};
 }
 
+/* One virtual, or two with consecutive numbers. */
+static inline sw_amd_value sw_amd_starting_at(sw_virtual first, unsigned count)
+{
+    return sw_amd_pair(first, count == 2 ? first + 1 : 0);
+}
+
 typedef struct sw_amd_writer {
+    const sw_amd_target *target;
     sw_machine *machine;
     uint32_t block;
     /* Inside a loop: the block before the outermost one, plus one, where its constants are set up. */
@@ -47,6 +54,16 @@ static inline sw_amd_value sw_amd_wide_number(sw_amd_writer *writer, uint64_t bi
     sw_virtual low = sw_amd_immediate(writer, (uint32_t)bits);
     return sw_amd_pair(low, sw_amd_immediate(writer, (uint32_t)(bits >> 32)));
 }
+
+/* A mask of all lanes, or of none. */
+static inline sw_amd_value sw_amd_every_lane(sw_amd_writer *writer, bool is_set)
+{
+    sw_virtual part = sw_amd_immediate(writer, is_set ? UINT32_MAX : 0);
+    return sw_amd_pair(part, writer->machine->mask_size == 2 ? part : 0);
+}
+
+/* Takes a scalar opcode for 64 bits, and gives the one that suits the target's lane masks. */
+sw_amd_opcode sw_amd_for_masks(const sw_amd_target *target, sw_amd_opcode opcode);
 
 bool sw_amd_is_number(const sw_amd_writer *writer, sw_amd_value value, uint64_t *bits);
 
@@ -85,6 +102,10 @@ sw_operand *sw_amd_define(sw_amd_writer *writer, sw_amd_draft *draft, unsigned s
                           unsigned count);
 void sw_amd_finish(sw_amd_writer *writer, const sw_amd_draft *draft);
 
+/* Finishes a draft with a new result of `count` dwords, and gives the first two. */
+sw_amd_value sw_amd_finish_with_result(sw_amd_writer *writer, sw_amd_draft *draft, sw_bank bank,
+                                       unsigned count);
+
 /* An instruction on physical registers only, which stays where it is put. */
 void sw_amd_write_fixed(sw_amd_writer *writer, sw_amd_inst native, unsigned traits);
 
@@ -97,6 +118,21 @@ sw_amd_value sw_amd_alu1(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_val
 sw_amd_value sw_amd_alu2(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b);
 sw_amd_value sw_amd_alu3(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b,
                          sw_amd_value c);
+
+/* As sw_amd_alu2, with the opcode that sw_amd_for_masks gives. */
+sw_amd_value sw_amd_mask_alu(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b);
+
+static inline sw_amd_value sw_amd_copy_mask(sw_amd_writer *writer, sw_amd_value mask)
+{
+    return sw_amd_mask_alu(writer, SW_S_MOV_B64, mask, SW_AMD_NO_VALUE);
+}
+
+/* All lanes if SCC is set, and otherwise none. */
+static inline sw_amd_value sw_amd_mask_from_scc(sw_amd_writer *writer)
+{
+    sw_amd_value all = sw_amd_every_lane(writer, true);
+    return sw_amd_mask_alu(writer, SW_S_CSELECT_B64, all, sw_amd_every_lane(writer, false));
+}
 
 /* Can one vector instruction read these three dwords without a copy? */
 bool sw_amd_fit_constant_bus(const sw_amd_writer *writer, sw_amd_value a, sw_amd_value b, sw_amd_value c);

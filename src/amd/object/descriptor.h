@@ -24,6 +24,8 @@ typedef enum sw_amd_descriptor_field {
     SW_AMD_KD_DX10_CLAMP = SW_AMD_FIELD(48, 21, 1),
     SW_AMD_KD_IEEE_MODE = SW_AMD_FIELD(48, 23, 1),
     SW_AMD_KD_FP16_OVERFLOW = SW_AMD_FIELD(48, 26, 1),
+    SW_AMD_KD_WGP_MODE = SW_AMD_FIELD(48, 29, 1),
+    SW_AMD_KD_MEM_ORDERED = SW_AMD_FIELD(48, 30, 1), /* loads count in order; this and the last are RDNA's */
 
     /* COMPUTE_PGM_RSRC2 */
     SW_AMD_KD_WAVE_OFFSET = SW_AMD_FIELD(52, 0, 1),

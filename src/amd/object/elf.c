@@ -7,7 +7,14 @@
 
 enum { HEADER_BYTES = 64, SEGMENT_BYTES = 56, SECTION_BYTES = 64, SYMBOL_BYTES = 24, RELOCATION_BYTES = 24 };
 enum { DYNAMIC_BYTES = 16, PAGE = 4096, SEGMENT_COUNT = 6 };
-enum { OSABI_HSA = 64, ABI_VERSION_5 = 3, ET_DYN = 3, EM_AMDGPU = 224, XNACK_OFF = 0x200 };
+enum {
+    OSABI_HSA = 64,
+    ABI_VERSION_5 = 3,
+    ET_DYN = 3,
+    EM_AMDGPU = 224,
+    XNACK_OFF = 0x200,
+    SRAM_ECC_ANY = 0x400
+};
 enum { PT_LOAD = 1, PT_DYNAMIC = 2, PT_NOTE = 4, PT_PHDR = 6, PF_X = 1, PF_W = 2, PF_R = 4 };
 enum {
     SHT_PROGBITS = 1,
@@ -266,21 +273,23 @@ static void write_code(const linker *l, const definition *d, const sw_amd_code *
     }
 }
 
+static void fill_code(const linker *l, sw_amd_opcode opcode, uint64_t from, uint64_t to)
+{
+    uint32_t word = from < to ? sw_amd_filler(l->module->target, opcode) : 0;
+    for (uint64_t at = from; at < to; at += 4)
+        put(section_bytes(l, TEXT) + at, word, 4);
+}
+
 static void write_kernel(const linker *l, uint32_t index)
 {
     const sw_amd_kernel *kernel = &l->module->kernels.items[index];
     const definition *code = code_of(l, index), *descriptor = code + 1;
-    uint8_t *bytes = section_bytes(l, TEXT) + code->offset,
-            *fields = section_bytes(l, RODATA) + descriptor->offset;
+    uint8_t *fields = section_bytes(l, RODATA) + descriptor->offset;
     sw_amd_fill_descriptor(fields, l->module->target, kernel);
     sw_amd_descriptor_set(fields, SW_AMD_KD_ENTRY_OFFSET, address_of(l, code) - address_of(l, descriptor));
     write_code(l, code, &kernel->code);
-    if (index + 1 == l->module->kernels.count)
-        return;
-    uint32_t nop[SW_AMD_MAX_WORDS];
-    sw_amd_encode(l->module->target, &(sw_amd_inst){.opcode = SW_S_NOP}, nop);
-    for (uint32_t at = kernel->code.size; at % SW_AMD_ENTRY_ALIGNMENT; at += 4)
-        put(bytes + at, nop[0], 4);
+    if (index + 1 < l->module->kernels.count)
+        fill_code(l, SW_S_NOP, code->offset + code->size, code_of(l, index + 1)->offset);
 }
 
 static void write_contents(const linker *l)
@@ -342,6 +351,12 @@ static segment segment_of(const linker *l, uint32_t type, uint32_t flags, sectio
     return s;
 }
 
+static uint32_t flags_for(const sw_amd_target *target)
+{
+    return target->elf_machine | (target->features & SW_AMD_XNACK ? XNACK_OFF : 0U) |
+           (target->features & SW_AMD_SRAM_ECC ? SRAM_ECC_ANY : 0U);
+}
+
 static void write_headers(const linker *l, uint64_t section_headers)
 {
     static const uint8_t identity[16] = {0x7f, 'E', 'L', 'F', 2, 1, 1, OSABI_HSA, ABI_VERSION_5};
@@ -357,7 +372,7 @@ static void write_headers(const linker *l, uint64_t section_headers)
     memcpy(l->out->items, identity, sizeof identity);
     uint8_t *at = put(put(put(l->out->items + sizeof identity, ET_DYN, 2), EM_AMDGPU, 2), 1, 4);
     at = put(put(put(at, 0, 8), HEADER_BYTES, 8), section_headers, 8);
-    at = put(put(at, l->module->target->elf_machine | XNACK_OFF, 4), HEADER_BYTES, 2);
+    at = put(put(at, flags_for(l->module->target), 4), HEADER_BYTES, 2);
     at = put(put(at, SEGMENT_BYTES, 2), SEGMENT_COUNT, 2);
     at = put(put(put(at, SECTION_BYTES, 2), l->section_count, 2), l->sections[SHSTRTAB].index, 2);
     for (const segment *s = segments; s < segments + SEGMENT_COUNT; s++) {
@@ -393,6 +408,9 @@ void sw_amd_write_object(sw_buffer *out, const sw_amd_module *module)
     l.definition_count = module->symbols.count + 2 * module->kernels.count;
     l.definitions = SW_NEW_UNSET(&context->scratch, definition, (size_t)l.definition_count + 1);
     define_everything(&l);
+    uint64_t code_end = l.sections[TEXT].size, line = sw_amd_prefetch_line(module->target);
+    if (line)
+        define(&l, &(definition){0}, TEXT, SW_AMD_PREFETCHED_LINES * line, line);
 
     sw_append_zeros(out, HEADER_BYTES + SEGMENT_COUNT * SEGMENT_BYTES);
     write_note(&l);
@@ -401,6 +419,7 @@ void sw_amd_write_object(sw_buffer *out, const sw_amd_module *module)
 
     for (uint32_t i = 0; i < module->kernels.count; i++)
         write_kernel(&l, i);
+    fill_code(&l, SW_S_CODE_END, code_end, l.sections[TEXT].size);
     write_contents(&l);
     write_symbols(&l);
     write_dynamic(&l);

@@ -93,49 +93,78 @@ static void list_code(sw_buffer *out, const sw_amd_target *target, const sw_amd_
     }
 }
 
+/* clang-format off */
+enum { GFX9 = 1 << SW_AMD_GFX9, GFX10 = 1 << SW_AMD_GFX10, GFX11 = 1 << SW_AMD_GFX11, ALL = GFX9 | GFX10 | GFX11 };
+static const struct directive {
+    char name[48];
+    sw_amd_descriptor_field field;
+    uint8_t generations;
+    uint8_t bit; /* when the directive sets only this bit of the field */
+} directives[] = {
+    {"group_segment_fixed_size",         SW_AMD_KD_WORKGROUP_BYTES, ALL, 0},
+    {"private_segment_fixed_size",       SW_AMD_KD_PRIVATE_BYTES,   ALL, 0},
+    {"kernarg_size",                     SW_AMD_KD_ARGUMENT_BYTES,  ALL, 0},
+    {"user_sgpr_count",                  SW_AMD_KD_USER_SGPR_COUNT, GFX11, 0},
+    {"user_sgpr_private_segment_buffer", SW_AMD_KD_USER_SGPRS,      GFX9 | GFX10, SW_AMD_USER_PRIVATE_SEGMENT_BUFFER},
+    {"user_sgpr_dispatch_ptr",           SW_AMD_KD_USER_SGPRS,      ALL, SW_AMD_USER_DISPATCH_POINTER},
+    {"user_sgpr_queue_ptr",              SW_AMD_KD_USER_SGPRS,      ALL, SW_AMD_USER_QUEUE_POINTER},
+    {"user_sgpr_kernarg_segment_ptr",    SW_AMD_KD_USER_SGPRS,      ALL, SW_AMD_USER_KERNARG_POINTER},
+    {"user_sgpr_dispatch_id",            SW_AMD_KD_USER_SGPRS,      ALL, SW_AMD_USER_DISPATCH_ID},
+    {"user_sgpr_flat_scratch_init",      SW_AMD_KD_USER_SGPRS,      GFX9 | GFX10, SW_AMD_USER_FLAT_SCRATCH_INIT},
+    {"user_sgpr_private_segment_size",   SW_AMD_KD_USER_SGPRS,      ALL, SW_AMD_USER_PRIVATE_SEGMENT_SIZE},
+    {"wavefront_size32",                 SW_AMD_KD_WAVE32,          GFX10 | GFX11, 0},
+    {"uses_dynamic_stack",               SW_AMD_KD_DYNAMIC_STACK,   ALL, 0},
+    {"system_sgpr_private_segment_wavefront_offset", SW_AMD_KD_WAVE_OFFSET, GFX9 | GFX10, 0},
+    {"enable_private_segment",           SW_AMD_KD_WAVE_OFFSET,     GFX11, 0},
+    {"system_sgpr_workgroup_id_x",       SW_AMD_KD_WORKGROUP_IDS,   ALL, 1},
+    {"system_sgpr_workgroup_id_y",       SW_AMD_KD_WORKGROUP_IDS,   ALL, 2},
+    {"system_sgpr_workgroup_id_z",       SW_AMD_KD_WORKGROUP_IDS,   ALL, 4},
+    {"system_vgpr_workitem_id",          SW_AMD_KD_WORK_ITEM_IDS,   ALL, 0},
+    {"float_denorm_mode_32",             SW_AMD_KD_DENORMALS_32,    ALL, 0},
+    {"float_denorm_mode_16_64",          SW_AMD_KD_DENORMALS_16_64, ALL, 0},
+    {"dx10_clamp",                       SW_AMD_KD_DX10_CLAMP,      ALL, 0},
+    {"ieee_mode",                        SW_AMD_KD_IEEE_MODE,       ALL, 0},
+    {"workgroup_processor_mode",         SW_AMD_KD_WGP_MODE,        GFX10 | GFX11, 0},
+    {"memory_ordered",                   SW_AMD_KD_MEM_ORDERED,     GFX10 | GFX11, 0},
+};
+/* clang-format on */
+
 static void list_descriptor(sw_buffer *out, const sw_amd_target *target, const sw_amd_kernel *kernel,
                             const char *name)
 {
-    static const struct {
-        char name[48];
-        sw_amd_descriptor_field field;
-        uint8_t bit; /* when the directive sets only this bit of the field */
-    } directives[] = {
-        {"group_segment_fixed_size", SW_AMD_KD_WORKGROUP_BYTES, 0},
-        {"private_segment_fixed_size", SW_AMD_KD_PRIVATE_BYTES, 0},
-        {"kernarg_size", SW_AMD_KD_ARGUMENT_BYTES, 0},
-        {"user_sgpr_private_segment_buffer", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_PRIVATE_SEGMENT_BUFFER},
-        {"user_sgpr_dispatch_ptr", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_DISPATCH_POINTER},
-        {"user_sgpr_queue_ptr", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_QUEUE_POINTER},
-        {"user_sgpr_kernarg_segment_ptr", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_KERNARG_POINTER},
-        {"user_sgpr_dispatch_id", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_DISPATCH_ID},
-        {"user_sgpr_flat_scratch_init", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_FLAT_SCRATCH_INIT},
-        {"user_sgpr_private_segment_size", SW_AMD_KD_USER_SGPRS, SW_AMD_USER_PRIVATE_SEGMENT_SIZE},
-        {"uses_dynamic_stack", SW_AMD_KD_DYNAMIC_STACK, 0},
-        {"system_sgpr_private_segment_wavefront_offset", SW_AMD_KD_WAVE_OFFSET, 0},
-        {"system_sgpr_workgroup_id_x", SW_AMD_KD_WORKGROUP_IDS, 1},
-        {"system_sgpr_workgroup_id_y", SW_AMD_KD_WORKGROUP_IDS, 2},
-        {"system_sgpr_workgroup_id_z", SW_AMD_KD_WORKGROUP_IDS, 4},
-        {"system_vgpr_workitem_id", SW_AMD_KD_WORK_ITEM_IDS, 0},
-        {"float_denorm_mode_32", SW_AMD_KD_DENORMALS_32, 0},
-        {"float_denorm_mode_16_64", SW_AMD_KD_DENORMALS_16_64, 0},
-        {"dx10_clamp", SW_AMD_KD_DX10_CLAMP, 0},
-        {"ieee_mode", SW_AMD_KD_IEEE_MODE, 0},
-    };
     const sw_amd_code *code = &kernel->code;
     sw_amd_registers registers = sw_amd_kernel_registers(target, kernel);
     uint8_t descriptor[SW_AMD_DESCRIPTOR_BYTES];
     sw_amd_fill_descriptor(descriptor, target, kernel);
     sw_print(out, "\n\t.section .rodata\n\t.p2align 6\n\t.amdhsa_kernel %s\n", name);
-    for (size_t i = 0; i < SW_COUNT_OF(directives); i++) {
-        uint64_t value = sw_amd_descriptor_get(descriptor, directives[i].field);
-        sw_print(out, "\t\t.amdhsa_%s %" PRIu64 "\n", directives[i].name,
-                 directives[i].bit ? !!(value & directives[i].bit) : value);
+    for (const struct directive *row = directives; row != directives + SW_COUNT_OF(directives); row++) {
+        uint64_t value = sw_amd_descriptor_get(descriptor, row->field);
+        if (row->generations >> target->generation & 1)
+            sw_print(out, "\t\t.amdhsa_%s %" PRIu64 "\n", row->name, row->bit ? !!(value & row->bit) : value);
     }
     sw_print(out, "\t\t.amdhsa_next_free_vgpr %u\n\t\t.amdhsa_next_free_sgpr %u\n", registers.vgprs,
              registers.sgprs - sw_amd_extra_sgprs(target, code->uses_vcc, code->uses_flat_scratch));
-    sw_print(out, "\t\t.amdhsa_reserve_vcc %d\n\t\t.amdhsa_reserve_flat_scratch %d\n\t.end_amdhsa_kernel\n",
-             code->uses_vcc, code->uses_flat_scratch);
+    if (!(target->features & SW_AMD_ARCHITECTED_SCRATCH))
+        sw_print(out, "\t\t.amdhsa_reserve_flat_scratch %d\n", code->uses_flat_scratch);
+    sw_print(out, "\t\t.amdhsa_reserve_vcc %d\n\t.end_amdhsa_kernel\n", code->uses_vcc);
+}
+
+static void list_assembler_command(sw_buffer *out, const sw_amd_target *target)
+{
+    sw_print(out, "; llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=", target->name);
+    if (sw_amd_is_rdna(target))
+        sw_print(out, "+wavefrontsize%u%s", target->wave_size, target->wgp_mode ? "" : ",+cumode");
+    else
+        sw_append_text(out, "-xnack");
+    sw_append_text(out, " -filetype=obj\n");
+}
+
+static void list_code_end(sw_buffer *out, const sw_amd_target *target)
+{
+    uint32_t line = sw_amd_prefetch_line(target), word = line ? sw_amd_filler(target, SW_S_CODE_END) : 0;
+    if (line)
+        sw_print(out, "\n\t.text\n\t.p2alignl %u, 0x%x\n\t.fill %u, 4, 0x%x\n", sw_trailing_zeros(line), word,
+                 SW_AMD_PREFETCHED_LINES * line / 4, word);
 }
 
 static void list_bytes(sw_buffer *out, const uint8_t *bytes, uint64_t from, uint64_t to)
@@ -183,8 +212,7 @@ void sw_amd_write_listing(sw_buffer *out, const sw_amd_module *module)
     SW_ASSERT(context, out->arena != &context->scratch);
     sw_amd_check_module(context, module);
     sw_arena_mark mark = sw_arena_here(&context->scratch);
-    sw_print(out, "; llvm-mc -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=-xnack -filetype=obj\n",
-             module->target->name);
+    list_assembler_command(out, module->target);
     sw_append_text(out, "\t.amdhsa_code_object_version 5\n");
     for (uint32_t i = 0; i < module->kernels.count; i++) {
         const sw_amd_kernel *kernel = &module->kernels.items[i];
@@ -196,6 +224,7 @@ void sw_amd_write_listing(sw_buffer *out, const sw_amd_module *module)
     }
     for (uint32_t i = 0; i < module->symbols.count; i++)
         list_symbol(out, module, i);
+    list_code_end(out, module->target);
     sw_append_text(out, "\n\t.amdgpu_metadata\n---\n");
     sw_amd_write_metadata(out, module, SW_AMD_YAML);
     sw_append_text(out, "\n...\n\t.end_amdgpu_metadata\n");

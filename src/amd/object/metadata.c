@@ -237,6 +237,8 @@ static void put_kernel(writer *w, const sw_amd_target *target, const sw_amd_kern
     if (signature->whole_workgroups)
         put_number(w, ".uniform_work_group_size", 1);
     put_number(w, ".wavefront_size", target->wave_size);
+    if (sw_amd_is_rdna(target))
+        put_number(w, ".workgroup_processor_mode", target->wgp_mode);
     put_number(w, ".sgpr_count", registers.sgprs);
     put_number(w, ".vgpr_count", registers.vgprs);
     put_number(w, ".sgpr_spill_count", kernel->spilled_sgprs);
@@ -250,7 +252,8 @@ void sw_amd_write_metadata(sw_buffer *out, const sw_amd_module *module, sw_amd_n
     char target[48] = "amdgcn-amd-amdhsa--";
     size_t prefix = strlen(target), name = strlen(module->target->name);
     memcpy(target + prefix, module->target->name, name);
-    memcpy(target + prefix + name, ":xnack-", sizeof ":xnack-");
+    if (module->target->features & SW_AMD_XNACK)
+        memcpy(target + prefix + name, ":xnack-", sizeof ":xnack-");
 
     begin(&w, NULL, (collection){.is_map = true});
     put_numbers(&w, "amdhsa.version", (const uint32_t[]){1, 2}, 2);

@@ -3,25 +3,25 @@
 
 #include <inttypes.h>
 
-enum {
-    VGPR_BLOCK = 4,
-    SGPR_BLOCK = 8,
-    KEEP_DENORMALS = 3,
-    MAX_ALIGNMENT = 1 << 16,
-    MAX_ARGUMENT_BYTES = 1 << 30
-};
+enum { SGPR_BLOCK = 8, KEEP_DENORMALS = 3, MAX_ALIGNMENT = 1 << 16, MAX_ARGUMENT_BYTES = 1 << 30 };
 
-static bool gets_wave_offset(const sw_amd_kernel *kernel)
+static bool uses_scratch(const sw_amd_kernel *kernel)
 {
     return kernel->wave_offset || kernel->private_bytes || kernel->dynamic_stack;
+}
+
+static uint32_t user_sgpr_count(const sw_amd_kernel *kernel)
+{
+    return sw_amd_user_sgpr_count(kernel->user_sgprs) + kernel->unused_user_sgprs;
 }
 
 sw_amd_registers sw_amd_kernel_registers(const sw_amd_target *target, const sw_amd_kernel *kernel)
 {
     const sw_amd_code *code = &kernel->code;
-    uint32_t preloaded = sw_amd_user_sgpr_count(kernel->user_sgprs) + sw_bit_count(kernel->workgroup_ids) +
-                         gets_wave_offset(kernel);
-    return (sw_amd_registers){.vgprs = SW_MAX(code->vgprs, SW_MAX(kernel->work_item_ids, 1u)),
+    uint32_t preloaded = user_sgpr_count(kernel) + sw_bit_count(kernel->workgroup_ids) +
+                         (uses_scratch(kernel) && !(target->features & SW_AMD_ARCHITECTED_SCRATCH));
+    uint32_t ids = target->features & SW_AMD_PACKED_IDS ? 1 : SW_MAX(kernel->work_item_ids, 1u);
+    return (sw_amd_registers){.vgprs = SW_MAX(code->vgprs, ids),
                               .sgprs = SW_MAX(code->sgprs, preloaded) +
                                        sw_amd_extra_sgprs(target, code->uses_vcc, code->uses_flat_scratch)};
 }
@@ -49,14 +49,17 @@ void sw_amd_fill_descriptor(uint8_t descriptor[SW_AMD_DESCRIPTOR_BYTES], const s
         {SW_AMD_KD_WORKGROUP_BYTES, kernel->workgroup_bytes},
         {SW_AMD_KD_PRIVATE_BYTES, kernel->private_bytes},
         {SW_AMD_KD_ARGUMENT_BYTES, sw_amd_argument_bytes(kernel)},
-        {SW_AMD_KD_VGPR_BLOCKS, (registers.vgprs - 1) / VGPR_BLOCK},
-        {SW_AMD_KD_SGPR_BLOCKS, (SW_MAX(registers.sgprs, 1) - 1) / SGPR_BLOCK},
+        {SW_AMD_KD_VGPR_BLOCKS, (registers.vgprs - 1) / sw_amd_vgpr_block(target)},
+        {SW_AMD_KD_SGPR_BLOCKS, sw_amd_is_rdna(target) ? 0 : (SW_MAX(registers.sgprs, 1) - 1) / SGPR_BLOCK},
         {SW_AMD_KD_DENORMALS_32, kernel->flush_f32_denormals ? 0 : KEEP_DENORMALS},
         {SW_AMD_KD_DENORMALS_16_64, kernel->flush_f16_f64_denormals ? 0 : KEEP_DENORMALS},
         {SW_AMD_KD_DX10_CLAMP, !kernel->no_dx10_clamp},
         {SW_AMD_KD_IEEE_MODE, !kernel->no_ieee_mode},
-        {SW_AMD_KD_WAVE_OFFSET, gets_wave_offset(kernel)},
-        {SW_AMD_KD_USER_SGPR_COUNT, sw_amd_user_sgpr_count(kernel->user_sgprs)},
+        {SW_AMD_KD_WGP_MODE, target->wgp_mode},
+        {SW_AMD_KD_MEM_ORDERED, sw_amd_is_rdna(target)},
+        {SW_AMD_KD_WAVE32, target->wave_size == 32},
+        {SW_AMD_KD_WAVE_OFFSET, uses_scratch(kernel)},
+        {SW_AMD_KD_USER_SGPR_COUNT, user_sgpr_count(kernel)},
         {SW_AMD_KD_WORKGROUP_IDS, kernel->workgroup_ids},
         {SW_AMD_KD_WORK_ITEM_IDS, SW_MAX(kernel->work_item_ids, 1u) - 1},
         {SW_AMD_KD_USER_SGPRS, kernel->user_sgprs},

@@ -16,6 +16,22 @@ static inline sw_amd_storage sw_amd_storage_of(const sw_amd_symbol *symbol)
     return !symbol->bytes ? SW_AMD_BSS : symbol->is_constant ? SW_AMD_RODATA : SW_AMD_DATA;
 }
 
+/* RDNA fetches up to three cache lines ahead, so its code ends in that many lines of s_code_end. This is the
+ * size of one, or 0. */
+enum { SW_AMD_PREFETCHED_LINES = 3 };
+static inline uint32_t sw_amd_prefetch_line(const sw_amd_target *target)
+{
+    return target->generation >= SW_AMD_GFX11 ? 128 : sw_amd_is_rdna(target) ? 64 : 0;
+}
+
+/* The encoding of an instruction with no operands. */
+static inline uint32_t sw_amd_filler(const sw_amd_target *target, sw_amd_opcode opcode)
+{
+    uint32_t words[SW_AMD_MAX_WORDS];
+    sw_amd_encode(target, &(sw_amd_inst){.opcode = (uint16_t)opcode}, words);
+    return words[0];
+}
+
 /* Fails unless the target can hold every kernel and variable. */
 void sw_amd_check_module(sw_context *context, const sw_amd_module *module);
 

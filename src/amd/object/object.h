@@ -15,9 +15,10 @@ typedef struct sw_amd_kernel {
     sw_amd_code code; /* the register counts come from here, raised to cover those that a launch fills */
     uint32_t spilled_vgprs, spilled_sgprs;
     uint32_t private_bytes, workgroup_bytes;
-    uint16_t user_sgprs;   /* sw_amd_user_sgpr */
-    uint8_t workgroup_ids; /* a bit for each dimension; they follow the user SGPRs */
-    uint8_t work_item_ids; /* how many of v0, v1 and v2 hold one; v0 always does */
+    uint16_t user_sgprs;       /* sw_amd_user_sgpr */
+    uint8_t unused_user_sgprs; /* after those */
+    uint8_t workgroup_ids;     /* a bit for each dimension; they follow the user SGPRs */
+    uint8_t work_item_ids;     /* how many of v0, v1 and v2 hold one; v0 always does */
     bool wave_offset; /* the last system SGPR is the wave's offset in scratch memory. Private memory needs it
                        */
     bool dynamic_stack;

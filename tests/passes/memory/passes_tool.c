@@ -24,7 +24,7 @@ static void survey_and_inline(sw_function *function)
 
 static void lower_memory(sw_function *function)
 {
-    sw_lower_memory(function, &sw_gfx9_memory_rules);
+    sw_lower_memory(function, sw_amd_memory_rules(sw_amd_target_named("gfx900")));
     sw_clean(function);
 }
 

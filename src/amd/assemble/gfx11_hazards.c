@@ -1,0 +1,199 @@
+/* gfx11_hazards.c - the errata of RDNA3 that depend on the order of instructions. docs/amd.md lists each with
+ * its evidence. RDNA2 has none.
+ *
+ * An instruction that may end a hazard looks back along every path. A search that runs long counts as a
+ * find, and the cure then ends later searches, so the total is linear. Calls and returns cure everything. */
+#include "amd/assemble/stream.h"
+
+enum { LONGEST_SEARCH = 96 };
+enum { TRANS_VALUS = 5, TRANS_TRANSES = 1, FORWARD_SECOND_VALUS = 4, FORWARD_GAP_VALUS = 2 };
+
+typedef enum verdict { GO_ON, SAFE, FOUND } verdict;
+
+/* What one path has passed so far. */
+typedef struct trail {
+    sw_amd_spans registers; /* that matter */
+    uint8_t valus, transes;
+    uint8_t stage, since_write;
+} trail;
+
+typedef struct search {
+    const sw_amd_stream *stream;
+    verdict (*look)(const sw_amd_target *, const sw_amd_inst *, trail *);
+    uint16_t cure; /* the field of s_waitcnt_depctr that ends it, or 0 */
+    unsigned steps_left;
+} search;
+
+static bool finds(search *s, uint32_t index, trail path)
+{
+    const sw_amd_item *items = s->stream->items;
+    for (;; index--) {
+        if (items[index].drains & s->cure)
+            return false;
+        if (s->steps_left == 0)
+            return true;
+        s->steps_left--;
+        for (uint32_t from = items[index].first_arrival; from; from = items[from - 1].next_arrival)
+            if (finds(s, from - 1, path))
+                return true;
+        if (index == 0 || sw_amd_has_trait(&items[index - 1].inst, SW_AMD_ENDS))
+            return false;
+        verdict outcome = s->look(s->stream->target, &items[index - 1].inst, &path);
+        if (outcome != GO_ON)
+            return outcome == FOUND;
+    }
+}
+
+static bool is_valu(const sw_amd_inst *inst)
+{
+    return sw_amd_is_valu(sw_amd_info_of(inst)->format);
+}
+
+static bool writes_any(const sw_amd_target *target, const sw_amd_inst *inst, const sw_amd_spans *registers)
+{
+    sw_amd_touched touched = sw_amd_touched_by(target, inst);
+    return sw_amd_any_overlap(&touched.writes, registers);
+}
+
+static verdict look_for_transcendental(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+{
+    bool is_trans = sw_amd_has_trait(inst, SW_AMD_TRANS);
+    if (is_trans && writes_any(target, inst, &path->registers))
+        return FOUND;
+    path->valus += is_valu(inst);
+    path->transes += is_trans;
+    return sw_amd_drains_valu(inst) || path->valus > TRANS_VALUS || path->transes > TRANS_TRANSES ? SAFE
+                                                                                                  : GO_ON;
+}
+
+/* Going backwards: a write of one source, a scalar write of EXEC, and a write of another. */
+static verdict look_for_partial_forwarding(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+{
+    enum { BEFORE_WRITE, AFTER_WRITE, AFTER_EXEC };
+    if (!is_valu(inst)) {
+        if (path->stage == AFTER_WRITE && sw_amd_writes_exec(inst))
+            path->stage = AFTER_EXEC;
+        return sw_amd_drains_valu(inst) ? SAFE : GO_ON;
+    }
+    bool writes = writes_any(target, inst, &path->registers);
+    if (writes && path->stage == AFTER_EXEC)
+        return FOUND;
+    if (writes && path->valus <= FORWARD_SECOND_VALUS) {
+        path->stage = AFTER_WRITE;
+        path->since_write = 0;
+    } else if (++path->since_write > FORWARD_GAP_VALUS) {
+        path->stage = BEFORE_WRITE;
+    }
+    return ++path->valus > FORWARD_SECOND_VALUS && path->stage == BEFORE_WRITE ? SAFE : GO_ON;
+}
+
+static verdict look_for_mask_read(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+{
+    const sw_amd_info *info = sw_amd_info_of(inst);
+    bool reads_scalar = false;
+    (void)target;
+    for (unsigned slot = 0; slot < 4 && is_valu(inst) && info->sources[slot]; slot++) {
+        uint16_t code = inst->sources[slot];
+        if (info->sources[slot] == SW_AMD_TYPE_MASK &&
+            sw_amd_any_overlap(&(sw_amd_spans){1, {{code, 2}}}, &path->registers))
+            return FOUND;
+        reads_scalar |= code < SW_AMD_TTMP || code == SW_AMD_LITERAL;
+    }
+    return reads_scalar ? SAFE : GO_ON;
+}
+
+static verdict look_for_matrix_result(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+{
+    if (sw_amd_has_trait(inst, SW_AMD_WMMA) && writes_any(target, inst, &path->registers))
+        return FOUND;
+    return is_valu(inst) ? SAFE : GO_ON;
+}
+
+static verdict look_for_compare_into_exec(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+{
+    (void)target, (void)path;
+    return !is_valu(inst) || inst->opcode == SW_V_NOP ? GO_ON : sw_amd_writes_exec(inst) ? FOUND : SAFE;
+}
+
+static bool follows(const sw_amd_stream *stream, uint32_t index, search kind, const sw_amd_spans *registers)
+{
+    kind.stream = stream;
+    kind.steps_left = LONGEST_SEARCH;
+    return finds(&kind, index, (trail){.registers = *registers});
+}
+
+typedef struct survey {
+    bool has_transcendentals, has_matrices, has_compares_into_exec;
+} survey;
+
+/* Leaves only the VGPRs, and says how many that is. */
+static unsigned keep_vgprs(sw_amd_spans *spans)
+{
+    unsigned kept = 0, registers = 0;
+    for (unsigned i = 0; i < spans->count; i++) {
+        if (sw_amd_is_vgpr(spans->items[i].first)) {
+            registers += spans->items[i].count;
+            spans->items[kept++] = spans->items[i];
+        }
+    }
+    spans->count = kept;
+    return registers;
+}
+
+static void guard_valu(sw_amd_stream *stream, uint32_t index, survey found)
+{
+    static const search transcendental = {.look = look_for_transcendental, .cure = SW_AMD_DEPCTR_VA_VDST},
+                        forwarding = {.look = look_for_partial_forwarding, .cure = SW_AMD_DEPCTR_VA_VDST};
+    sw_amd_item *item = &stream->items[index];
+    sw_amd_opcode opcode = item->inst.opcode;
+    sw_amd_spans reads = sw_amd_touched_by(stream->target, &item->inst).reads;
+    unsigned vgprs = keep_vgprs(&reads);
+    if ((vgprs > 0 && found.has_transcendentals && follows(stream, index, transcendental, &reads)) ||
+        (vgprs > 1 && stream->target->wave_size == 64 && follows(stream, index, forwarding, &reads)))
+        item->drains |= SW_AMD_DEPCTR_VA_VDST;
+    reads.count = SW_MIN(reads.count, 2U); /* a matrix product's factors */
+    if (sw_amd_has_trait(&item->inst, SW_AMD_WMMA) &&
+        follows(stream, index, (search){.look = look_for_matrix_result}, &reads))
+        item->separates = SW_AMD_BY_NOP;
+    bool permutes =
+        opcode == SW_V_PERMLANE16_B32 || opcode == SW_V_PERMLANEX16_B32 || opcode == SW_V_PERMLANE64_B32;
+    if (permutes && found.has_compares_into_exec &&
+        follows(stream, index, (search){.look = look_for_compare_into_exec}, &reads))
+        item->separates = SW_AMD_BY_MOVE;
+}
+
+/* The cure comes after the write, except where the pseudo-instruction reads what it has written. */
+static void guard_mask_write(sw_amd_stream *stream, uint32_t index)
+{
+    sw_amd_item *item = &stream->items[index];
+    sw_amd_spans writes = sw_amd_touched_by(stream->target, &item->inst).writes;
+    if (writes.count > 0 && writes.items[0].first < SW_AMD_TTMP &&
+        follows(stream, index, (search){.look = look_for_mask_read, .cure = SW_AMD_DEPCTR_SA_SDST}, &writes))
+        item[item->inst.opcode != SW_P_SYMBOL_ADDRESS].drains |= SW_AMD_DEPCTR_SA_SDST;
+}
+
+void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream)
+{
+    bool is_wide = stream->target->wave_size == 64;
+    survey found = {0};
+    for (sw_amd_item *item = stream->items; item != stream->items + stream->count; item++) {
+        found.has_transcendentals |= sw_amd_has_trait(&item->inst, SW_AMD_TRANS);
+        found.has_matrices |= sw_amd_has_trait(&item->inst, SW_AMD_WMMA);
+        found.has_compares_into_exec |= is_valu(&item->inst) && sw_amd_writes_exec(&item->inst);
+    }
+    for (uint32_t i = 0; i < stream->count; i++) {
+        sw_amd_item *item = &stream->items[i];
+        sw_amd_format format = sw_amd_info_of(&item->inst)->format;
+        if (item->inst.opcode == SW_S_SWAPPC_B64 || item->inst.opcode == SW_S_SETPC_B64) {
+            item->drains |= is_wide                     ? SW_AMD_DEPCTR_VA_VDST | SW_AMD_DEPCTR_SA_SDST
+                            : found.has_transcendentals ? SW_AMD_DEPCTR_VA_VDST
+                                                        : 0;
+            item->separates = found.has_matrices ? SW_AMD_BY_NOP : SW_AMD_BY_NOTHING;
+        } else if (sw_amd_is_valu(format)) {
+            if (is_wide || found.has_transcendentals || found.has_matrices || found.has_compares_into_exec)
+                guard_valu(stream, i, found);
+        } else if (is_wide && format <= SW_AMD_SOPP) {
+            guard_mask_write(stream, i);
+        }
+    }
+}
