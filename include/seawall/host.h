@@ -1,4 +1,4 @@
-/* host.h - starting other programs: any command, and the compilers that source languages belong to.
+/* host.h - what the system has: any command, the compilers of source languages, and libclc.
  *
  * This is part of seawall-run, and needs POSIX. Results come from malloc, and any thread may call. */
 #ifndef SEAWALL_HOST_H
@@ -70,6 +70,11 @@ typedef struct sw_translation {
  * $SEAWALL_GLSLANG and $SEAWALL_CLANG name the programs; otherwise the usual names are looked for in PATH. */
 sw_status sw_translate(const sw_source *source, const sw_translate_options *options, sw_translation *result);
 void sw_free_translation(sw_translation *translation);
+
+/* Finds libclc's SPIR-V, for sw_compile_options.library: at $SEAWALL_LIBCLC, or where distributions put it.
+ * False if it is not there, or if `program`, which may be NULL, plainly has no use for it. */
+bool sw_open_libclc(const sw_source *program, sw_source *library);
+void sw_close_libclc(sw_source *library);
 
 #ifdef __cplusplus
 }

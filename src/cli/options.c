@@ -357,6 +357,7 @@ void free_settings(settings *chosen)
     for (size_t i = 0; i < chosen->source_flags.count; i++)
         free((void *)chosen->source_flags.words[i]);
     free(chosen->source_flags.words);
+    sw_close_libclc(&chosen->library);
     free(chosen->saves.words);
     free(chosen->scripts.words);
 }

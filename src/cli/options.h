@@ -22,6 +22,7 @@ typedef struct settings {
     word_list source_flags;  /* for glslang or clang; each is from malloc */
     const char *device;
     word_list scripts;
+    sw_source library;
 } settings;
 
 /* Exits after --help, and on wrong usage. */

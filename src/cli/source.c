@@ -49,5 +49,7 @@ sw_source read_source(settings *chosen)
              "`%s` is for a source in GLSL, OpenCL C or HIP; if `%s` is one, say which with -x",
              chosen->environment ? "--target-env" : chosen->source_flags.words[0], source.name);
     }
+    if (sw_open_libclc(&source, &chosen->library))
+        chosen->compile.library = &chosen->library;
     return source;
 }

@@ -4,7 +4,8 @@
 
 #include "options.h"
 
-/* A source language is translated first, and its compiler's messages are shown. Free the data. */
+/* A source language is translated first, and its compiler's messages are shown. Free the data.
+ * It gives the settings libclc if the program may need it, and they must not move afterwards. */
 sw_source read_source(settings *chosen);
 
 #endif

@@ -31,9 +31,13 @@ typedef struct sw_builtin_call {
     sw_value results[SW_MOST_BUILTIN_PARTS];
 } sw_builtin_call;
 
-/* These give NULL, or a whole message that names what is not supported. The operands' types must be right. */
+/* These give NULL, or a whole message that names what is not supported. For GLSL the types must be valid. */
 const char *sw_glsl_builtin(sw_builtin_call *call);
 const char *sw_opencl_builtin(sw_builtin_call *call);
+
+/* OpenCL C's functions as clang names them, such as _Z13get_global_idj. The call's number is not used. */
+bool sw_is_opencl_function(sw_string symbol);
+const char *sw_opencl_function(sw_builtin_call *call, sw_string symbol);
 
 typedef struct sw_conversion {
     sw_type to;

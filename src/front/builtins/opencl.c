@@ -27,6 +27,8 @@ static bool fits_letter(bindings *bound, char letter, sw_type type, uint32_t cou
     case 'f': return sw_is_float(type) && bind(&bound->floats, type);
     case 't': return (is_whole || sw_is_float(type)) && bind(&bound->floats, type);
     case 'I': return is_whole && bind(&bound->second, type);
+    case 'T': return is_whole || sw_is_float(type);
+    case 'b': return type == SW_TYPE_I1;
     case '?': return true;
     default: return is_whole && bind(&bound->first, type);
     }

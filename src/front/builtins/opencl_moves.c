@@ -1,8 +1,5 @@
-/* opencl_moves.c - vector loads and stores, shuffles, and copies that a workgroup shares. */
-#include <stdio.h>
-
+/* opencl_moves.c - vector loads and stores, and shuffles. */
 #include "front/builtins/opencl.h"
-#include "front/builtins/work_items.h"
 
 sw_value sw_element_address(sw_builder *builder, sw_value pointer, sw_value index, uint64_t element_bytes)
 {
@@ -103,63 +100,4 @@ bool sw_opencl_move(sw_builtin_call *call)
     default: (call->count ? load_vector : store_vector)(call, SW_TYPE_F16); break;
     }
     return true;
-}
-
-static sw_value parameter(sw_function *function, sw_type type)
-{
-    SW_PUSH(function->module->arena, &function->parameter_types, (uint8_t)type);
-    return sw_floating(function, SW_OP_PARAMETER, type, function->parameter_types.count - 1);
-}
-
-/* The parameters are those of sw_group_copy, then this work-item's index and the workgroup's size. */
-static void define_copy(sw_function *function, sw_type to_type, sw_type from_type, const sw_group_copy *copy)
-{
-    sw_value to = parameter(function, to_type), from = parameter(function, from_type);
-    sw_value count = parameter(function, SW_TYPE_I64), stride = parameter(function, SW_TYPE_I64);
-    sw_value first = parameter(function, SW_TYPE_I64), step = parameter(function, SW_TYPE_I64);
-    sw_builder builder[1] = {
-        {.function = function, .block = sw_add_block(function), .line = function->place.line}};
-    sw_block test = sw_add_block(function), body = sw_add_block(function), done = sw_add_block(function);
-    sw_jump(builder, test);
-
-    builder->block = test;
-    sw_value index = sw_add_phi(function, test, SW_TYPE_I64);
-    sw_add_arg(function, index, first);
-    sw_branch(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_LESS, index, count), body, done);
-
-    builder->block = body;
-    bool gathers = to_type == SW_TYPE_WORKGROUP_POINTER;
-    sw_value strided = sw_binary(builder, SW_OP_MUL, index, stride);
-    to = sw_element_address(builder, to, gathers ? index : strided, copy->element_bytes);
-    from = sw_element_address(builder, from, gathers ? strided : index, copy->element_bytes);
-    sw_build(builder,
-             (sw_inst){.few_args = {to, from, sw_constant(function, SW_TYPE_I32, copy->element_bytes)},
-                       .access = aligned_to(copy->alignment | copy->element_bytes),
-                       .op = SW_OP_COPY_MEMORY,
-                       .flags = SW_DISJOINT,
-                       .arg_count = 3});
-    sw_value next = sw_binary(builder, SW_OP_ADD, index, step);
-    sw_jump(builder, test);
-    sw_add_arg(function, index, next);
-
-    builder->block = done;
-    sw_build_list(builder, SW_OP_RETURN, SW_TYPE_VOID, 0, NULL, 0);
-}
-
-void sw_copy_as_group(sw_builder *builder, sw_name_map *functions, const sw_group_copy *copy)
-{
-    sw_type to_type = type_of(builder, copy->to), from_type = type_of(builder, copy->from);
-    char name[64];
-    snprintf(name, sizeof name, "group_copy.%s.%s.%u.%u", sw_type_table[to_type].text,
-             sw_type_table[from_type].text, copy->element_bytes, copy->alignment);
-    uint32_t index = sw_find_or_add_function(builder, functions, name);
-    sw_function *callee = builder->function->module->functions.items[index];
-    if (callee->blocks.count == 0) {
-        callee->inlining = SW_INLINE_ALWAYS;
-        define_copy(callee, to_type, from_type, copy);
-    }
-    sw_value first = sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64, sw_index_in_workgroup(builder));
-    sw_value step = sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64, sw_items_in_workgroup(builder));
-    sw_value args[] = {copy->to, copy->from, copy->count, copy->stride, first, step};
-    sw_build_list(builder, SW_OP_CALL, SW_TYPE_VOID, index, args, SW_COUNT_OF(args));
 }

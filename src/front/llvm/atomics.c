@@ -63,7 +63,7 @@ static void check_size(llvm_reader *reader, const llvm_type *type, bool is_suppo
     require(reader, type->lane && type->lane->bits >= 8 && sw_is_power_of_two(type->lanes * type->lane->bits),
             type, "a number or pointer of 1, 2, 4 or 8 bytes");
     sw_llvm_read_trailer(reader);
-    if (!is_supported || type->size > 8)
+    if (!is_supported || type->size > 8 || is_padded(type))
         sw_llvm_refuse(reader, "an atomic access to %s is not supported", TYPE_TEXT(reader, type));
     if (reader->trailer.alignment && reader->trailer.alignment < type->size)
         sw_llvm_refuse(reader, "an atomic access that is not aligned to its size is not supported");

@@ -176,8 +176,15 @@ static void check_callee(llvm_reader *reader, const llvm_call *call, const llvm_
     if (!matches)
         sw_llvm_refuse(reader, "a call to '@%.*s' with other types than it has on line %u is not supported",
                        TOKEN_ARGS(callee->name), callee->name.place.line);
-    if (callee->is_kernel)
+}
+
+/* Gives the index of the function to call. */
+static uint32_t direct_callee(llvm_reader *reader, const llvm_call *call, llvm_symbol *callee)
+{
+    check_callee(reader, call, callee);
+    if (callee->is_kernel && !(reader->types->is_spir && callee->has_body))
         sw_llvm_refuse(reader, "a call to the kernel '@%.*s' is not supported", TOKEN_ARGS(callee->name));
+    return (callee->is_kernel ? sw_llvm_callable_copy(reader, callee) : callee)->index;
 }
 
 static llvm_value call_function(llvm_reader *reader, const llvm_call *call, sw_value callee)
@@ -186,9 +193,8 @@ static llvm_value call_function(llvm_reader *reader, const llvm_call *call, sw_v
     const sw_inst *target = sw_inst_of(reader->builder->function, callee);
     bool is_direct = target->op == SW_OP_FUNCTION_ADDRESS;
     sw_ids args = {0};
-    if (is_direct)
-        check_callee(reader, call, reader->functions.items[target->immediate]);
-    else
+    uint32_t index = is_direct ? direct_callee(reader, call, reader->functions.items[target->immediate]) : 0;
+    if (!is_direct)
         SW_PUSH(scratch, &args, callee);
     for (uint32_t i = 0; i < call->count; i++) {
         require(reader, call->args[i].parts, call->args[i].type, "a value as a function's argument");
@@ -201,9 +207,22 @@ static llvm_value call_function(llvm_reader *reader, const llvm_call *call, sw_v
         type =
             sw_type_of(reader->builder->function, sw_llvm_filled(reader, result, SW_OP_UNDEFINED).parts[0]);
     reader->body.latest_call = sw_build_list(reader->builder, is_direct ? SW_OP_CALL : SW_OP_CALL_INDIRECT,
-                                             type, is_direct ? target->immediate : 0, args.items, args.count);
+                                             type, index, args.items, args.count);
     return result->part_count == 1 ? single(reader, result, reader->body.latest_call)
                                    : sw_llvm_filled(reader, result, SW_OP_EXTRACT);
+}
+
+static sw_value read_callee(llvm_reader *reader, const llvm_type *type, const llvm_symbol *symbol,
+                            uint32_t space)
+{
+    if (type->is_variadic)
+        sw_llvm_refuse(reader, "a call with a variable number of arguments is not supported");
+    if (!reader->types->is_spir)
+        return sw_llvm_read_value(reader, sw_llvm_pointer_type(reader->types, space)).parts[0];
+    if (!advance_if(reader->lexer, symbol && symbol->kind == SYMBOL_FUNCTION))
+        sw_llvm_refuse(reader, "a call through a pointer is not supported on spir64");
+    return sw_floating(reader->builder->function, SW_OP_FUNCTION_ADDRESS, SW_TYPE_GENERIC_POINTER,
+                       symbol->index);
 }
 
 llvm_value sw_llvm_read_call(llvm_reader *reader)
@@ -222,10 +241,8 @@ llvm_value sw_llvm_read_call(llvm_reader *reader)
     sw_value callee = 0;
     if (advance_if(lexer, symbol && symbol->kind == SYMBOL_INTRINSIC))
         call.row = find_intrinsic(reader, symbol);
-    else if (type->is_variadic)
-        sw_llvm_refuse(reader, "a call with a variable number of arguments is not supported");
-    else
-        callee = sw_llvm_read_value(reader, sw_llvm_pointer_type(reader->types, space)).parts[0];
+    else if (!advance_if(lexer, symbol && symbol->kind == SYMBOL_BUILTIN))
+        callee = read_callee(reader, type, symbol, space);
     if (!is_void)
         holdable(reader, call.result);
     read_arguments(reader, &call);
@@ -233,7 +250,8 @@ llvm_value sw_llvm_read_call(llvm_reader *reader)
         drop_spare_arguments(&call, &symbol->name);
         check_shape(reader, &call);
     }
-    llvm_value result =
-        call.row ? sw_llvm_expand_intrinsic(reader, &call) : call_function(reader, &call, callee);
+    llvm_value result = call.row ? sw_llvm_expand_intrinsic(reader, &call)
+                        : callee ? call_function(reader, &call, callee)
+                                 : sw_llvm_call_builtin(reader, &call, symbol);
     return is_void ? (llvm_value){0} : result;
 }

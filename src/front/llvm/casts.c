@@ -175,6 +175,15 @@ static bool can_cast(unsigned op, const llvm_type *from_type, const llvm_type *t
     }
 }
 
+static sw_value to_pointer(sw_builder *builder, const llvm_type *type, sw_value address)
+{
+    sw_value low = sw_convert(builder, SW_OP_TRUNCATE, sw_integer_type(type->bits), address);
+    sw_value pointer = sw_convert(builder, SW_OP_BITCAST, type->part, low);
+    return is_padded(type)
+               ? sw_llvm_pointer_from_halves(builder, pointer, sw_unary(builder, SW_OP_HIGH_HALF, address))
+               : pointer;
+}
+
 static sw_wide cast_lane(sw_builder *builder, unsigned op, const llvm_type *from, const llvm_type *to,
                          sw_wide a)
 {
@@ -189,11 +198,15 @@ static sw_wide cast_lane(sw_builder *builder, unsigned op, const llvm_type *from
     case SW_OP_FLOAT_TO_UNSIGNED:
         return sw_llvm_float_to_integer(builder, op, to->bits, sw_llvm_open_float(builder, from, a.low));
     case CAST_FROM_POINTER:
+        if (is_padded(from))
+            return sw_llvm_resize(builder, SW_OP_ZERO_EXTEND, 64, to->bits,
+                                  narrow(sw_llvm_padded_address(builder, a.low)));
         a.low = sw_convert(builder, SW_OP_BITCAST, sw_integer_type(from->bits), a.low);
         return sw_llvm_resize(builder, SW_OP_ZERO_EXTEND, from->bits, to->bits, a);
     case CAST_TO_POINTER:
-        a = sw_llvm_resize(builder, SW_OP_ZERO_EXTEND, from->bits, to->bits, a);
-        return narrow(sw_convert(builder, SW_OP_BITCAST, to->part, a.low));
+        return narrow(to_pointer(
+            builder, to,
+            sw_llvm_resize(builder, SW_OP_ZERO_EXTEND, from->bits, 8 * (unsigned)to->size, a).low));
     case SW_OP_SPACE_CAST:
         if (from != to &&
             from->bits + to->bits != 128) /* the small spaces meet others only in the generic one */

@@ -1,4 +1,5 @@
 /* function.c - a function's parameters, a kernel's signature, and the loop over a body's blocks. */
+#include "base/buffer.h"
 #include "front/llvm/reader.h"
 
 enum { LARGEST_ARGUMENTS = 1 << 20, LARGEST_WORKGROUP = 1024 };
@@ -25,6 +26,9 @@ static void add_to_signature(llvm_reader *reader, const llvm_parameter *source, 
 {
     sw_arena *arena = reader->module->arena;
     const llvm_type *type = is_passed_in_memory(source) ? source->pointee : source->type;
+    const llvm_type unpadded = {.kind = KIND_POINTER, .part = type->part, .size = 4, .alignment = 4};
+    if (is_padded(type) && !is_passed_in_memory(source))
+        type = &unpadded;
     uint32_t alignment = is_passed_in_memory(source) ? alignment_of_pointee(source) : type->alignment;
     uint64_t offset = sw_align_up(signature->size, alignment), number;
     if (offset + type->size > LARGEST_ARGUMENTS)
@@ -116,6 +120,25 @@ void sw_llvm_declare_function(llvm_reader *reader, llvm_symbol *symbol)
     read_required_size(reader, symbol->attachments.required_size, signature);
 }
 
+/* OpenCL lets a kernel call another, so that one's body is read a second time. */
+llvm_symbol *sw_llvm_callable_copy(llvm_reader *reader, llvm_symbol *kernel)
+{
+    sw_module *module = reader->module;
+    if (kernel->target)
+        return kernel->target;
+    if (kernel->refusal.message)
+        sw_llvm_refuse(reader, "%s", kernel->refusal.message);
+    llvm_symbol *copy = kernel->target = sw_copy(module->arena, kernel, 1, sizeof *kernel);
+    copy->is_kernel = copy->is_exported = false;
+    copy->index = module->functions.count;
+    SW_PUSH(module->arena, &reader->functions, copy);
+    sw_llvm_declare_function(reader, copy);
+    sw_buffer name = {.arena = module->arena};
+    sw_print(&name, "%.*s.called", SW_STRING_ARGS(token_text(&kernel->name)));
+    module->functions.items[copy->index]->name = sw_buffer_text(&name);
+    return copy;
+}
+
 static llvm_value kernel_argument(llvm_reader *reader, const llvm_parameter *source, uint32_t offset)
 {
     sw_builder *builder = reader->builder;
@@ -130,6 +153,9 @@ static llvm_value kernel_argument(llvm_reader *reader, const llvm_parameter *sou
                       source->by_value ? pointer
                                        : sw_convert(builder, SW_OP_SPACE_CAST, type->part, pointer));
     }
+    if (is_padded(type))
+        return single(reader, type,
+                      sw_floating(builder->function, SW_OP_KERNEL_PARAMETER, type->part, offset));
     if (type->kind != KIND_POINTER || type->part != SW_TYPE_GENERIC_POINTER)
         return sw_llvm_load(reader, &(llvm_memory){0}, offset, type);
     /* The host can only have meant global memory. */

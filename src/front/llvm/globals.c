@@ -11,8 +11,13 @@ static void resolve_alias(llvm_reader *reader, llvm_symbol *alias);
 static sw_value address_of_symbol(llvm_reader *reader, llvm_symbol *symbol)
 {
     sw_builder *builder = reader->builder;
+    if (symbol->kind == SYMBOL_FUNCTION && reader->types->is_spir)
+        sw_llvm_refuse(reader, "a pointer to a function is not supported on spir64");
     if (symbol->kind == SYMBOL_FUNCTION)
         return sw_floating(builder->function, SW_OP_FUNCTION_ADDRESS, SW_TYPE_GENERIC_POINTER, symbol->index);
+    if (symbol->kind == SYMBOL_BUILTIN)
+        sw_llvm_refuse(reader, "the address of the built-in function '@%.*s' is not supported",
+                       TOKEN_ARGS(symbol->name));
     if (symbol->kind == SYMBOL_INTRINSIC)
         fail_here(reader, "the intrinsic '@%.*s' can only be called", TOKEN_ARGS(symbol->name));
     if (symbol->kind == SYMBOL_ALIAS && !symbol->target && !symbol->refusal.message)

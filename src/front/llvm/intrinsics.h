@@ -44,6 +44,7 @@ llvm_value sw_llvm_expand_intrinsic(llvm_reader *reader, const llvm_call *call);
 llvm_value sw_llvm_expand_masked(llvm_reader *reader, const llvm_call *call);
 llvm_value sw_llvm_expand_amdgcn(llvm_reader *reader, const llvm_call *call);
 llvm_value sw_llvm_expand_product(llvm_reader *reader, const llvm_call *call);
+llvm_value sw_llvm_call_builtin(llvm_reader *reader, const llvm_call *call, const llvm_symbol *callee);
 
 /* a * b, plus the addend if there is one, where zero times anything is zero. */
 sw_value sw_llvm_legacy_multiply(sw_builder *builder, sw_value a, sw_value b, sw_value addend);

@@ -192,6 +192,10 @@ static void load_parts(llvm_reader *reader, const llvm_memory *memory, uint64_t 
             llvm_member member = member_of(type, i);
             load_parts(reader, memory, offset + member.offset, member.type, parts + member.first_part);
         }
+    } else if (is_padded(type)) {
+        sw_value low = load_part(reader, memory, offset, type->part);
+        *parts = sw_llvm_pointer_from_halves(reader->builder, low,
+                                             load_part(reader, memory, offset + 4, SW_TYPE_I32));
     } else if (has_whole_parts(type)) {
         for (uint32_t i = 0; i < type->part_count; i++)
             parts[i] =
@@ -221,6 +225,9 @@ void sw_llvm_store(llvm_reader *reader, const llvm_memory *memory, uint64_t offs
             sw_llvm_store(reader, memory, offset + member.offset,
                           (llvm_value){member.type, value.parts + member.first_part});
         }
+    } else if (is_padded(type)) {
+        store_part(reader, memory, offset, value.parts[0]);
+        store_part(reader, memory, offset + 4, sw_constant(reader->builder->function, SW_TYPE_I32, 1));
     } else if (has_whole_parts(type)) {
         for (uint32_t i = 0; i < type->part_count; i++)
             store_part(reader, memory, offset + i * sw_type_bits(type->lane->part) / 8, value.parts[i]);

@@ -1,5 +1,6 @@
 /* module.c - the top level of a file, and the order in which its parts are read. */
 #include "base/buffer.h"
+#include "front/builtins/builtins.h"
 #include "front/llvm/llvm.h"
 #include "front/llvm/reader.h"
 
@@ -156,6 +157,8 @@ static void read_function(llvm_reader *reader, bool has_body)
         fail_at(reader, name.place,
                 "names that begin with 'llvm.' are for intrinsics, and cannot be defined");
     llvm_symbol *symbol = add_symbol(reader, is_reserved(&name) ? SYMBOL_INTRINSIC : SYMBOL_FUNCTION, name);
+    if (!has_body && sw_is_opencl_function(token_text(&name)))
+        symbol->kind = SYMBOL_BUILTIN;
     symbol->type = result;
     symbol->has_body = has_body;
     symbol->is_kernel = prefixes.is_kernel;
@@ -187,11 +190,19 @@ static void read_target(llvm_reader *reader)
         expect_word(lexer, "datalayout");
     expect_mark(lexer, '=');
     llvm_token text = expect_token(lexer, TOKEN_STRING, "a string");
-    if (is_triple && text.length && memcmp(text.text, "amdgcn", 6) != 0 &&
-        memcmp(text.text, "amdgpu", 6) != 0)
-        sw_llvm_refuse(reader,
-                       "IR for the target '%.*s' is not supported; make it with -target amdgcn-amd-amdhsa",
-                       TOKEN_ARGS(text));
+    sw_string processor = token_text(&text);
+    processor.length = SW_MIN(processor.length, 6);
+    if (!is_triple || text.length == 0 || sw_string_is(processor, "amdgcn") ||
+        sw_string_is(processor, "amdgpu"))
+        return;
+    if (!sw_string_is(processor, "spir64"))
+        sw_llvm_refuse(
+            reader,
+            "IR for the target '%.*s' is not supported; make it with -target amdgcn-amd-amdhsa or spir64",
+            TOKEN_ARGS(text));
+    if (reader->types->all.count > 0 && !reader->types->is_spir)
+        sw_llvm_refuse(reader, "the target spir64 after the first type is not supported; move it to the top");
+    reader->types->is_spir = true;
 }
 
 bool sw_llvm_at_entity(const llvm_lexer *lexer)
@@ -289,8 +300,8 @@ static void declare_functions(llvm_reader *reader)
 
 static void read_bodies(llvm_reader *reader)
 {
-    SW_EACH (each, &reader->functions) {
-        llvm_symbol *symbol = *each;
+    for (uint32_t i = 0; i < reader->functions.count; i++) { /* a call to a kernel adds one */
+        llvm_symbol *symbol = reader->functions.items[i];
         sw_arena_mark mark = sw_arena_here(&reader->context->scratch);
         if (symbol->has_body && !symbol->refusal.message)
             symbol->refusal = sw_llvm_attempt(reader, sw_llvm_read_body, symbol);
@@ -298,22 +309,27 @@ static void read_bodies(llvm_reader *reader)
             mark_refused(reader->module->functions.items[symbol->index], symbol);
         sw_arena_rewind(&reader->context->scratch, mark);
     }
+    SW_EACH (function, &reader->module->functions) /* the work-item functions count on it */
+        (*function)->signature.whole_workgroups |= (*function)->is_kernel && reader->calls_builtins;
 }
 
 sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug, sw_robustness robustness)
 {
     sw_arena *work = &context->work;
     sw_arena_mark mark = sw_arena_here(&context->scratch);
-    llvm_reader reader = {
-        .lexer = {sw_llvm_start_lexer(context, text)},
-        .types = {{.arena = work, .derived.arena = work, .member_lists.arena = work, .named.arena = work}},
-        .context = context,
-        .module = sw_new_module(work),
-        .symbol_names.arena = work,
-        .group_numbers.arena = work,
-        .node_numbers.arena = work,
-        .debug = debug,
-        .allocation_lines.arena = work};
+    llvm_reader reader = {.lexer = {sw_llvm_start_lexer(context, text)},
+                          .types = {{.arena = work,
+                                     .derived.arena = work,
+                                     .member_lists.arena = work,
+                                     .named.arena = work,
+                                     .target_names.arena = work}},
+                          .context = context,
+                          .module = sw_new_module(work),
+                          .symbol_names.arena = work,
+                          .group_numbers.arena = work,
+                          .node_numbers.arena = work,
+                          .debug = debug,
+                          .allocation_lines.arena = work};
     reader.module->robustness = robustness;
     while (!at_token(reader.lexer, TOKEN_END))
         read_entity(&reader);

@@ -48,6 +48,7 @@ typedef enum llvm_symbol_kind {
     SYMBOL_VARIABLE,
     SYMBOL_FUNCTION,
     SYMBOL_INTRINSIC,
+    SYMBOL_BUILTIN, /* of OpenCL C */
     SYMBOL_ALIAS
 } llvm_symbol_kind;
 
@@ -64,7 +65,7 @@ typedef struct llvm_symbol {
     uint32_t alignment;
     bool is_read_only;
 
-    struct llvm_symbol *target; /* of an alias, once it is known */
+    struct llvm_symbol *target; /* of an alias, once it is known; of a kernel, the function that calls get */
     int64_t addend;
 
     SW_VECTOR(llvm_parameter) parameters;
@@ -157,6 +158,8 @@ typedef struct llvm_reader {
     sw_edges mentions;        /* from a variable to one whose initialiser names it */
     sw_debug_info *debug;     /* NULL unless it is wanted */
     sw_name_map allocation_lines;
+    sw_name_map added_functions; /* by built-in functions; they have no symbols */
+    bool calls_builtins;
 
     llvm_body body;
     sw_place place; /* of the current instruction */
@@ -260,6 +263,7 @@ void sw_llvm_finish_locals(llvm_reader *reader);
 /* function.c */
 
 void sw_llvm_declare_function(llvm_reader *reader, llvm_symbol *symbol);
+llvm_symbol *sw_llvm_callable_copy(llvm_reader *reader, llvm_symbol *kernel);
 void sw_llvm_read_body(llvm_reader *reader, llvm_symbol *symbol);
 
 /* instructions.c, and the readers that it calls after the opcode. No result is a value with no type. */
@@ -306,6 +310,10 @@ void sw_llvm_check_atomic(llvm_reader *reader, const llvm_type *type);
 void sw_llvm_read_fence(llvm_reader *reader);
 llvm_value sw_llvm_read_atomic(llvm_reader *reader);
 llvm_value sw_llvm_read_compare_swap(llvm_reader *reader);
+
+/* opencl.c: pointers that are padded, as types.h has it. */
+sw_value sw_llvm_pointer_from_halves(sw_builder *builder, sw_value low, sw_value high);
+sw_value sw_llvm_padded_address(sw_builder *builder, sw_value pointer);
 
 /* calls.c */
 llvm_value sw_llvm_read_call(llvm_reader *reader);

@@ -35,6 +35,11 @@ static const struct address_space {
     {SW_TYPE_VOID, 192},
 };
 
+static const struct address_space spir_spaces[] = {
+    {SW_TYPE_PRIVATE_POINTER, 32},   {SW_TYPE_GLOBAL_POINTER, 64},  {SW_TYPE_CONSTANT_POINTER, 64},
+    {SW_TYPE_WORKGROUP_POINTER, 32}, {SW_TYPE_GENERIC_POINTER, 64},
+};
+
 static llvm_type *new_type(llvm_types *types, llvm_type type)
 {
     llvm_type *made = sw_copy(types->arena, &type, 1, sizeof type);
@@ -100,10 +105,13 @@ llvm_type *sw_llvm_integer_type(llvm_types *types, uint32_t bits)
 
 static llvm_type *new_pointer(llvm_types *types, uint32_t space)
 {
-    struct address_space row = space < SW_COUNT_OF(address_spaces) ? address_spaces[space]
-                                                                   : (struct address_space){SW_TYPE_VOID, 64};
+    struct address_space row = {SW_TYPE_VOID, 64};
+    if (space < (types->is_spir ? SW_COUNT_OF(spir_spaces) : SW_COUNT_OF(address_spaces)))
+        row = (types->is_spir ? spir_spaces : address_spaces)[space];
     llvm_type *type = new_scalar(types, KIND_POINTER, row.part, row.bits);
     type->space = space;
+    if (types->is_spir)
+        type->size = type->alignment = 8;
     return type;
 }
 
@@ -136,7 +144,7 @@ static llvm_type *vector_type(llvm_types *types, llvm_type *lane, uint32_t lanes
     uint64_t size = ((uint64_t)lanes * lane->bits + 7) / 8;
     type->lane = lane;
     type->lanes = lanes;
-    type->lacking = lane->lacking;
+    type->lacking = is_padded(lane) ? type : lane->lacking;
     type->alignment = natural_alignment(size);
     finish_layout(type, size, (uint64_t)lanes * lane->part_count);
     return types->latest_vector = type;
@@ -294,6 +302,24 @@ static llvm_type *named_type(llvm_types *types, const llvm_token *name)
     return types->all.items[*id - 1];
 }
 
+/* target("name", ...). Each name is one type, which Seawall lacks unless it is OpenCL's event. */
+static llvm_type *read_target_type(llvm_types *types, llvm_lexer *lexer)
+{
+    llvm_lexer inside = *lexer;
+    sw_llvm_advance(&inside);
+    sw_string name = token_text(&inside.token);
+    sw_llvm_skip_brackets(lexer);
+    if (sw_string_is(name, "spirv.Event"))
+        return sw_llvm_integer_type(types, 64);
+    uint32_t *id = sw_name_map_slot(&types->target_names, name);
+    if (!*id) {
+        llvm_type *type = new_scalar(types, KIND_INTEGER, SW_TYPE_VOID, 64);
+        type->name = name;
+        *id = type->id;
+    }
+    return types->all.items[*id - 1];
+}
+
 static llvm_type *read_word_type(llvm_types *types, llvm_lexer *lexer)
 {
     uint32_t bits = integer_width(&lexer->token);
@@ -305,8 +331,8 @@ static llvm_type *read_word_type(llvm_types *types, llvm_lexer *lexer)
     if (basic < 0)
         sw_llvm_fail_expecting(lexer, "a type");
     sw_llvm_advance(lexer);
-    if (basic == BASIC_LIMIT - 1 && at_token(lexer, '(')) /* target("name") */
-        sw_llvm_skip_brackets(lexer);
+    if (basic == BASIC_LIMIT - 1 && at_token(lexer, '('))
+        return read_target_type(types, lexer);
     return sw_llvm_basic_type(types, (unsigned)basic);
 }
 

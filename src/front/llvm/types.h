@@ -75,9 +75,10 @@ typedef struct llvm_types {
     llvm_type *basic[BASIC_LIMIT], *integers[LLVM_WIDEST_INTEGER + 1], *pointers[8];
     llvm_type *latest_vector, *latest_pointee;
     sw_map derived, member_lists;
-    sw_name_map named;
+    sw_name_map named, target_names;
     SW_VECTOR(llvm_member) open_members;
     unsigned depth;
+    bool is_spir; /* which has other address spaces, and pointers all of 8 bytes */
 } llvm_types;
 
 llvm_type *sw_llvm_basic_type(llvm_types *types, unsigned basic);
@@ -117,6 +118,12 @@ static inline bool is_integer_of(const llvm_type *type, uint32_t bits)
 static inline bool is_bfloat(const llvm_type *type)
 {
     return type->kind == KIND_FLOAT && type->part == SW_TYPE_I16;
+}
+
+/* A pointer that takes more room than it has bits. opencl.c says what is in the rest. */
+static inline bool is_padded(const llvm_type *type)
+{
+    return type->kind == KIND_POINTER && type->bits == 32 && type->size == 8;
 }
 
 static inline bool have_same_shape(const llvm_type *a, const llvm_type *b)

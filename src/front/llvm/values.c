@@ -53,6 +53,10 @@ static sw_value make_part(llvm_reader *reader, sw_type type, sw_op op, uint32_t 
 
 static void fill(llvm_reader *reader, const llvm_type *type, sw_op op, sw_value *parts, uint32_t first)
 {
+    if (op == SW_OP_CONSTANT && is_padded(type)) {
+        parts[first] = sw_constant(reader->builder->function, type->part, sw_null_bits(type->part));
+        return;
+    }
     for (uint32_t i = first; type->lane && i < first + type->part_count; i++)
         parts[i] = i > first && sw_op_has(op, SW_FLOATING) ? parts[first]
                                                            : make_part(reader, type->lane->part, op, i);
@@ -163,9 +167,10 @@ static bool read_scalar(llvm_reader *reader, llvm_type *type, sw_wide *result)
     }
     if (type->kind != KIND_POINTER || !(token->kind == TOKEN_GLOBAL || at_word(reader->lexer, "null")))
         return false;
-    /* LLVM's `null` is zero in every address space, even where that is an address. */
-    result->low = token->kind == TOKEN_GLOBAL ? sw_llvm_address_of(reader, token, type)
-                                              : sw_constant(reader->builder->function, type->part, 0);
+    /* On amdgcn `null` is zero in every address space, even where that is an address. */
+    result->low = token->kind == TOKEN_GLOBAL
+                      ? sw_llvm_address_of(reader, token, type)
+                      : sw_constant(reader->builder->function, type->part, is_padded(type) ? UINT32_MAX : 0);
     result->high = 0;
     return true;
 }
