@@ -8,5 +8,6 @@ void test_command(int count, char **words);
 void assemble_command(int count, char **words);
 void disassemble_command(int count, char **words);
 void validate_command(int count, char **words);
+void fuzz_command(int count, char **words);
 
 #endif

@@ -27,7 +27,7 @@ static const struct {
                 {"val", validate_command},
                 {"opt", NULL},
                 {"reduce", NULL},
-                {"fuzz", NULL},
+                {"fuzz", fuzz_command},
                 {"instrument", NULL},
                 {"hunt", NULL},
                 {"report", NULL},

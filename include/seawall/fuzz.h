@@ -1,0 +1,108 @@
+/* fuzz.h - changing a SPIR-V module without changing what it computes. See docs/fuzzing.md. */
+#ifndef SEAWALL_FUZZ_H
+#define SEAWALL_FUZZ_H
+
+#include "seawall/reduce.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* From the instruction that defines `base` onwards, the first with that opcode after `skip` others. */
+typedef struct sw_instruction_descriptor {
+    uint32_t base, opcode, skip;
+} sw_instruction_descriptor;
+
+/* What a transformation acts on, and so which of its fields say where. */
+typedef enum sw_transformation_subject {
+    SW_ON_MODULE,
+    SW_ON_BLOCK,       /* `at.base`, its label */
+    SW_ON_INSTRUCTION, /* `at` */
+    SW_ON_USE,         /* `at`, and the `word` of it that holds an id */
+    SW_ON_REGION       /* from `at` up to `end`, which is not in it */
+} sw_transformation_subject;
+
+enum { SW_TRANSFORMATION_VALUES = 4 };
+
+typedef struct sw_transformation_kind {
+    const char *name;
+    sw_transformation_subject subject;
+    const char *values[SW_TRANSFORMATION_VALUES]; /* their names; NULL where it has fewer */
+    const char *list;                             /* likewise */
+} sw_transformation_kind;
+
+/* NULL past the last one. The names are the same in every release, and the order is not. */
+const sw_transformation_kind *sw_transformation_kind_at(size_t index);
+
+/* Any contents are safe: a transformation whose precondition does not hold is skipped. */
+typedef struct sw_transformation {
+    uint32_t kind;  /* its index */
+    uint32_t fresh; /* the ids that it defines start here */
+    sw_instruction_descriptor at, end;
+    uint32_t word;
+    uint32_t values[SW_TRANSFORMATION_VALUES];
+    const uint32_t *list;
+    size_t list_count;
+} sw_transformation;
+
+/* The scalar that `path` leads to in a uniform buffer has these words, the lowest first. */
+typedef struct sw_uniform_fact {
+    uint32_t set, binding;
+    const uint32_t *path, *words;
+    size_t path_count, word_count;
+} sw_uniform_fact;
+
+/* A uniform buffer's contents, from which facts are taken by the module's own layout. */
+typedef struct sw_uniform_buffer {
+    uint32_t set, binding;
+    const void *data;
+    size_t size;
+} sw_uniform_buffer;
+
+typedef enum sw_fuzz_action {
+    SW_FUZZ_GENERATE = 0, /* from `seed` */
+    SW_FUZZ_REPLAY,       /* `transformations` */
+    SW_FUZZ_SHRINK        /* to a short subsequence of them that `judge` finds interesting */
+} sw_fuzz_action;
+
+typedef struct sw_fuzz_options {
+    size_t size;
+    sw_fuzz_action action;
+    const sw_validate_options *validation; /* NULL for the defaults */
+    bool validate_steps; /* a transformation that spoils the module is an error, rather than skipped */
+    const sw_uniform_fact *facts;
+    size_t fact_count;
+    const sw_uniform_buffer *buffers;
+    size_t buffer_count;
+    uint64_t seed;
+    uint32_t length; /* about how many transformations to generate; 0 leaves it to the seed */
+    const sw_transformation *transformations;
+    size_t transformation_count;
+    sw_judge *judge;
+    void *user;
+    uint32_t step_limit; /* the most candidates to judge after the first */
+} sw_fuzz_options;
+
+/* Belongs to the context, and is valid until its next call. */
+typedef struct sw_fuzzed {
+    const void *data;
+    size_t size;
+    const sw_transformation *transformations; /* those that were applied */
+    size_t transformation_count;
+    const char *const *objections; /* for each fact in the options: why it was ignored, or NULL */
+    const sw_uniform_fact *facts;  /* those that were believed, and those from the buffers */
+    size_t fact_count;
+    uint32_t steps; /* of shrinking */
+    sw_search_ending ending;
+} sw_fuzzed;
+
+/* The source is a valid module, as a binary or as text, and so is the result. The options must not point into
+ * this context's earlier results. Shrinking gives SW_INVALID_INPUT if the whole sequence is not interesting.
+ */
+sw_status sw_spirv_fuzz(sw_context *context, const sw_source *source, const sw_fuzz_options *options,
+                        const sw_fuzzed **result);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
