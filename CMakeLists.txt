@@ -32,6 +32,25 @@ target_include_directories(seawall-core PUBLIC include PRIVATE src)
 target_compile_definitions(seawall-core PRIVATE SW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(seawall-core PUBLIC m)
 
+# The same as libseawall.so, which exports only what the public headers declare.
+set_target_properties(seawall-core PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(seawall-core PRIVATE -fno-semantic-interposition)
+file(GLOB public_headers CONFIGURE_DEPENDS include/seawall/*.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
+foreach(header ${public_headers})
+    file(READ ${header} text)
+    string(REGEX MATCHALL "sw_[a-z0-9_]+\\(" names "${text}")
+    list(APPEND public_names ${names})
+endforeach()
+string(REPLACE "(" "" public_names "${public_names}")
+file(CONFIGURE OUTPUT exports.map CONTENT "{ global: ${public_names}; local: *; };\n")
+add_library(seawall-shared SHARED $<TARGET_OBJECTS:seawall-core>)
+set_target_properties(seawall-shared PROPERTIES OUTPUT_NAME seawall SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINK_DEPENDS ${PROJECT_BINARY_DIR}/exports.map)
+target_include_directories(seawall-shared INTERFACE include)
+target_link_options(seawall-shared PRIVATE LINKER:--version-script=${PROJECT_BINARY_DIR}/exports.map)
+target_link_libraries(seawall-shared PRIVATE m)
+
 # Running kernels: the device layer, the emulators and the interpreter.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)

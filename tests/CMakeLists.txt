@@ -25,6 +25,6 @@ file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 foreach(source ${scripts})
     name_after_path(${source} name)
     add_test(NAME ${name}_py COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${source})
-    set_tests_properties(${name}_py PROPERTIES ENVIRONMENT
+    set_tests_properties(${name}_py PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
         "SEAWALL=$<TARGET_FILE:seawall>;SEAWALL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
