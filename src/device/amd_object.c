@@ -2,20 +2,23 @@
 #include <inttypes.h>
 
 #include "amd/emu/emulator.h"
+#include "amd/isa/target.h"
 #include "base/map.h"
 #include "device/amd_metadata.h"
 #include "device/elf.h"
 
 enum { ET_REL = 1, ET_DYN = 3, EM_INTELGT = 205, EM_AMDGPU = 224, ELFOSABI_AMDGPU_HSA = 64 };
 enum { NT_AMDGPU_METADATA = 32, DESCRIPTOR_SIZE = 64 };
+enum { SRAM_ECC_FIELD = 0xc00, SRAM_ECC_OFF = 0x800 }; /* in the ELF flags */
 
 #define IMAGE_BASE SW_REGION_SPACING /* the device address of the file's address 0 */
 
+/* Well-known processors that are no target, so that a refusal can name them. */
 static const struct {
     uint8_t number; /* the low byte of the ELF flags */
-    const char *name;
-} processors[] = {{0x2c, "gfx900"}, {0x2f, "gfx906"},  {0x30, "gfx908"}, {0x3f, "gfx90a"},
-                  {0x4c, "gfx942"}, {0x36, "gfx1030"}, {0x41, "gfx1100"}};
+    char name[8];
+} other_processors[] = {{0x30, "gfx908"},  {0x33, "gfx1010"}, {0x3f, "gfx90a"}, {0x43, "gfx1150"},
+                        {0x48, "gfx1200"}, {0x4c, "gfx942"},  {0x4e, "gfx1201"}};
 
 typedef enum relocation_base { FROM_ZERO, FROM_PLACE, FROM_IMAGE } relocation_base;
 
@@ -65,9 +68,12 @@ static void check_header(sw_context *context, const sw_elf *elf)
 static const char *target_of(sw_context *context, const sw_elf *elf)
 {
     uint8_t number = (uint8_t)elf->flags;
-    for (size_t i = 0; i < SW_COUNT_OF(processors); i++)
-        if (processors[i].number == number)
-            return processors[i].name;
+    for (size_t i = 0; sw_amd_target_at(i); i++)
+        if (sw_amd_target_at(i)->elf_machine == number)
+            return sw_amd_target_at(i)->name;
+    for (size_t i = 0; i < SW_COUNT_OF(other_processors); i++)
+        if (other_processors[i].number == number)
+            return other_processors[i].name;
     sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "the code object's processor (number 0x%x) is not supported",
             number);
 }
@@ -184,10 +190,12 @@ static void find_kernels(const loader *self)
 static sw_executor prepare(sw_context *context, const sw_program *program, const sw_device_kernel *kernel,
                            const sw_dispatch *dispatch)
 {
+    const uint32_t *elf_flags = program->code;
     sw_amd_emulated_kernel emulated = {.target = program->target,
                                        .code = code_address(dispatch->memory, kernel->entry),
                                        .descriptor = kernel->entry,
-                                       .load_base = IMAGE_BASE};
+                                       .load_base = IMAGE_BASE,
+                                       .without_sram_ecc = (*elf_flags & SRAM_ECC_FIELD) == SRAM_ECC_OFF};
     return sw_amd_emulator_prepare(&context->work, dispatch, &emulated);
 }
 
@@ -197,6 +205,9 @@ void sw_load_amd_object(sw_context *context, sw_program *program, const uint8_t 
     check_header(context, &self.elf);
     program->target = target_of(context, &self.elf);
     program->prepare = prepare;
+    uint32_t *elf_flags = SW_NEW(&context->work, uint32_t, 1);
+    *elf_flags = self.elf.flags;
+    program->code = elf_flags;
     sw_read_elf_tables(&context->scratch, &self.elf);
     place_segments(&self);
     SW_EACH (relocation, &self.elf.relocations)

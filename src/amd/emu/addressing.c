@@ -1,10 +1,10 @@
-/* addressing.c - how each memory format forms its addresses: chapters 7 to 10 of the Vega manual.
+/* addressing.c - how each memory format forms its addresses: chapters 7 to 10 of the Vega manual, and 8 to 12
+ * of RDNA3's.
  *
  * Alignment is as ROCm configures it: only atomics and swizzled buffers need any. */
 #include "amd/emu/memory.h"
+#include "amd/emu/resource.h"
 #include "amd/emu/sanitize.h"
-
-#define EVERY_LANE(lane) for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
 
 /* The bytes that one lane moves at one address. */
 static unsigned element_size(const sw_emu_step *step)
@@ -28,8 +28,8 @@ static void begin_request(sw_emu_request *request, const sw_emu_wave *wave, cons
     request->data = step->inst.sources[1];
     request->second_data = SW_AMD_NONE;
     if (step->atomic > SW_EMU_FLOAT_MAX)
-        request->second_data =
-            step->atomic == SW_EMU_SWAP_IF_SECOND ? request->data + request->size / 4 : step->inst.sources[2];
+        request->second_data = step->kind != SW_EXECUTED_WORKGROUP_MEMORY ? request->data + request->size / 4
+                                                                          : step->inst.sources[2];
 }
 
 static unsigned advanced(unsigned code, unsigned registers)
@@ -55,7 +55,7 @@ static const uint32_t *words_of(const sw_emu_wave *wave, unsigned code)
 static void set_offsets(uint64_t *restrict addresses, const sw_emu_wave *wave, unsigned code, uint32_t added)
 {
     const uint32_t *offsets = words_of(wave, code);
-    EVERY_LANE (lane)
+    SW_EMU_EVERY_LANE (lane)
         addresses[lane] = offsets[lane] + added;
 }
 
@@ -66,10 +66,10 @@ static void set_full_addresses(uint64_t *restrict addresses, const sw_emu_wave *
     const uint32_t *words = sw_emu_vector(wave, step->inst.sources[0]);
     uint64_t base = sw_emu_scalar_source(wave, step, 2) + (uint64_t)step->inst.immediate;
     if (step->source_dwords[0] == 1)
-        EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane)
             addresses[lane] = base + words[lane];
     else
-        EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane)
             addresses[lane] = base + (words[lane] | (uint64_t)words[SW_EMU_LANES + lane] << 32);
 }
 
@@ -105,8 +105,32 @@ static bool access_flat(sw_emu_wave *wave, const sw_emu_step *step)
     return issue_if(true, wave, step);
 }
 
+/* On RDNA both registers are unsigned, and no source says what a sum of 2^32 or more reaches. LLVM means to
+ * avoid one, though version 19 sometimes fails to. */
+static bool check_scratch_parts(sw_emu_wave *wave, const sw_emu_step *step)
+{
+    const uint32_t *offsets = words_of(wave, step->inst.sources[0]);
+    int64_t common = (int64_t)sw_emu_scalar_source(wave, step, 2) + step->inst.immediate;
+    bool must_not_carry = step->processor->features & SW_AMD_SCRATCH_CARRY_BUG && step->source_dwords[2];
+    SW_EMU_EACH_LANE (lane, sw_emu_exec(wave)) {
+        bool wraps = common + offsets[lane] > UINT32_MAX;
+        if (!wraps && !(must_not_carry && (common & 3) + (offsets[lane] & 3) > 3))
+            continue;
+        sw_emu_fault(wave)->work_item = (uint32_t)lane;
+        if (wraps)
+            return sw_emu_refuse(wave, "a scratch access that counts on a negative register wrapping round");
+        return sw_fault_report(
+            sw_emu_fault(wave),
+            "the scratch offsets %u and %lld carry out of their two lowest bits, which %s gets wrong",
+            offsets[lane], (long long)common, step->processor->name);
+    }
+    return true;
+}
+
 static bool access_scratch(sw_emu_wave *wave, const sw_emu_step *step)
 {
+    if (sw_amd_is_rdna(step->processor) && !check_scratch_parts(wave, step))
+        return false;
     sw_emu_request request;
     begin_request(&request, wave, step, SW_SPACE_PRIVATE);
     set_offsets(request.addresses, wave, step->inst.sources[0],
@@ -122,7 +146,7 @@ static bool access_lds(sw_emu_wave *wave, const sw_emu_step *step)
     begin_request(&request, wave, step, SW_SPACE_WORKGROUP);
     set_offsets(request.addresses, wave, step->inst.sources[0], (uint32_t)step->inst.immediate);
     if (sw_amd_info_of(&step->inst)->traits & SW_AMD_READS_M0)
-        EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane)
             request.addresses[lane] += (wave->scalars[SW_AMD_M0] & 0xffff) + 4 * lane;
     return issue_if(sw_emu_transfer(wave, step, &request), wave, step);
 }
@@ -171,73 +195,20 @@ static bool count_in_lds(sw_emu_wave *wave, const sw_emu_step *step)
 
 /* Buffers */
 
-/* Section 8.1.8. */
-typedef struct resource {
-    uint64_t base;
-    uint32_t stride, records, row_shift;
-    bool is_swizzled, adds_lane, is_bound;
-} resource;
-
-typedef struct buffer_places {
-    bool is_indexed;
-    uint32_t indices[SW_EMU_LANES], offsets[SW_EMU_LANES];
-} buffer_places;
-
-static resource resource_in(const sw_emu_wave *wave, unsigned code)
+static bool check_swizzling(sw_emu_wave *wave, const sw_emu_resource *buffer, const sw_emu_request *request,
+                            const sw_emu_buffer_places *places)
 {
-    const uint32_t *words = &wave->scalars[code];
-    uint32_t data_format = words[3] >> 15 & 15;
-    bool adds_lane = words[3] >> 23 & 1;
-    return (resource){.base = sw_emu_pair(wave, code) & sw_low_mask(48),
-                      .stride = (words[1] >> 16 & 0x3fff) | (adds_lane ? data_format << 14 : 0),
-                      .records = words[2],
-                      .row_shift = 3 + (words[3] >> 21 & 3),
-                      .is_swizzled = words[1] >> 31,
-                      .adds_lane = adds_lane,
-                      .is_bound = adds_lane || data_format != 0};
-}
-
-/* Section 8.1.5. The elements of a swizzled buffer are dwords. */
-static void set_buffer_addresses(uint64_t *restrict addresses, const resource *buffer,
-                                 const buffer_places *places, uint32_t added)
-{
-    uint32_t in_row = (uint32_t)sw_low_mask(buffer->row_shift);
-    if (!buffer->is_swizzled) {
-        EVERY_LANE (lane)
-            addresses[lane] = buffer->base + (uint64_t)places->indices[lane] * buffer->stride +
-                              (places->offsets[lane] + added);
-        return;
-    }
-    EVERY_LANE (lane) {
-        uint32_t index = places->indices[lane], offset = places->offsets[lane] + added;
-        uint64_t row = (uint64_t)(index >> buffer->row_shift) * buffer->stride + (offset & ~3U);
-        addresses[lane] = buffer->base + (row << buffer->row_shift) + (4 * (index & in_row) + offset % 4);
-    }
-}
-
-static uint64_t lanes_in_range(const resource *buffer, const buffer_places *places, uint32_t added)
-{
-    if (buffer->adds_lane && !places->is_indexed)
-        return SW_EMU_ALL_LANES;
-    bool by_index = places->is_indexed && buffer->stride != 0;
-    uint64_t lanes = 0;
-    EVERY_LANE (lane) {
-        uint64_t position = by_index ? places->indices[lane] : (uint64_t)places->offsets[lane] + added;
-        lanes |= (uint64_t)(position < buffer->records) << lane;
-    }
-    return buffer->is_bound ? lanes : 0;
-}
-
-static bool check_swizzling(sw_emu_wave *wave, const resource *buffer, const sw_emu_request *request,
-                            const uint32_t *offsets)
-{
+    const uint32_t *offsets = places->offsets;
+    if (buffer->has_wide_elements)
+        return sw_emu_refuse(wave, "a buffer that is swizzled in elements of 16 bytes");
     if (buffer->adds_lane && buffer->base >> 40 == SW_SCRATCH_WINDOW >> 40 &&
-        buffer->base % (4 * SW_EMU_LANES) != 0)
+        (buffer->base + places->scalar_offset) % sw_emu_row_bytes(wave) != 0)
         return sw_fault_report(sw_emu_fault(wave),
-                               "the scalar offset is not a multiple of 256, so it leads to "
-                               "another lane's private memory");
+                               "the scalar offset is not a multiple of %u, so it leads to "
+                               "another lane's private memory",
+                               sw_emu_row_bytes(wave));
     uint32_t any_bits = 0;
-    EVERY_LANE (lane)
+    SW_EMU_EVERY_LANE (lane)
         any_bits |= offsets[lane];
     SW_EMU_EACH_LANE (lane, any_bits % 4 ? request->lanes : 0)
         if (offsets[lane] % 4 + SW_MIN(request->size, 4) > 4) {
@@ -252,9 +223,9 @@ static bool check_swizzling(sw_emu_wave *wave, const resource *buffer, const sw_
 static bool access_buffer(sw_emu_wave *wave, const sw_emu_step *step)
 {
     const sw_amd_inst *inst = &step->inst;
-    resource buffer = resource_in(wave, inst->sources[2]);
-    buffer.base += sw_emu_scalar_source(wave, step, 3);
-    buffer_places places;
+    sw_emu_resource buffer = sw_emu_resource_in(wave, inst->sources[2]);
+    sw_emu_buffer_places places;
+    places.scalar_offset = (uint32_t)sw_emu_scalar_source(wave, step, 3);
     places.is_indexed = inst->flags & SW_AMD_IDXEN;
     const uint32_t *indices = words_of(wave, places.is_indexed ? inst->sources[0] : SW_AMD_NONE);
     const uint32_t *offsets =
@@ -268,13 +239,13 @@ static bool access_buffer(sw_emu_wave *wave, const sw_emu_step *step)
     uint64_t exec = sw_emu_exec(wave);
     sw_emu_request request;
     begin_request(&request, wave, step, SW_SPACE_GLOBAL);
-    if (buffer.is_swizzled && !check_swizzling(wave, &buffer, &request, places.offsets))
+    if (buffer.is_swizzled && !check_swizzling(wave, &buffer, &request, &places))
         return false;
     unsigned total = request.size;
     request.size = step->atomic ? total : SW_MIN(total, 4);
     for (unsigned done = 0; done < total; done += request.size) {
-        request.lanes = exec & lanes_in_range(&buffer, &places, done);
-        set_buffer_addresses(request.addresses, &buffer, &places, done);
+        request.lanes = exec & sw_emu_lanes_in_range(&buffer, &places, done, request.size);
+        sw_emu_buffer_addresses(request.addresses, &buffer, &places, done);
         if (!sw_emu_transfer(wave, step, &request))
             return false;
         sw_emu_load_zeros(wave, step, &request, exec & ~request.lanes);
@@ -323,15 +294,17 @@ static bool move_scalars(sw_emu_wave *wave, const sw_emu_step *step, uint64_t ad
     return place != NULL;
 }
 
-/* The two lowest bits of the address are ignored. What lies beyond a buffer's range reads as zero. */
+/* The two lowest bits of the address are ignored, and on RDNA those of each of its parts. What lies beyond a
+ * buffer's range reads as zero. */
 static bool access_scalar(sw_emu_wave *wave, const sw_emu_step *step)
 {
     const sw_amd_inst *inst = &step->inst;
-    uint64_t base = sw_emu_pair(wave, inst->sources[0]);
-    uint64_t offset = sw_emu_scalar_source(wave, step, 2) + (uint64_t)inst->immediate;
+    uint64_t kept = sw_amd_is_rdna(step->processor) ? ~UINT64_C(3) : UINT64_MAX;
+    uint64_t base = sw_emu_pair(wave, inst->sources[0]) & kept;
+    uint64_t offset = (sw_emu_scalar_source(wave, step, 2) & kept) + ((uint64_t)inst->immediate & kept);
     unsigned size = element_size(step), in_range = size;
     if (step->source_dwords[0] == 4) {
-        resource buffer = resource_in(wave, inst->sources[0]);
+        sw_emu_resource buffer = sw_emu_resource_in(wave, inst->sources[0]);
         uint64_t end = sw_align_up((uint64_t)buffer.records * SW_MAX(buffer.stride, 1), 4);
         base = buffer.base & ~UINT64_C(3);
         in_range = (unsigned)SW_MIN(end - SW_MIN(offset & ~UINT64_C(3), end), size);

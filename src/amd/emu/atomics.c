@@ -3,9 +3,8 @@
 #include "amd/emu/numbers.h"
 
 /* clang-format off */
-#define AT_WIDTH(name)                                                                            \
-    case SW_FLAT_ATOMIC_##name: case SW_GLOBAL_ATOMIC_##name: case SW_BUFFER_ATOMIC_##name:       \
-    case SW_S_ATOMIC_##name: case SW_S_BUFFER_ATOMIC_##name
+#define VECTOR(name) case SW_FLAT_ATOMIC_##name: case SW_GLOBAL_ATOMIC_##name: case SW_BUFFER_ATOMIC_##name
+#define AT_WIDTH(name) VECTOR(name): case SW_S_ATOMIC_##name: case SW_S_BUFFER_ATOMIC_##name
 #define MEMORY(name) AT_WIDTH(name): AT_WIDTH(name##_X2)
 #define LDS(name, T)                                                                              \
     case SW_DS_##name##_##T##32: case SW_DS_##name##_RTN_##T##32:                                 \
@@ -33,8 +32,12 @@ sw_emu_atomic sw_emu_atomic_of(sw_amd_opcode opcode)
     LDS(CMPST, F):                               return SW_EMU_SECOND_IF_FIRST_FLOAT;
     LDS(RSUB, U):                                return SW_EMU_REVERSE_SUB;
     LDS(MSKOR, B):                               return SW_EMU_MASK_OR;
-    LDS(MIN, F):                                 return SW_EMU_FLOAT_MIN;
-    LDS(MAX, F):                                 return SW_EMU_FLOAT_MAX;
+    VECTOR(FMIN): VECTOR(FMIN_X2): LDS(MIN, F):  return SW_EMU_FLOAT_MIN;
+    VECTOR(FMAX): VECTOR(FMAX_X2): LDS(MAX, F):  return SW_EMU_FLOAT_MAX;
+    VECTOR(FCMPSWAP): VECTOR(FCMPSWAP_X2):       return SW_EMU_SWAP_IF_SECOND_FLOAT;
+    case SW_GLOBAL_ATOMIC_CSUB:
+    case SW_BUFFER_ATOMIC_CSUB:                  return SW_EMU_CLAMPED_SUB;
+    VECTOR(ADD_F32):
     case SW_DS_ADD_F32: case SW_DS_ADD_RTN_F32:  return SW_EMU_FLOAT_ADD;
     case SW_DS_WRAP_RTN_B32:                     return SW_EMU_WRAP;
     default:                                     return SW_EMU_NOT_ATOMIC;
@@ -73,6 +76,7 @@ static uint64_t updated(uint64_t old, const sw_emu_update *update)
     case SW_EMU_ADD: return old + first;
     case SW_EMU_SUB: return old - first;
     case SW_EMU_REVERSE_SUB: return first - old;
+    case SW_EMU_CLAMPED_SUB: return old - SW_MIN(old, first);
     case SW_EMU_INC: return old >= first ? 0 : old + 1;
     case SW_EMU_DEC: return old == 0 || old > first ? first : old - 1;
     case SW_EMU_SMIN: return (uint64_t)SW_MIN(sw_sign_extend(old, 8 * size), sw_sign_extend(first, 8 * size));
@@ -86,6 +90,7 @@ static uint64_t updated(uint64_t old, const sw_emu_update *update)
     case SW_EMU_FLOAT_MIN: return float_extreme(old, first, size, true);
     case SW_EMU_FLOAT_MAX: return float_extreme(old, first, size, false);
     case SW_EMU_SWAP_IF_SECOND: return old == second ? first : old;
+    case SW_EMU_SWAP_IF_SECOND_FLOAT: return float_of(old, size) == float_of(second, size) ? first : old;
     case SW_EMU_SECOND_IF_FIRST: return old == first ? second : old;
     case SW_EMU_SECOND_IF_FIRST_FLOAT: return float_of(old, size) == float_of(first, size) ? second : old;
     case SW_EMU_MASK_OR: return (old & ~first) | second;

@@ -7,11 +7,12 @@
 #include "base/dispatch.h"
 
 typedef struct sw_amd_emulated_kernel {
-    const char *target;  /* "gfx900" */
-    uint64_t code;       /* any address in the region that holds all the code */
-    uint64_t descriptor; /* the address of the 64-byte kernel descriptor, in any region */
-    uint64_t load_base;  /* faults give addresses less this, so that they match a disassembly of the file */
-    bool portable;       /* leave the host's wider vector unit unused; the results are the same */
+    const char *target;    /* "gfx900" */
+    uint64_t code;         /* any address in the region that holds all the code */
+    uint64_t descriptor;   /* the address of the 64-byte kernel descriptor, in any region */
+    uint64_t load_base;    /* faults give addresses less this, so that they match a disassembly of the file */
+    bool without_sram_ecc; /* the code is only for processors that have it switched off */
+    bool portable;         /* leave the host's wider vector unit unused; the results are the same */
 } sw_amd_emulated_kernel;
 
 /* Fails with SW_UNSUPPORTED for another target, and with SW_INVALID_INPUT for a malformed descriptor.

@@ -1,4 +1,5 @@
-/* hazards.c - objects to a missing wait state. The rules are the table in section 4.5 of the Vega manual.
+/* hazards.c - objects to a missing wait state on GFX9. The rules are the table in section 4.5 of the Vega
+ * manual.
  *
  * They are deliberately not shared with the code that inserts wait states.
  *
@@ -105,15 +106,6 @@ static bool is_exposed(hazard which, const sw_emu_step *step)
     }
 }
 
-static bool writes_a_source(const sw_emu_step *first, const sw_emu_step *second, bool vectors)
-{
-    for (unsigned i = 0; i < second->reads.count; i++)
-        if (sw_amd_is_vgpr(second->reads.items[i].first) == vectors &&
-            sw_emu_ranges_overlap(&first->writes, second->reads.items[i]))
-            return true;
-    return false;
-}
-
 /* Whether two steps of the rule's kinds concern the same registers. */
 static bool collide(hazard which, const sw_emu_step *first, const sw_emu_step *second)
 {
@@ -131,8 +123,8 @@ static bool collide(hazard which, const sw_emu_step *first, const sw_emu_step *s
     case STORE_THEN_OVERWRITE:
         return sw_emu_ranges_overlap(&second->writes,
                                      (sw_emu_range){first->inst.sources[1], first->source_dwords[1]});
-    case SCALAR_THEN_VMEM: return writes_a_source(first, second, false);
-    case VECTOR_THEN_DPP: return writes_a_source(first, second, true);
+    case SCALAR_THEN_VMEM: return sw_emu_writes_a_source(first, second, false);
+    case VECTOR_THEN_DPP: return sw_emu_writes_a_source(first, second, true);
     case EXEC_THEN_DPP: return sw_emu_ranges_overlap(written, exec);
     default: return true;
     }
@@ -174,9 +166,8 @@ bool sw_emu_check_hazards(sw_emu_wave *wave, const sw_emu_step *step)
                 return sw_fault_report(
                     sw_emu_fault(wave),
                     "missing wait states: %u of the %u needed after the %s at 0x%llx, which %s",
-                    rules[which].wait_states - between, rules[which].wait_states,
-                    sw_amd_name_of(first->inst.opcode).text, sw_emu_listed_address(wave, first),
-                    rules[which].first_does);
+                    rules[which].wait_states - between, rules[which].wait_states, sw_emu_mnemonic(first).text,
+                    sw_emu_listed_address(wave, first), rules[which].first_does);
         }
     }
     return true;

@@ -1,10 +1,11 @@
 /* memory.c - finds where the host keeps each lane's bytes, faulting if nowhere, and then moves them. */
 #include "amd/emu/memory.h"
 
+#include "amd/emu/coherence.h"
+#include "amd/emu/numbers.h"
 #include "amd/emu/sanitize.h"
 
-/* Private memory is interleaved: a row holds the same dword of every lane. */
-enum { ROW_BYTES = 4 * SW_EMU_LANES, WIDEST_ACCESS = 16 };
+enum { WIDEST_ACCESS = 16 };
 
 typedef struct places {
     uint8_t *of_lane[SW_EMU_LANES];
@@ -23,16 +24,17 @@ static uint8_t *locate_scratch(sw_emu_wave *wave, uint64_t address, unsigned siz
     const sw_emu_program *program = wave->core->program;
     sw_region *scratch = &wave->scratch;
     uint64_t offset = address - scratch->address;
+    uint32_t row = sw_emu_row_bytes(wave);
     if (offset >= program->scratch_bytes || size > program->scratch_bytes - offset) {
         sw_fault_report(sw_emu_fault(wave),
                         "a %s of %u bytes at offset %lld is outside the %llu bytes of private memory",
-                        verb(writing), size, (long long)((int64_t)offset >> 8) * 4 + (long long)(offset % 4),
-                        (unsigned long long)program->scratch_bytes / SW_EMU_LANES);
+                        verb(writing), size,
+                        (long long)((int64_t)offset >> sw_trailing_zeros(row)) * 4 + (long long)(offset % 4),
+                        (unsigned long long)program->scratch_bytes / wave->lanes);
         return NULL;
     }
-    for (; scratch->size < offset + size; scratch->size += ROW_BYTES)
-        memcpy(scratch->host + scratch->size, program->garbage + scratch->size % SW_EMU_GARBAGE_BYTES,
-               ROW_BYTES);
+    for (; scratch->size < offset + size; scratch->size += row)
+        memcpy(scratch->host + scratch->size, program->garbage + scratch->size % SW_EMU_GARBAGE_BYTES, row);
     return scratch->host + offset;
 }
 
@@ -121,7 +123,8 @@ static bool find_places(sw_emu_wave *wave, const sw_emu_request *request, bool w
 /* A lane's private bytes are not side by side, so they pass through its spare room. */
 static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool writing, places *found)
 {
-    uint64_t base = sw_emu_pair(wave, SW_AMD_FLAT_SCRATCH);
+    uint64_t base = sw_amd_is_rdna(wave->core->program->target) ? wave->flat_scratch
+                                                                : sw_emu_pair(wave, SW_AMD_FLAT_SCRATCH);
     if (base != wave->scratch.address)
         return sw_fault_report(sw_emu_fault(wave), "flat_scratch holds 0x%llx, not the wave's private memory",
                                (unsigned long long)base);
@@ -129,7 +132,7 @@ static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool 
         unsigned piece = (request->addresses[lane] | request->size) % 4 == 0 ? 4 : 1;
         for (unsigned done = 0; done < request->size; done += piece) {
             uint32_t offset = (uint32_t)request->addresses[lane] + done;
-            uint64_t address = base + (uint64_t)(offset / 4) * ROW_BYTES + 4 * lane + offset % 4;
+            uint64_t address = base + (uint64_t)(offset / 4) * sw_emu_row_bytes(wave) + 4 * lane + offset % 4;
             uint8_t *place = locate_scratch(wave, address, piece, writing),
                     *spare = found->spare[lane] + done;
             if (!place) {
@@ -147,22 +150,25 @@ static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool 
 
 /* Moving them */
 
-static void load_narrow(uint32_t *result, uint32_t traits, const sw_emu_request *request, const places *found)
+static void load_narrow(sw_emu_wave *wave, uint32_t traits, const sw_emu_request *request,
+                        const places *found)
 {
+    uint32_t *result = sw_emu_vector(wave, request->result);
     unsigned shift = traits & SW_AMD_HIGH ? 16 : 0;
     uint32_t sign = traits & SW_AMD_SIGNED ? UINT32_C(1) << (8 * request->size - 1) : 0;
     uint32_t changed = traits & SW_AMD_TIED ? UINT32_C(0xffff) << shift : UINT32_MAX;
+    uint32_t kept = wave->core->program->has_sram_ecc ? 0 : ~changed;
     SW_EMU_EACH_LANE (lane, request->lanes) {
         const uint8_t *place = found->of_lane[lane];
         uint32_t value = request->size == 1 ? place[0] : place[0] | (uint32_t)place[1] << 8;
-        result[lane] = (result[lane] & ~changed) | (((value ^ sign) - sign) << shift & changed);
+        result[lane] = (result[lane] & kept) | (((value ^ sign) - sign) << shift & changed);
     }
 }
 
 static void load(sw_emu_wave *wave, uint32_t traits, const sw_emu_request *request, const places *found)
 {
     if (request->size < 4)
-        load_narrow(sw_emu_vector(wave, request->result), traits, request, found);
+        load_narrow(wave, traits, request, found);
     for (size_t i = 0; i < request->size / 4; i++) {
         uint32_t *result = sw_emu_vector(wave, request->result + (unsigned)i);
         SW_EMU_EACH_LANE (lane, request->lanes)
@@ -202,9 +208,10 @@ bool sw_emu_check_atomic_alignment(sw_emu_wave *wave, uint64_t address, unsigned
 static bool update(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
                    const places *found)
 {
+    const uint32_t keeps_denormals = 15 << SW_EMU_DENORMAL_SHIFT;
     sw_emu_update change = {.atomic = step->atomic,
                             .size = request->size,
-                            .mode = wave->mode,
+                            .mode = request->space == SW_SPACE_GLOBAL ? keeps_denormals : wave->mode,
                             .is_shared = request->space == SW_SPACE_GLOBAL};
     SW_EMU_EACH_LANE (lane, request->lanes) {
         if (!sw_emu_check_atomic_alignment(wave, request->addresses[lane], request->size)) {
@@ -221,14 +228,15 @@ static bool update(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_requ
 }
 
 /* The common case: every lane moves whole dwords, all in one region. */
-static bool transfer_whole_wave(sw_emu_wave *wave, const sw_emu_request *request, bool writing)
+SW_LANE_INLINE bool transfer_whole_wave(sw_emu_wave *wave, const sw_emu_request *request, bool writing,
+                                        size_t lanes)
 {
     const uint64_t *addresses = request->addresses;
     if (request->space == SW_SPACE_GLOBAL)
         approach(wave->core, addresses[0]);
     window known = window_near(wave, request, addresses[0], writing);
     uint64_t outside = 0;
-    for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+    for (size_t lane = 0; lane < lanes; lane++)
         outside |= (addresses[lane] - known.address) | (known.address + known.count - 1 - addresses[lane]);
     if (outside >> 63)
         return false;
@@ -238,11 +246,11 @@ static bool transfer_whole_wave(sw_emu_wave *wave, const sw_emu_request *request
         uint64_t start = known.address - done;
         if (writing) {
 #pragma GCC unroll 8
-            for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+            for (size_t lane = 0; lane < lanes; lane++)
                 memcpy(known.host + (addresses[lane] - start), &registers[lane], 4);
         } else {
 #pragma GCC unroll 8
-            for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+            for (size_t lane = 0; lane < lanes; lane++)
                 memcpy(&registers[lane], known.host + (addresses[lane] - start), 4);
         }
     }
@@ -259,7 +267,7 @@ static void show_to_observer(const sw_emu_wave *wave, const sw_emu_step *step, c
 {
     const sw_dispatch *dispatch = wave->core->program->dispatch;
     SW_EMU_EACH_LANE (lane, dispatch->observe_private ? request->lanes : 0) {
-        sw_private_access access = {.work_item = wave->index * SW_EMU_LANES + (uint32_t)lane,
+        sw_private_access access = {.work_item = wave->index * wave->lanes + (uint32_t)lane,
                                     .address = (uint32_t)request->addresses[lane],
                                     .size = request->size,
                                     .writes = sw_amd_info_of(&step->inst)->traits & SW_AMD_STORES,
@@ -278,8 +286,10 @@ static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const s
     }
     show_to_observer(wave, step, request);
     use_spare_room(found);
-    if (traits & SW_AMD_STORES)
+    if (traits & SW_AMD_STORES) {
+        wave->private_store = wave->stores.issued + 1;
         store(wave, traits, request, found);
+    }
     if (!copy_private(wave, request, traits & SW_AMD_STORES, found))
         return false;
     if (traits & SW_AMD_LOADS)
@@ -295,8 +305,9 @@ static bool transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_re
         return true;
     if (request->space == SW_SPACE_PRIVATE)
         return transfer_private(wave, step, request, &found);
-    if (request->lanes == SW_EMU_ALL_LANES && request->size >= 4 && !step->atomic &&
-        transfer_whole_wave(wave, request, traits & SW_AMD_STORES))
+    if (request->lanes == wave->all_lanes && request->size >= 4 && !step->atomic &&
+        (wave->lanes == 32 ? transfer_whole_wave(wave, request, traits & SW_AMD_STORES, 32)
+                           : transfer_whole_wave(wave, request, traits & SW_AMD_STORES, 64)))
         return true;
     if (!find_places(wave, request, traits & SW_AMD_STORES, &found))
         return false;
@@ -315,7 +326,7 @@ bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_re
         return false;
     if (wave->core->sanitizer)
         sw_emu_sanitize_transfer(wave, step, request);
-    return true;
+    return !wave->core->coherence || sw_emu_cohere_transfer(wave, step, request);
 }
 
 void sw_emu_load_zeros(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,

@@ -11,6 +11,7 @@ typedef enum sw_emu_atomic {
     SW_EMU_ADD,
     SW_EMU_SUB,
     SW_EMU_REVERSE_SUB,
+    SW_EMU_CLAMPED_SUB,
     SW_EMU_INC,
     SW_EMU_DEC,
     SW_EMU_SMIN,
@@ -25,6 +26,7 @@ typedef enum sw_emu_atomic {
     SW_EMU_FLOAT_MAX,
     /* These have a second operand. */
     SW_EMU_SWAP_IF_SECOND,
+    SW_EMU_SWAP_IF_SECOND_FLOAT,
     SW_EMU_SECOND_IF_FIRST,
     SW_EMU_SECOND_IF_FIRST_FLOAT,
     SW_EMU_MASK_OR,

@@ -6,6 +6,7 @@
 #ifndef SW_AMD_EMU_NUMBERS_H
 #define SW_AMD_EMU_NUMBERS_H
 
+#include <float.h>
 #include <math.h>
 
 #include "base/common.h"
@@ -199,9 +200,9 @@ SW_LANE_INLINE uint32_t narrow_to_half(uint32_t single, uint32_t rounding, uint3
 }
 
 /* A fused result is the one that a single cannot hold closely enough. Rounding to odd keeps the evidence. */
-SW_LANE_INLINE float fused_for_half(float a, float b, float c)
+SW_LANE_INLINE float rounded_to_odd(double value)
 {
-    uint64_t bits = f64_bits((double)a * b + c), lost = (UINT64_C(1) << 29) - 1;
+    uint64_t bits = f64_bits(value), lost = (UINT64_C(1) << 29) - 1;
     return (float)f64_of((bits | ((bits & lost) + lost)) & ~lost);
 }
 
@@ -231,6 +232,11 @@ SW_LANE_INLINE float product_as_half(float a, float b, uint32_t rounding)
 SW_LANE_INLINE float legacy_product(float a, float b)
 {
     return a == 0 || b == 0 ? 0 : a * b;
+}
+
+SW_LANE_INLINE float lighting_product(float a, float b, float c)
+{
+    return b > -FLT_MAX && c > 0 ? legacy_product(a, b) : -FLT_MAX;
 }
 
 /* Minimum and maximum order -0 below +0 and prefer a number to a NaN, except that in IEEE mode a signalling

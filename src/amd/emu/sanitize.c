@@ -10,8 +10,6 @@
 #include "base/map.h"
 #include "base/races.h"
 
-enum { ROW_BYTES = 4 * SW_EMU_LANES };
-
 typedef enum finding_kind { STRAY, UNSET, RACE, BARRIER } finding_kind;
 
 struct sw_emu_sanitizer {
@@ -27,7 +25,8 @@ sw_emu_sanitizer *sw_emu_make_sanitizer(const sw_emu_program *program, sw_arena 
 {
     uint32_t lds_bytes = program->dispatch->workgroup_bytes;
     sw_emu_sanitizer *self = SW_NEW(arena, sw_emu_sanitizer, 1);
-    *self = (sw_emu_sanitizer){sw_new_races(arena, lds_bytes, 64), SW_NEW(arena, bool, lds_bytes),
+    *self = (sw_emu_sanitizer){sw_new_races(arena, lds_bytes, program->target->wave_size),
+                               SW_NEW(arena, bool, lds_bytes),
                                SW_NEW(arena, struct scratch_shadow, program->max_waves)};
     for (uint32_t i = 0; i < program->max_waves; i++)
         self->scratches[i].is_set = SW_NEW_UNSET(arena, bool, program->scratch_bytes);
@@ -85,7 +84,7 @@ void sw_emu_sanitize_barrier(sw_emu_core *core)
         return;
     sw_fault_report(&finding->fault, "only some of the workgroup comes to this barrier");
     sw_describe_related(finding, "it is missed");
-    finding->related.work_item = (int32_t)(ended->index * SW_EMU_LANES);
+    finding->related.work_item = (int32_t)(ended->index * ended->lanes);
 }
 
 /* Buffers */
@@ -150,7 +149,8 @@ static bool visit_scratch(const sw_emu_wave *wave, const sw_emu_request *request
     bool any = false;
     for (unsigned i = 0; i < request->size; i++) {
         uint32_t offset = (uint32_t)request->addresses[lane] + i;
-        any |= visit(shadow->is_set + (size_t)(offset / 4) * ROW_BYTES + 4 * lane + offset % 4, 1, writes);
+        any |= visit(shadow->is_set + (size_t)(offset / 4) * sw_emu_row_bytes(wave) + 4 * lane + offset % 4,
+                     1, writes);
     }
     return any;
 }
@@ -168,7 +168,8 @@ static void check_scratch(const sw_emu_wave *wave, const sw_emu_step *step, cons
     unsigned lane = sw_trailing_zeros(unset);
     uint64_t address = request->addresses[lane], in_wave = address - wave->scratch.address;
     report_unset(wave, step, request->size,
-                 request->space == SW_SPACE_PRIVATE ? address : in_wave / ROW_BYTES * 4 + in_wave % 4,
+                 request->space == SW_SPACE_PRIVATE ? address
+                                                    : in_wave / sw_emu_row_bytes(wave) * 4 + in_wave % 4,
                  "private", lane);
 }
 
@@ -179,7 +180,7 @@ static void look_for_race(const sw_emu_wave *wave, const sw_emu_step *step, uint
 {
     const sw_emu_core *core = wave->core;
     sw_touch touch = {.site = step->offset,
-                      .work_item = (uint16_t)(wave->index * SW_EMU_LANES + (uint32_t)lane),
+                      .work_item = (uint16_t)(wave->index * wave->lanes + (uint32_t)lane),
                       .writes = writes,
                       .is_atomic = step->atomic != SW_EMU_NOT_ATOMIC,
                       .in_lockstep = true};

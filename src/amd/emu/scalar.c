@@ -66,7 +66,7 @@ static uint64_t regroup(uint64_t source, unsigned from, unsigned to)
 
 /* clang-format off */
 #define BOTH_WIDTHS(name) case SW_S_##name##_B32: case SW_S_##name##_B64
-#define LOGIC(name) BOTH_WIDTHS(name): case SW_S_##name##_SAVEEXEC_B64
+#define LOGIC(name) BOTH_WIDTHS(name): BOTH_WIDTHS(name##_SAVEEXEC)
 #define COMPARE(name) case SW_S_CMP_##name: case SW_S_CMPK_##name
 
 /* `old` is the destination's value. In SOPK `b` is the immediate, and where EXEC is written it is EXEC. */
@@ -97,6 +97,7 @@ SW_LANE_INLINE outcome compute(sw_amd_opcode opcode, uint64_t a, uint64_t b, uin
     case SW_S_MAX_U32:           return pick(a > b, a, b);
 
     BOTH_WIDTHS(MOV):
+    case SW_S_MOVRELSD_2_B32:
     BOTH_WIDTHS(MOVRELS):
     BOTH_WIDTHS(MOVRELD):        return value(a);
     BOTH_WIDTHS(CMOV):           return value(scc ? a : old);
@@ -113,10 +114,10 @@ SW_LANE_INLINE outcome compute(sw_amd_opcode opcode, uint64_t a, uint64_t b, uin
     LOGIC(XNOR):                 return value(~(a ^ b));
     LOGIC(ORN2):                 return value(a | ~b);
     LOGIC(ANDN2):
-    case SW_S_ANDN2_WREXEC_B64:  return value(a & ~b);
-    case SW_S_ANDN1_SAVEEXEC_B64:
-    case SW_S_ANDN1_WREXEC_B64:  return value(~a & b);
-    case SW_S_ORN1_SAVEEXEC_B64: return value(~a | b);
+    BOTH_WIDTHS(ANDN2_WREXEC):   return value(a & ~b);
+    BOTH_WIDTHS(ANDN1_SAVEEXEC):
+    BOTH_WIDTHS(ANDN1_WREXEC):   return value(~a & b);
+    BOTH_WIDTHS(ORN1_SAVEEXEC):  return value(~a | b);
 
     case SW_S_LSHL_B32:          return value(a << b % 32);
     case SW_S_LSHL_B64:          return value(a << b % 64);
@@ -134,6 +135,7 @@ SW_LANE_INLINE outcome compute(sw_amd_opcode opcode, uint64_t a, uint64_t b, uin
     case SW_S_SEXT_I32_I16:      return value((uint64_t)sw_sign_extend(a, 16));
     case SW_S_PACK_LL_B32_B16:   return value((a & 0xffff) | b << 16);
     case SW_S_PACK_LH_B32_B16:   return value((a & 0xffff) | (b & 0xffff0000));
+    case SW_S_PACK_HL_B32_B16:   return value(a >> 16 | b << 16);
     case SW_S_PACK_HH_B32_B16:   return value(a >> 16 | (b & 0xffff0000));
     case SW_S_BITSET0_B32:       return value(old & ~(UINT64_C(1) << a % 32));
     case SW_S_BITSET0_B64:       return value(old & ~(UINT64_C(1) << a % 64));
@@ -176,13 +178,20 @@ SW_LANE_INLINE outcome compute(sw_amd_opcode opcode, uint64_t a, uint64_t b, uin
 }
 /* clang-format on */
 
+static bool keeps_new_exec(sw_amd_opcode opcode)
+{
+    return opcode == SW_S_ANDN1_WREXEC_B64 || opcode == SW_S_ANDN2_WREXEC_B64 ||
+           opcode == SW_S_ANDN1_WREXEC_B32 || opcode == SW_S_ANDN2_WREXEC_B32;
+}
+
 static bool run_scalar(sw_emu_wave *wave, const sw_emu_step *step)
 {
     const sw_amd_inst *inst = &step->inst;
     uint32_t traits = sw_amd_info_of(inst)->traits;
     unsigned destination = inst->destinations[0];
-    bool is_wide = destination != SW_AMD_NONE && step->writes.items[0].count == 2;
-    uint64_t b = traits & SW_AMD_WRITES_EXEC ? sw_emu_exec(wave) : sw_emu_scalar_source(wave, step, 1),
+    bool is_wide = step->result_dwords == 2;
+    uint64_t b = traits & SW_AMD_WRITES_EXEC ? sw_emu_pair(wave, SW_AMD_EXEC)
+                                             : sw_emu_scalar_source(wave, step, 1),
              old = 0;
     if (traits & SW_AMD_TIED)
         old = is_wide ? sw_emu_pair(wave, destination) : wave->scalars[destination];
@@ -191,8 +200,7 @@ static bool run_scalar(sw_emu_wave *wave, const sw_emu_step *step)
     uint64_t written = is_wide ? result.value : (uint32_t)result.value;
     if (traits & SW_AMD_WRITES_SCC)
         wave->scc = result.scc == SCC_NONZERO ? written != 0 : result.scc == SCC_SET;
-    if (traits & SW_AMD_WRITES_EXEC && inst->opcode != SW_S_ANDN1_WREXEC_B64 &&
-        inst->opcode != SW_S_ANDN2_WREXEC_B64)
+    if (traits & SW_AMD_WRITES_EXEC && !keeps_new_exec(inst->opcode))
         written = b;
 
     if (is_wide)
@@ -200,7 +208,7 @@ static bool run_scalar(sw_emu_wave *wave, const sw_emu_step *step)
     else if (destination != SW_AMD_NONE)
         wave->scalars[destination] = (uint32_t)written;
     if (traits & SW_AMD_WRITES_EXEC)
-        sw_emu_set_pair(wave, SW_AMD_EXEC, result.value);
+        memcpy(&wave->scalars[SW_AMD_EXEC], &result.value, is_wide ? 8 : 4);
     return true;
 }
 
@@ -211,6 +219,5 @@ void sw_emu_choose_scalar(sw_emu_step *step)
         return;
     if (sw_amd_info_of(inst)->format == SW_AMD_SOPK)
         step->constants[1] = (uint32_t)inst->immediate;
-    step->is_relative = inst->opcode >= SW_S_MOVRELS_B32 && inst->opcode <= SW_S_MOVRELD_B64;
     step->action = run_scalar;
 }

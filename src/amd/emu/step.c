@@ -13,14 +13,23 @@ bool sw_emu_ranges_overlap(const sw_emu_ranges *ranges, sw_emu_range range)
     return false;
 }
 
-sw_emu_name sw_emu_register_name(unsigned code)
+bool sw_emu_writes_a_source(const sw_emu_step *first, const sw_emu_step *second, bool vectors)
+{
+    for (unsigned i = 0; i < second->reads.count; i++)
+        if (sw_amd_is_vgpr(second->reads.items[i].first) == vectors &&
+            sw_emu_ranges_overlap(&first->writes, second->reads.items[i]))
+            return true;
+    return false;
+}
+
+sw_emu_name sw_emu_register_name(const sw_amd_target *target, unsigned code)
 {
     static const char pairs[][16] = {"flat_scratch", "xnack_mask", "vcc"};
     const char *half = code % 2 ? "hi" : "lo";
     sw_emu_name name = {"m0"};
     if (sw_amd_is_vgpr(code))
         snprintf(name.text, sizeof name.text, "v%u", code - SW_AMD_VGPR);
-    else if (code < SW_AMD_FLAT_SCRATCH)
+    else if (code < target->max_sgprs)
         snprintf(name.text, sizeof name.text, "s%u", code);
     else if (code < SW_AMD_TTMP)
         snprintf(name.text, sizeof name.text, "%.15s_%s", pairs[(code - SW_AMD_FLAT_SCRATCH) / 2], half);
@@ -36,19 +45,21 @@ static void add_range(sw_emu_ranges *ranges, unsigned code, unsigned count)
 }
 
 /* EXEC and M0 are left out of the reads where they are implied: no load can have them as its destination. */
-static void list_registers(const sw_amd_target *target, sw_emu_step *step)
+static void list_registers(sw_emu_step *step)
 {
+    const sw_amd_target *target = step->processor;
     const sw_amd_inst *inst = &step->inst;
     const sw_amd_info *info = sw_amd_info_of(inst);
     for (unsigned slot = 0; slot < SW_COUNT_OF(inst->sources); slot++) {
         step->source_dwords[slot] = (uint8_t)sw_amd_source_dwords(target, inst, slot);
         add_range(&step->reads, inst->sources[slot], step->source_dwords[slot]);
     }
+    step->result_dwords = (uint8_t)sw_amd_destination_dwords(target, inst, 0);
     if (info->traits & SW_AMD_TIED && !(info->traits & SW_AMD_LOADS))
-        add_range(&step->reads, inst->destinations[0], sw_amd_destination_dwords(target, inst, 0));
+        add_range(&step->reads, inst->destinations[0], step->result_dwords);
     if (info->traits & SW_AMD_READS_VCC)
-        add_range(&step->reads, SW_AMD_VCC, 2);
-    if (info->format == SW_AMD_SCRATCH)
+        add_range(&step->reads, SW_AMD_VCC, target->wave_size / 32);
+    if (info->format == SW_AMD_SCRATCH && !sw_amd_is_rdna(target))
         add_range(&step->reads, SW_AMD_FLAT_SCRATCH, 2);
 
     for (unsigned slot = 0; slot < SW_COUNT_OF(inst->destinations); slot++)
@@ -59,7 +70,8 @@ static void list_registers(const sw_amd_target *target, sw_emu_step *step)
         add_range(&step->writes, SW_AMD_M0, 1);
 }
 
-/* VCC, XNACK_MASK and FLAT_SCRATCH live in the wave's highest SGPRs, so using one takes those away. */
+/* On GFX9, VCC, XNACK_MASK and FLAT_SCRATCH live in the wave's highest SGPRs, so using one takes those away.
+ */
 static bool claim_register(sw_emu_wave *wave, unsigned code)
 {
     sw_emu_core *core = wave->core;
@@ -70,6 +82,8 @@ static bool claim_register(sw_emu_wave *wave, unsigned code)
         return true;
     if (code >= SW_AMD_TTMP)
         return sw_fault_report(sw_emu_fault(wave), "ttmp%u belongs to the trap handler", code - SW_AMD_TTMP);
+    if (sw_amd_is_rdna(core->program->target))
+        return true;
 
     unsigned used = SW_MAX(core->sgprs_used, code < SW_AMD_FLAT_SCRATCH ? code + 1 : 0);
     unsigned above = SW_MAX(core->sgprs_above, code < SW_AMD_FLAT_SCRATCH ? 0 : SW_AMD_TTMP - code / 2 * 2);
@@ -77,9 +91,10 @@ static bool claim_register(sw_emu_wave *wave, unsigned code)
         return sw_fault_report(sw_emu_fault(wave), "s%u is beyond the %u SGPRs that the kernel declares",
                                code, core->program->sgprs);
     if (used + above > core->program->sgprs)
-        return sw_fault_report(
-            sw_emu_fault(wave), "s%u is beyond the %u SGPRs that the kernel declares, as %s takes the top %u",
-            used - 1, core->program->sgprs, sw_emu_register_name(SW_AMD_TTMP - above).text, above);
+        return sw_fault_report(sw_emu_fault(wave),
+                               "s%u is beyond the %u SGPRs that the kernel declares, as %s takes the top %u",
+                               used - 1, core->program->sgprs,
+                               sw_emu_register_name(core->program->target, SW_AMD_TTMP - above).text, above);
     core->sgprs_used = used;
     core->sgprs_above = above;
     return true;
@@ -108,7 +123,7 @@ static uint64_t constant_of(const sw_amd_inst *inst, unsigned slot)
     const sw_amd_info *info = sw_amd_info_of(inst);
     unsigned code = inst->sources[slot];
     sw_amd_type type = info->sources[slot];
-    if (info->format == SW_AMD_VOP3P && type == SW_AMD_TYPE_F16 && !(inst->op_sel_hi >> slot & 1))
+    if (sw_amd_is_mixed(info) && !(inst->op_sel_hi >> slot & 1))
         type = SW_AMD_TYPE_F32;
     if (code >= SW_AMD_SHARED_BASE && code <= SW_AMD_PRIVATE_LIMIT) {
         uint64_t base = code < SW_AMD_PRIVATE_BASE ? SW_WORKGROUP_APERTURE : SW_PRIVATE_APERTURE;
@@ -122,7 +137,9 @@ static uint64_t constant_of(const sw_amd_inst *inst, unsigned slot)
 static sw_executed_kind kind_of(const sw_amd_inst *inst)
 {
     const sw_amd_info *info = sw_amd_info_of(inst);
-    if (inst->opcode == SW_S_WAITCNT || inst->opcode == SW_S_NOP || inst->opcode == SW_S_BARRIER)
+    if (inst->opcode == SW_S_WAITCNT || inst->opcode == SW_S_NOP || inst->opcode == SW_S_BARRIER ||
+        (inst->opcode >= SW_S_WAITCNT_VSCNT && inst->opcode <= SW_S_WAITCNT_LGKMCNT) ||
+        (inst->opcode >= SW_S_DELAY_ALU && inst->opcode <= SW_S_WAITCNT_DEPCTR))
         return SW_EXECUTED_WAIT;
     if (info->traits & (SW_AMD_BRANCH | SW_AMD_ENDS) || inst->opcode == SW_S_SWAPPC_B64)
         return SW_EXECUTED_BRANCH;
@@ -142,29 +159,98 @@ bool sw_emu_refuse(sw_emu_wave *wave, const char *what)
     return false;
 }
 
-/* Fills in all that follows from `step->inst`. */
-static bool complete(sw_emu_wave *wave, sw_emu_step *step)
+static void replace_operands(sw_amd_inst *inst, uint16_t from, uint16_t to)
 {
-    sw_emu_chooser *const choosers[] = {sw_emu_choose_control, sw_emu_choose_scalar, sw_emu_choose_exchange,
-                                        sw_emu_choose_access, wave->core->program->choose_formula};
-    list_registers(wave->core->program->target, step);
+    for (unsigned slot = 0; slot < SW_COUNT_OF(inst->destinations); slot++)
+        if (inst->destinations[slot] == from)
+            inst->destinations[slot] = to;
+    for (unsigned slot = 0; slot < SW_COUNT_OF(inst->sources); slot++)
+        if (inst->sources[slot] == from)
+            inst->sources[slot] = to;
+}
+
+sw_amd_inst sw_emu_instruction(const sw_emu_step *step)
+{
+    sw_amd_inst inst = step->inst;
+    replace_operands(&inst, SW_EMU_NOWHERE, SW_AMD_NULL);
+    return inst;
+}
+
+static bool complete_single(sw_emu_wave *wave, sw_emu_step *step)
+{
+    sw_emu_chooser *const choosers[] = {sw_emu_choose_control,  sw_emu_choose_scalar,
+                                        sw_emu_choose_exchange, sw_emu_choose_product,
+                                        sw_emu_choose_access,   wave->core->program->choose_formula};
+    replace_operands(&step->inst, SW_AMD_NULL, SW_EMU_NOWHERE);
+    list_registers(step);
     if (!claim_registers(wave, step, &step->reads) || !claim_registers(wave, step, &step->writes))
         return false;
     if (step->inst.opcode == SW_S_BARRIER)
         touch(step, SW_EMU_LDS_CONTENTS);
+    if (step->inst.opcode == SW_S_CLAUSE && !sw_emu_check_clause(wave, step))
+        return false;
     for (unsigned slot = 0; slot < SW_COUNT_OF(step->constants); slot++)
         step->constants[slot] = constant_of(&step->inst, slot);
-    step->kind = (uint8_t)kind_of(&step->inst);
-    sw_emu_classify_hazards(step);
     for (unsigned i = 0; i < SW_COUNT_OF(choosers) && !step->action; i++)
         choosers[i](step);
     if (step->action)
         return true;
 
     char what[64];
-    snprintf(what, sizeof what, "%s%s", sw_amd_name_of(step->inst.opcode).text,
-             step->inst.flags & (SW_AMD_CLAMPED | SW_AMD_LDS | SW_AMD_GDS) ? " in this form" : "");
+    bool is_plain = !(step->inst.flags & (SW_AMD_CLAMPED | SW_AMD_LDS | SW_AMD_GDS)) && !step->inst.op_sel_hi;
+    snprintf(what, sizeof what, "%s%s", sw_emu_mnemonic(step).text, is_plain ? "" : " in this form");
     return sw_emu_refuse(wave, what);
+}
+
+static bool run_halves(sw_emu_wave *wave, const sw_emu_step *step)
+{
+    return step->halves[0].action(wave, &step->halves[0]) && step->halves[1].action(wave, &step->halves[1]);
+}
+
+/* The second half reads what the first overwrites, and must get the old value. */
+static bool run_entangled_halves(sw_emu_wave *wave, const sw_emu_step *step)
+{
+    uint32_t *result = sw_emu_vector(wave, step->inst.destinations[0]), other[SW_EMU_LANES];
+    memcpy(other, result, sizeof other);
+    step->halves[0].action(wave, &step->halves[0]);
+    SW_EMU_EVERY_LANE (lane)
+        SW_SWAP(uint32_t, result[lane], other[lane]);
+    step->halves[1].action(wave, &step->halves[1]);
+    memcpy(result, other, sizeof other);
+    return true;
+}
+
+static bool complete_dual(sw_emu_wave *wave, sw_emu_step *step)
+{
+    sw_amd_inst insts[2];
+    sw_amd_split_dual(&step->inst, insts);
+    sw_emu_step *halves = &wave->core->steps[wave->core->step_count];
+    wave->core->step_count += 2;
+    for (unsigned h = 0; h < 2; h++) {
+        halves[h] = (sw_emu_step){.offset = step->offset, .inst = insts[h], .processor = step->processor};
+        if (!complete_single(wave, &halves[h]))
+            return false;
+        for (unsigned i = 0; i < halves[h].reads.count; i++)
+            step->reads.items[step->reads.count++] = halves[h].reads.items[i];
+        add_range(&step->writes, insts[h].destinations[0], 1);
+    }
+    step->halves = halves;
+    step->action = sw_emu_writes_a_source(&halves[0], &halves[1], true) ? run_entangled_halves : run_halves;
+    return claim_registers(wave, step, &step->reads) && claim_registers(wave, step, &step->writes);
+}
+
+bool sw_emu_complete(sw_emu_wave *wave, sw_emu_step *step)
+{
+    step->processor = wave->core->program->target;
+    step->kind = (uint8_t)kind_of(&step->inst);
+    step->is_relative = sw_emu_is_relative(step->inst.opcode);
+    if (!(step->inst.opcode == SW_V_DUAL ? complete_dual : complete_single)(wave, step))
+        return false;
+    if (step->processor->generation == SW_AMD_GFX9)
+        sw_emu_classify_hazards(step);
+    if (step->processor->generation == SW_AMD_GFX11)
+        sw_emu_follow_forwarding(step);
+    return true;
 }
 
 /* An offset beyond the code gives the step just past its end, which fails to decode. */
@@ -214,48 +300,5 @@ bool sw_emu_decode(sw_emu_wave *wave, sw_emu_step *step)
     step->next = step_at(wave->core, after);
     if (sw_amd_info_of(&inst)->traits & SW_AMD_BRANCH)
         step->target = step_at(wave->core, after + 4 * (uint64_t)inst.immediate);
-    return complete(wave, step);
-}
-
-/* Relative addressing */
-
-static bool add_index(sw_emu_wave *wave, uint16_t *code, uint32_t index)
-{
-    unsigned end = sw_amd_is_vgpr(*code) ? SW_AMD_NONE : SW_AMD_FLAT_SCRATCH;
-    if (*code >= end || index >= end - *code)
-        return sw_fault_report(sw_emu_fault(wave), "an index of %u in m0 leads beyond the registers", index);
-    *code = (uint16_t)(*code + index);
-    return true;
-}
-
-static bool index_vectors(sw_emu_wave *wave, sw_amd_inst *inst)
-{
-    uint32_t m0 = wave->scalars[SW_AMD_M0];
-    uint16_t *operands[] = {&inst->sources[0], &inst->sources[1], &inst->sources[2], &inst->destinations[0]};
-    for (unsigned i = 0; i < SW_COUNT_OF(operands); i++)
-        if (m0 >> (12 + i) & 1 && sw_amd_is_vgpr(*operands[i]) && !add_index(wave, operands[i], m0 & 0xff))
-            return false;
-    if (inst->opcode == SW_V_SWAP_B32)
-        inst->destinations[1] = inst->sources[0];
-    return true;
-}
-
-const sw_emu_step *sw_emu_relocate(sw_emu_wave *wave, const sw_emu_step *step)
-{
-    if (!step->is_relative && step->kind != SW_EXECUTED_VECTOR)
-        return step;
-    sw_emu_step *copy = &wave->relocated[wave->clock % SW_EMU_HISTORY];
-    *copy = (sw_emu_step){.offset = step->offset, .size = step->size, .inst = step->inst};
-    sw_amd_inst *inst = &copy->inst;
-    bool is_read = inst->opcode == SW_S_MOVRELS_B32 || inst->opcode == SW_S_MOVRELS_B64;
-    uint16_t *scalar = is_read ? &inst->sources[0] : &inst->destinations[0];
-    if (step->is_relative ? !add_index(wave, scalar, wave->scalars[SW_AMD_M0]) : !index_vectors(wave, inst))
-        return NULL;
-
-    const char *problem = sw_amd_check(wave->core->program->target, inst);
-    if (problem) {
-        sw_fault_report(sw_emu_fault(wave), "illegal operands once m0 is added: %s", problem);
-        return NULL;
-    }
-    return complete(wave, copy) ? copy : NULL;
+    return sw_emu_complete(wave, step);
 }

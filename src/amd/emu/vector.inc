@@ -55,7 +55,13 @@ SW_LANE_INLINE void copy_lanes(uint32_t *restrict to, const uint32_t *restrict f
         copy(to, from);
         return;
     }
-    for (size_t first = 0; first < SW_EMU_LANES; first += 32) {
+    if (lanes == UINT32_MAX) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 32 / 8; i++)
+            ((eight_lanes *)to)[i] = ((const eight_lanes *)from)[i];
+        return;
+    }
+    for (size_t first = 0; first < SW_EMU_LANES && lanes >> first; first += 32) {
         uint32_t bits = (uint32_t)(lanes >> first);
         for (size_t i = 0; i < 32; i++) {
             uint32_t taken = 0 - (uint32_t)((bits & lane_bits[i]) != 0);
@@ -72,7 +78,7 @@ SW_LANE_INLINE void write_back(sw_emu_wave *wave, const sw_emu_step *step, const
     if (type == TYPE_none) {
         flags = (step->formula.quirks & INVERTED ? ~flags : flags) & lanes;
         for (unsigned i = 0; i < step->writes.count; i++) /* v_cmpx has EXEC there too */
-            sw_emu_set_pair(wave, step->writes.items[i].first, flags);
+            sw_emu_set_mask(wave, step->writes.items[i].first, flags);
         return;
     }
     uint32_t *destination = sw_emu_vector(wave, inst->destinations[0]);
@@ -80,7 +86,7 @@ SW_LANE_INLINE void write_back(sw_emu_wave *wave, const sw_emu_step *step, const
     if (is_wide(type))
         copy_lanes(destination + SW_EMU_LANES, result->words + SW_EMU_LANES, lanes);
     if (inst->destinations[1] != SW_AMD_NONE)
-        sw_emu_set_pair(wave, inst->destinations[1], flags & lanes);
+        sw_emu_set_mask(wave, inst->destinations[1], flags & lanes);
 }
 
 /* NaNs */
@@ -259,18 +265,21 @@ static void finish_short(const sw_emu_step *step, uint32_t *words)
 }
 
 /* Puts the result in part of its register. On GFX9 the older 16-bit opcodes clear the rest, while those with
- * op_sel and the forms of v_mad_f16 keep it. */
+ * op_sel and the forms of v_mad_f16 keep it. On RDNA all keep it. */
 static void place_result(const sw_emu_wave *wave, const sw_emu_step *step, uint32_t *restrict words)
 {
     const sw_amd_inst *inst = &step->inst;
     const sw_amd_info *info = sw_amd_info_of(inst);
-    field part = {inst->op_sel & 8 || inst->opcode == SW_V_MAD_MIXHI_F16 ? 16 : 0, 16};
+    bool is_high = inst->op_sel & 8 || inst->opcode == SW_V_MAD_MIXHI_F16 || inst->opcode == SW_V_FMA_MIXHI_F16;
+    bool is_half = is_half_width(info->destinations[0]) ||
+                   (inst->opcode == SW_V_SAT_PK_U8_I16 && step->processor->generation == SW_AMD_GFX11);
+    field part = {is_high ? 16 : 0, 16};
     unsigned unused = SW_AMD_UNUSED_PRESERVE;
     if (inst->encoding == SW_AMD_SDWA) {
         part = sdwa_field(inst->sdwa.destination_select);
         unused = inst->sdwa.unused;
-    } else if (!is_half_width(info->destinations[0]) ||
-               !(info->traits & (SW_AMD_OP_SEL | SW_AMD_TIED | SW_AMD_PLAIN_ONLY))) {
+    } else if (!is_half || !(sw_amd_is_rdna(step->processor) ||
+                             info->traits & (SW_AMD_OP_SEL | SW_AMD_TIED | SW_AMD_PLAIN_ONLY))) {
         return;
     }
     const uint32_t *old = sw_emu_vector(wave, inst->destinations[0]);
@@ -285,7 +294,8 @@ SW_LANE_INLINE sw_emu_inputs common_inputs(const sw_emu_wave *wave, const sw_emu
 {
     unsigned mask_slot = step->formula.mask_slot;
     return (sw_emu_inputs){.mask = mask_slot ? sw_emu_scalar_source(wave, step, mask_slot) : 0,
-                           .ieee = (wave->mode & SW_EMU_IEEE) != 0};
+                           .ieee = (wave->mode & SW_EMU_IEEE) != 0,
+                           .lanes = wave->lanes};
 }
 
 /* One pass through the formula. DPP may take lanes out of `*lanes`. */
@@ -298,7 +308,7 @@ static uint64_t evaluate(const sw_emu_wave *wave, const sw_emu_step *step, bool 
     for (unsigned slot = 0; slot < 3 && formula->sources[slot]; slot++) {
         uint32_t *words = rooms[slot].words;
         const uint32_t *fetched = fetch(wave, step, slot, &rooms[slot]);
-        if (slot == 0 && step->inst.encoding == SW_AMD_DPP)
+        if (slot == 0 && sw_amd_has_dpp(&step->inst))
             *lanes = sw_emu_apply_dpp(wave, step, words);
         else if (fetched != words)
             for (size_t i = 0; i <= is_wide(formula->sources[slot]); i++)
@@ -385,7 +395,7 @@ static bool is_plain(const sw_emu_step *step)
     const sw_amd_info *info = sw_amd_info_of(inst);
     return inst->encoding <= SW_AMD_E64 && !(inst->neg | inst->abs | inst->omod | inst->flags) &&
            !is_half_width(info->destinations[0]) && !is_half_width(info->sources[0]) &&
-           !(step->formula.quirks & FLUSHES);
+           !(step->formula.quirks & FLUSHES) && inst->opcode != SW_V_SAT_PK_U8_I16;
 }
 
 void CHOOSE_FORMULA(sw_emu_step *step)
@@ -403,6 +413,9 @@ void CHOOSE_FORMULA(sw_emu_step *step)
     if (step->formula.sources[2] && !info->sources[2])
         inst->sources[2] = inst->destinations[0];
 
-    bool is_packed = info->format == SW_AMD_VOP3P && !(step->formula.quirks & MIXED);
+    if (inst->opcode == SW_V_PK_FMAC_F16)
+        inst->op_sel_hi = 7;
+
+    bool is_packed = info->sources[0] == SW_AMD_TYPE_PK_B16 || info->sources[0] == SW_AMD_TYPE_PK_F16;
     step->action = is_packed ? run_packed : is_plain(step) ? run_plain : run_general;
 }

@@ -4,18 +4,27 @@
  * loads and flat operations do not: only a wait for zero finishes them, and they say nothing about the
  * operations before them.
  *
+ * On RDNA, vector memory with no result has a counter of its own, which no register waits on: see
+ * coherence.c.
+ *
  * A wait only moves a counter. Each load leaves a ticket with its registers, which is compared with the
  * counter when one of them is next touched. */
 #include "amd/emu/wave.h"
 
 typedef enum ordering { NOT_COUNTED, IN_ORDER, ANY_ORDER } ordering;
 
-static const uint8_t counter_limits[SW_EMU_COUNTERS] = {SW_AMD_MAX_VMCNT, SW_AMD_MAX_LGKMCNT};
+static bool is_on_store_counter(const sw_emu_step *step)
+{
+    return sw_amd_is_rdna(step->processor) && step->kind == SW_EXECUTED_VECTOR_MEMORY && !step->result_dwords;
+}
 
 static ordering ordering_of(const sw_emu_step *step, unsigned counter)
 {
+    if (counter == SW_EMU_VMCNT && is_on_store_counter(step))
+        return NOT_COUNTED;
     switch (sw_amd_info_of(&step->inst)->format) {
     case SW_AMD_FLAT: return ANY_ORDER;
+    case SW_AMD_SOP1: /* a message with an answer */
     case SW_AMD_SMEM: return counter == SW_EMU_LGKMCNT ? ANY_ORDER : NOT_COUNTED;
     case SW_AMD_DS: return counter == SW_EMU_LGKMCNT ? IN_ORDER : NOT_COUNTED;
     case SW_AMD_GLOBAL:
@@ -37,6 +46,7 @@ void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step)
     for (unsigned i = 0; i < SW_EMU_COUNTERS; i++)
         load.tickets[i] =
             ordering_of(step, i) == IN_ORDER ? ++wave->counters[i].issued : wave->counters[i].drains;
+    wave->stores.issued += is_on_store_counter(step);
     if (step->writes.count > 0)
         for (unsigned i = 0; i < step->writes.items[0].count; i++)
             make_pending(wave, step->writes.items[0].first + i, load);
@@ -47,16 +57,31 @@ void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step)
         make_pending(wave, SW_EMU_LDS_CONTENTS, load);
 }
 
+static void wait_on(sw_emu_counter *counter, uint64_t allowed)
+{
+    if (counter->issued - counter->finished > allowed)
+        counter->finished = counter->issued - allowed;
+    counter->drains += allowed == 0;
+}
+
 bool sw_emu_wait(sw_emu_wave *wave, const sw_emu_step *step)
 {
-    sw_amd_wait wait = sw_amd_unpack_wait(wave->core->program->target, step->inst.immediate);
-    const uint8_t allowed[SW_EMU_COUNTERS] = {wait.vm, wait.lgkm};
-    for (unsigned i = 0; i < SW_EMU_COUNTERS; i++) {
-        sw_emu_counter *counter = &wave->counters[i];
-        if (counter->issued - counter->finished > allowed[i])
-            counter->finished = counter->issued - allowed[i];
-        counter->drains += allowed[i] == 0;
+    sw_emu_counter *vm = &wave->counters[SW_EMU_VMCNT], *lgkm = &wave->counters[SW_EMU_LGKMCNT];
+    if (step->inst.opcode == SW_S_WAITCNT) {
+        sw_amd_wait wait = sw_amd_unpack_wait(step->processor, step->inst.immediate);
+        wait_on(vm, wait.vm);
+        wait_on(lgkm, wait.lgkm);
+        return true;
     }
+    bool for_all = step->inst.opcode == SW_S_WAIT_IDLE;
+    uint64_t allowed =
+        for_all ? 0 : sw_emu_scalar_source(wave, step, 0) % 64 + (unsigned)step->inst.immediate % 64;
+    if (for_all || step->inst.opcode == SW_S_WAITCNT_VMCNT)
+        wait_on(vm, allowed);
+    if (for_all || step->inst.opcode == SW_S_WAITCNT_LGKMCNT)
+        wait_on(lgkm, allowed);
+    if (for_all || step->inst.opcode == SW_S_WAITCNT_VSCNT)
+        wait_on(&wave->stores, allowed);
     return true;
 }
 
@@ -65,8 +90,9 @@ static int wait_needed(const sw_emu_wave *wave, const sw_emu_load *load, unsigne
 {
     const sw_emu_counter *counter = &wave->counters[which];
     uint64_t ticket = load->tickets[which], younger = counter->issued - ticket;
+    unsigned limit = which == SW_EMU_VMCNT ? SW_AMD_MAX_VMCNT : load->step->processor->max_lgkmcnt;
     switch (ordering_of(load->step, which)) {
-    case IN_ORDER: return ticket > counter->finished && younger < counter_limits[which] ? (int)younger : -1;
+    case IN_ORDER: return ticket > counter->finished && younger < limit ? (int)younger : -1;
     case ANY_ORDER: return ticket == counter->drains ? 0 : -1;
     default: return -1;
     }
@@ -91,7 +117,7 @@ static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned 
         if (!is_read && lands_later(step, load->step, i))
             continue;
 
-        sw_amd_name loader = sw_amd_name_of(load->step->inst.opcode);
+        sw_amd_name loader = sw_emu_mnemonic(load->step);
         unsigned long long address = sw_emu_listed_address(wave, load->step);
         const char *counter = i == SW_EMU_VMCNT ? "vmcnt" : "lgkmcnt";
         if (code == SW_EMU_LDS_CONTENTS)
@@ -100,7 +126,7 @@ static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned 
                                    counter, count, loader.text, address);
         return sw_fault_report(sw_emu_fault(wave),
                                "missing s_waitcnt %s(%d): %s is %s before the %s at 0x%llx has finished",
-                               counter, count, sw_emu_register_name(code).text,
+                               counter, count, sw_emu_register_name(step->processor, code).text,
                                is_read ? "read" : "overwritten", loader.text, address);
     }
     return true;

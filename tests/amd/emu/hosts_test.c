@@ -16,9 +16,10 @@
 #include <xmmintrin.h>
 #endif
 
-enum { VGPRS = 16, ENTRY = SW_AMD_ENTRY_ALIGNMENT };
+enum { VGPRS = 24, ENTRY = SW_AMD_ENTRY_ALIGNMENT };
 
 typedef struct trial {
+    const sw_amd_target *target;
     sw_amd_inst inst;
     uint64_t seed; /* for the registers and the mode */
     bool portable;
@@ -40,7 +41,7 @@ static uint32_t awkward_word(uint64_t seed, uint64_t index)
 
 static void write_image(uint8_t *image, const trial *test)
 {
-    const sw_amd_target *target = sw_amd_target_named("gfx900");
+    const sw_amd_target *target = test->target;
     uint32_t words[2 * SW_AMD_MAX_WORDS] = {0};
     sw_amd_inst end = sw_amd_blank(SW_S_ENDPGM);
     sw_amd_encode(target, &end, words + sw_amd_encode(target, &test->inst, words));
@@ -48,7 +49,9 @@ static void write_image(uint8_t *image, const trial *test)
 
     uint64_t mode = test->seed % 2 ? sw_hash_mix(test->seed, 0) : 0x3f0;
     sw_amd_descriptor_set(image, SW_AMD_KD_ENTRY_OFFSET, ENTRY);
-    sw_amd_descriptor_set(image, SW_AMD_KD_VGPR_BLOCKS, VGPRS / 4 - 1);
+    sw_amd_descriptor_set(image, SW_AMD_KD_VGPR_BLOCKS, VGPRS / sw_amd_vgpr_block(target) - 1);
+    sw_amd_descriptor_set(image, SW_AMD_KD_WAVE32, target->wave_size == 32);
+    sw_amd_descriptor_set(image, SW_AMD_KD_WGP_MODE, target->wgp_mode);
     sw_amd_descriptor_set(image, SW_AMD_KD_SGPR_BLOCKS, 13);
     sw_amd_descriptor_set(image, SW_AMD_KD_ROUND_32, mode);
     sw_amd_descriptor_set(image, SW_AMD_KD_ROUND_16_64, mode >> 2);
@@ -73,7 +76,10 @@ static void run_trial(sw_context *context, void *argument)
                             .workgroup_bytes = 100,
                             .private_bytes = 16,
                             .instruction_limit = 100};
-    sw_amd_emulated_kernel kernel = {"gfx900", code.address, code.address, 0, test->portable};
+    sw_amd_emulated_kernel kernel = {.target = test->target->name,
+                                     .code = code.address,
+                                     .descriptor = code.address,
+                                     .portable = test->portable};
     sw_executor executor = sw_amd_emulator_prepare(&context->work, &dispatch, &kernel);
 
     for (unsigned i = 0; i < SW_COUNT_OF(test->vectors); i++)
@@ -99,9 +105,11 @@ static void upset_host(void)
 #endif
 }
 
-static sw_status run_both_ways(sw_context *context, const sw_amd_inst *inst, uint64_t seed)
+static sw_status run_both_ways(sw_context *context, const sw_amd_target *target, const sw_amd_inst *inst,
+                               uint64_t seed)
 {
-    trial fast = {.inst = *inst, .seed = seed}, portable = {.inst = *inst, .seed = seed, .portable = true};
+    trial fast = {.target = target, .inst = *inst, .seed = seed},
+          portable = {.target = target, .inst = *inst, .seed = seed, .portable = true};
     assert_int_equal(sw_guarded_call(context, run_trial, &portable), SW_OK);
     upset_host();
     sw_status status = sw_guarded_call(context, run_trial, &fast);
@@ -111,63 +119,92 @@ static sw_status run_both_ways(sw_context *context, const sw_amd_inst *inst, uin
     assert_int_equal(rounding_afterwards, FE_DOWNWARD);
     if (fast.status != portable.status || memcmp(fast.vectors, portable.vectors, sizeof fast.vectors) != 0 ||
         memcmp(fast.scalars, portable.scalars, sizeof fast.scalars) != 0)
-        fail_msg("%s differs between hosts with seed %u",
-                 sw_amd_text_of(sw_amd_target_named("gfx900"), inst).text, (unsigned)seed);
+        fail_msg("%s differs between hosts with seed %u", sw_amd_text_of(target, inst).text, (unsigned)seed);
     return fast.status;
 }
 
-static sw_amd_inst with_operands(sw_amd_opcode opcode)
+static sw_amd_inst with_operands(const sw_amd_target *target, sw_amd_opcode opcode)
 {
     const sw_amd_info *info = &sw_amd_table[opcode];
     sw_amd_inst inst = sw_amd_blank(opcode);
     for (unsigned slot = 0; slot < 2; slot++)
         if (info->destinations[slot])
             inst.destinations[slot] =
-                info->destinations[slot] == SW_AMD_TYPE_MASK ? SW_AMD_VCC : SW_AMD_VGPR + 12;
+                info->destinations[slot] == SW_AMD_TYPE_MASK ? SW_AMD_VCC : SW_AMD_VGPR + 16;
     for (unsigned slot = 0; slot < 4; slot++)
         if (info->sources[slot])
             inst.sources[slot] =
                 (uint16_t)(info->sources[slot] == SW_AMD_TYPE_MASK ? SW_AMD_VCC : SW_AMD_VGPR + 2 + 2 * slot);
+    if (sw_amd_is_rdna(target) && info->traits & SW_AMD_WRITES_EXEC)
+        inst.destinations[0] = SW_AMD_EXEC;
+    inst.encoding = sw_amd_is_long_only(target, opcode) ? SW_AMD_E64 : SW_AMD_PLAIN;
     return inst;
 }
 
-/* The few that need a literal or a scalar register are left to the random instructions below. */
-static void vector_opcodes_run_alike_on_every_host(void **state)
+/* The few that need a literal, a scalar register or an index, and WMMA, are left to the random instructions.
+ */
+static void run_vector_opcodes(sw_context *context, const sw_amd_target *target, uint64_t seeds)
 {
     unsigned passed_over = 0;
     for (sw_amd_opcode opcode = 1; opcode < SW_AMD_OPCODE_COUNT; opcode++) {
-        sw_amd_inst inst = with_operands(opcode);
-        if (!sw_amd_is_valu(sw_amd_table[opcode].format))
+        sw_amd_inst inst = with_operands(target, opcode);
+        if (!sw_amd_is_valu(sw_amd_table[opcode].format) || !sw_amd_has_opcode(target, opcode))
             continue;
-        if (sw_amd_check(sw_amd_target_named("gfx900"), &inst)) {
+        if (sw_amd_check(target, &inst) || sw_amd_table[opcode].traits & (SW_AMD_READS_M0 | SW_AMD_WMMA)) {
             passed_over++;
             continue;
         }
-        for (uint64_t seed = 0; seed < 8; seed++)
-            if (run_both_ways(*state, &inst, seed) != SW_OK)
-                fail_msg("%s does not run", sw_amd_text_of(sw_amd_target_named("gfx900"), &inst).text);
+        for (uint64_t seed = 0; seed < seeds; seed++)
+            if (run_both_ways(context, target, &inst, seed) != SW_OK)
+                fail_msg("%s does not run", sw_amd_text_of(target, &inst).text);
     }
-    assert_in_range(passed_over, 0, 8);
+    assert_in_range(passed_over, 0, 23);
 }
 
 /* Sparse bits make low register numbers and legal modifiers likely. */
-static void random_instructions_finish_or_fault(void **state)
+static void run_random_instructions(sw_context *context, const sw_amd_target *target, uint64_t count)
 {
     unsigned outcomes[SW_INTERNAL_ERROR + 1] = {0};
-    for (uint64_t seed = 0; seed < 200000; seed++) {
+    for (uint64_t seed = 0; seed < count; seed++) {
         uint64_t bits =
             sw_hash_mix(seed, 1) & (sw_hash_mix(seed, 2) | 0xfff00000) & (sw_hash_mix(seed, 3) | 0xfff00000);
-        uint8_t bytes[8];
-        sw_store_little(bytes, bits, sizeof bytes);
+        uint8_t bytes[12];
+        sw_store_little(bytes, bits, 8);
+        sw_store_little(bytes + 8, sw_hash_mix(seed, 4) & 0xffffff0f, 4);
         sw_amd_inst inst;
-        if (sw_amd_decode(sw_amd_target_named("gfx900"), bytes, sizeof bytes, &inst).problem)
+        if (sw_amd_decode(target, bytes, sizeof bytes, &inst).problem)
             continue;
         sw_amd_format format = sw_amd_info_of(&inst)->format;
         bool is_common = format == SW_AMD_VOP2 || format == SW_AMD_SOP2 || format == SW_AMD_SOPK;
         if (!is_common || seed % 32 == 0)
-            outcomes[run_both_ways(*state, &inst, seed)]++;
+            outcomes[run_both_ways(context, target, &inst, seed)]++;
     }
-    assert_true(outcomes[SW_OK] > 1000 && outcomes[SW_KERNEL_FAULT] > 1000 && outcomes[SW_UNSUPPORTED] > 10);
+    assert_true(outcomes[SW_OK] > count / 500 && outcomes[SW_KERNEL_FAULT] > count / 500 &&
+                outcomes[SW_UNSUPPORTED] > 10);
+}
+
+/* gfx1101 stands for RDNA3, as it puts no demands on the descriptor. */
+static void for_each_target(sw_context *context, void (*run)(sw_context *, const sw_amd_target *, uint64_t),
+                            uint64_t amount)
+{
+    run(context, sw_amd_target_named("gfx900"), amount);
+    run(context, sw_amd_target_named("gfx906"), amount / 4);
+    for (unsigned wave_size = 32; wave_size <= 64; wave_size *= 2) {
+        sw_amd_target second = sw_amd_configure(sw_amd_target_named("gfx1030"), wave_size, true);
+        sw_amd_target third = sw_amd_configure(sw_amd_target_named("gfx1101"), wave_size, true);
+        run(context, &second, amount / 4);
+        run(context, &third, amount / 4);
+    }
+}
+
+static void vector_opcodes_run_alike_on_every_host(void **state)
+{
+    for_each_target(*state, run_vector_opcodes, 8);
+}
+
+static void random_instructions_finish_or_fault(void **state)
+{
+    for_each_target(*state, run_random_instructions, 200000);
 }
 
 static int create_context(void **state)
