@@ -22,7 +22,8 @@ if(SEAWALL_SANITIZE)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
-file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amber/*.c src/amd/emu/*.c src/device/*.c src/host/*.c src/ir/interpreter/*.c)
+file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amber/*.c src/amd/emu/*.c src/device/*.c src/host/*.c
+    src/intel/emu/*.c src/ir/interpreter/*.c)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM core_sources ${run_sources} ${command_sources})
 
@@ -56,10 +57,13 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_search_module(msgpack REQUIRED msgpack-c msgpack) # only its headers are used
 find_path(SEAWALL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # the loader is opened on demand
+# Archives are preferred, because loading a shared library takes as long as compiling a small kernel.
+pkg_check_modules(yaml REQUIRED yaml-0.1)
+find_library(SEAWALL_YAML NAMES libyaml.a yaml HINTS ${yaml_LIBRARY_DIRS} REQUIRED)
 add_library(seawall-run ${run_sources})
 target_include_directories(seawall-run PRIVATE src)
-target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS} ${SEAWALL_VULKAN_HEADERS})
-target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS} ${yaml_INCLUDE_DIRS} ${SEAWALL_VULKAN_HEADERS})
+target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE ${SEAWALL_YAML} Threads::Threads ${CMAKE_DL_LIBS})
 
 # The emulator's loops over lanes vectorise only without errno and traps. On x86-64 they are built a second time
 # for AVX2, and the choice is made at run time.
@@ -71,7 +75,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 endif()
 
 # The command. It cannot include the library's own headers, only the public ones.
-# Jansson's archive is preferred, because loading a shared library takes as long as compiling a small kernel.
 pkg_check_modules(jansson REQUIRED jansson)
 find_library(SEAWALL_JANSSON NAMES libjansson.a jansson HINTS ${jansson_LIBRARY_DIRS} REQUIRED)
 add_executable(seawall ${command_sources})

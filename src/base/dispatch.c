@@ -7,18 +7,25 @@
 
 #include "base/map.h"
 
+/* Narrow memory has room for wide gaps only around its first regions. */
+static uint64_t spacing_of(const sw_memory *memory)
+{
+    return !memory->is_narrow ? SW_REGION_SPACING : memory->regions.count < 32 ? 1 << 24 : 1 << 16;
+}
+
 uint64_t sw_memory_next_address(const sw_memory *memory)
 {
+    uint64_t spacing = spacing_of(memory);
     if (memory->regions.count == 0)
-        return SW_REGION_SPACING;
+        return spacing;
     const sw_region *last = &SW_LAST(&memory->regions);
-    return sw_align_up(last->address + last->size + SW_REGION_SPACING / 2, SW_REGION_SPACING);
+    return sw_align_up(last->address + last->size + spacing / 2, spacing);
 }
 
 uint64_t sw_memory_add(sw_arena *arena, sw_memory *memory, sw_region region)
 {
     SW_ASSERT(arena->context, (uintptr_t)region.host % 16 == region.address % 16);
-    if (region.address + region.size > SW_SCRATCH_WINDOW)
+    if (region.address + region.size > (memory->is_narrow ? SW_NARROW_WINDOW : SW_SCRATCH_WINDOW))
         sw_fail(arena->context, SW_UNSUPPORTED, SW_NOWHERE, "the device has no addresses left for %s",
                 region.name);
     SW_PUSH(arena, &memory->regions, region);
@@ -111,7 +118,7 @@ bool sw_fault_report(sw_fault *fault, const char *format, ...)
 /* The region that a stray address was most likely meant for, or NULL. */
 static const sw_region *nearest_region(const sw_memory *memory, uint64_t address)
 {
-    const uint64_t reach = SW_REGION_SPACING / 4;
+    const uint64_t reach = spacing_of(memory) / 4;
     uint32_t count = regions_up_to(memory, address);
     const sw_region *before = count > 0 ? &memory->regions.items[count - 1] : NULL;
     const sw_region *after = count < memory->regions.count ? &memory->regions.items[count] : NULL;

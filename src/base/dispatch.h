@@ -29,6 +29,9 @@
 /* No region lies in this window either. An emulator may present a wave's scratch memory there. */
 #define SW_SCRATCH_WINDOW (UINT64_C(0x7f) << 40)
 
+/* The same, for 32-bit addresses. It ends at 4 GiB. */
+#define SW_NARROW_WINDOW UINT64_C(0xe0000000)
+
 typedef struct sw_region {
     uint64_t address, size;
     uint8_t *host; /* equal to `address` modulo 16, so the host's atomics work on aligned addresses */
@@ -39,6 +42,7 @@ typedef struct sw_region {
 /* Sorted by address. It does not change while a kernel runs, so a region's pointer may be cached. */
 typedef struct sw_memory {
     SW_VECTOR(sw_region) regions;
+    bool is_narrow; /* the processor has 32-bit addresses, so regions lie closer, and below SW_NARROW_WINDOW */
 } sw_memory;
 
 /* An address beyond all regions so far, with a wide gap before it. */

@@ -7,7 +7,7 @@
 #include "device/amd_metadata.h"
 #include "device/elf.h"
 
-enum { ET_REL = 1, ET_DYN = 3, EM_INTELGT = 205, EM_AMDGPU = 224, ELFOSABI_AMDGPU_HSA = 64 };
+enum { ET_REL = 1, ET_DYN = 3, EM_AMDGPU = 224, ELFOSABI_AMDGPU_HSA = 64 };
 enum { NT_AMDGPU_METADATA = 32, DESCRIPTOR_SIZE = 64 };
 enum { SRAM_ECC_FIELD = 0xc00, SRAM_ECC_OFF = 0x800 }; /* in the ELF flags */
 
@@ -45,8 +45,6 @@ typedef struct loader {
 
 static void check_header(sw_context *context, const sw_elf *elf)
 {
-    if (elf->machine == EM_INTELGT)
-        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "Intel code objects are not supported");
     if (elf->machine != EM_AMDGPU)
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
                 "this ELF file is not a GPU code object (its machine is %" PRIu32 ")", elf->machine);

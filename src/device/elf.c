@@ -5,7 +5,16 @@
 
 enum { HEADER_SIZE = 64, SEGMENT_SIZE = 56, SECTION_SIZE = 64, SYMBOL_SIZE = 24, RELOCATION_SIZE = 24 };
 enum { PT_LOAD = 1, PF_X = 1, PF_W = 2 };
-enum { SHT_RELA = 4, SHT_NOTE = 7, SHT_REL = 9, SHT_DYNSYM = 11, SHT_RELR = 19, SHF_ALLOC = 2 };
+enum {
+    SHT_SYMTAB = 2,
+    SHT_RELA = 4,
+    SHT_NOTE = 7,
+    SHT_NOBITS = 8,
+    SHT_REL = 9,
+    SHT_DYNSYM = 11,
+    SHT_RELR = 19,
+    SHF_ALLOC = 2
+};
 enum { SHN_UNDEF = 0, SHN_ABS = 0xfff1, STB_WEAK = 2 };
 
 static sw_slice part(sw_slice whole, uint64_t offset, uint64_t size, const char *what)
@@ -32,7 +41,7 @@ static sw_string string_at(sw_slice table, uint64_t offset)
 {
     const uint8_t *end = offset < table.size ? memchr(table.bytes + offset, 0, table.size - offset) : NULL;
     if (!end)
-        SW_FAIL_DAMAGED(table.context, "a symbol's name runs past the string table");
+        SW_FAIL_DAMAGED(table.context, "a name runs past the string table");
     return text_of(part(table, offset, (uint64_t)(end - table.bytes) - offset, "a name"));
 }
 
@@ -89,26 +98,28 @@ static void read_segments(sw_arena *arena, sw_elf *elf)
 static void read_symbols(sw_arena *arena, sw_elf *elf, sw_slice table, sw_slice names)
 {
     if (elf->symbols.count > 0)
-        SW_FAIL_DAMAGED(arena->context, "it has two dynamic symbol tables");
+        SW_FAIL_DAMAGED(arena->context, "it has two symbol tables");
     for (uint64_t at = 0; at < table.size; at += SYMBOL_SIZE) {
         uint64_t section = field(table, at + 6, 2);
         SW_PUSH(arena, &elf->symbols,
                 (sw_elf_symbol){.name = string_at(names, field(table, at, 4)),
                                 .value = field(table, at + 8, 8),
+                                .section = (uint32_t)section,
                                 .defined = section != SHN_UNDEF,
                                 .absolute = section == SHN_ABS,
                                 .weak = field(table, at + 4, 1) >> 4 == STB_WEAK});
     }
 }
 
-static void read_relocations(sw_arena *arena, sw_elf *elf, sw_slice table)
+static void read_relocations(sw_arena *arena, sw_elf *elf, sw_slice table, bool has_addends, uint64_t section)
 {
-    for (uint64_t at = 0; at < table.size; at += RELOCATION_SIZE)
+    for (uint64_t at = 0; at < table.size; at += RELOCATION_SIZE - (has_addends ? 0 : 8))
         SW_PUSH(arena, &elf->relocations,
                 (sw_elf_relocation){.address = field(table, at, 8),
                                     .type = (uint32_t)field(table, at + 8, 4),
                                     .symbol = (uint32_t)field(table, at + 12, 4),
-                                    .addend = field(table, at + 16, 8)});
+                                    .section = (uint32_t)section,
+                                    .addend = has_addends ? field(table, at + 16, 8) : 0});
 }
 
 static void read_notes(sw_arena *arena, sw_elf *elf, sw_slice section)
@@ -148,7 +159,7 @@ static void read_sections(sw_arena *arena, sw_elf *elf)
         if (type == SHT_DYNSYM)
             read_symbols(arena, elf, contents, section_contents(elf, table, field(table, at + 40, 4)));
         else if (type == SHT_RELA)
-            read_relocations(arena, elf, contents);
+            read_relocations(arena, elf, contents, true, 0);
         else
             read_notes(arena, elf, contents);
     }
@@ -158,4 +169,27 @@ void sw_read_elf_tables(sw_arena *arena, sw_elf *elf)
 {
     read_segments(arena, elf);
     read_sections(arena, elf);
+}
+
+void sw_read_elf_sections(sw_arena *arena, sw_elf *elf, const char *note_section)
+{
+    sw_slice table = header_table(elf->file, 40, 58, SECTION_SIZE, "the section table");
+    sw_slice names = section_contents(elf, table, field(elf->file, 62, 2));
+    uint64_t bytes_read = 0;
+    for (uint64_t index = 0; index < table.size / SECTION_SIZE; index++) {
+        uint64_t at = index * SECTION_SIZE, type = field(table, at + 4, 4);
+        sw_elf_section section = {string_at(names, field(table, at, 4)), field(table, at + 32, 8),
+                                  type == SHT_NOBITS ? part(elf->file, 0, 0, "a section")
+                                                     : section_contents(elf, table, index)};
+        if ((bytes_read += section.contents.size) > elf->file.size)
+            SW_FAIL_DAMAGED(arena->context, "its sections overlap");
+        SW_PUSH(arena, &elf->sections, section);
+        if (type == SHT_SYMTAB)
+            read_symbols(arena, elf, section.contents,
+                         section_contents(elf, table, field(table, at + 40, 4)));
+        else if (type == SHT_REL || type == SHT_RELA)
+            read_relocations(arena, elf, section.contents, type == SHT_RELA, field(table, at + 44, 4));
+        else if (type == SHT_NOTE && sw_string_is(section.name, note_section))
+            read_notes(arena, elf, section.contents);
+    }
 }

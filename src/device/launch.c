@@ -71,6 +71,7 @@ static void fill_dispatch(sw_launcher *launcher)
 static void run_here(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics)
 {
     sw_context *context = launcher->context;
+    launcher->memory.is_narrow = program->memory.is_narrow;
     SW_EACH (region, &program->memory.regions)
         sw_memory_add(&context->work, &launcher->memory, *region);
     launcher->dispatch.sanitizes = program->sanitizes;

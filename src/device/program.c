@@ -57,7 +57,7 @@ static void check_object_target(sw_context *context, const char *found, const ch
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "this is a code object for %s, which cannot run on %s",
                 found, wanted);
     for (size_t i = 0; sw_target_name(i); i++)
-        if (strcmp(sw_target_name(i), found) == 0)
+        if (strcmp(sw_target_name(i), found) == 0 || strncmp(found, "gfx", 3) != 0)
             return;
     sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "running %s code is not supported", found);
 }
@@ -73,6 +73,14 @@ static void read_options(sw_context *context, void *argument)
     call->options.output = SW_OUTPUT_OBJECT;
 }
 
+static void load_object(sw_context *context, sw_program *program, const uint8_t *bytes, size_t size)
+{
+    if (sw_read_elf_header(context, bytes, size).machine == SW_ELF_INTEL_GPU)
+        sw_load_intel_object(context, program, bytes, size);
+    else
+        sw_load_amd_object(context, program, bytes, size);
+}
+
 static void load(sw_context *context, void *argument)
 {
     load_call *call = argument;
@@ -84,12 +92,12 @@ static void load(sw_context *context, void *argument)
     program->source_name = source->name ? sw_copy_string(&context->work, sw_string_of(source->name)) : NULL;
     program->sanitizes = call->options.sanitize;
     if (call->compiled) {
-        sw_load_amd_object(context, program, call->compiled->data, call->compiled->size);
+        load_object(context, program, call->compiled->data, call->compiled->size);
     } else if (sw_is_elf(source->data, source->size)) {
         if (call->options.robustness != SW_ROBUST_NONE)
             sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE,
                     "a code object cannot be made robust: ask for that when compiling its source");
-        sw_load_amd_object(context, program, source->data, source->size);
+        load_object(context, program, source->data, source->size);
         check_object_target(context, program->target, call->options.target);
     } else {
         program->target = reference_target;

@@ -47,6 +47,7 @@ uint8_t *sw_allocate_device_bytes(sw_arena *arena, uint64_t address, size_t size
 
 /* The loaders. They allocate in the context's work arena, which then becomes the program's storage. */
 void sw_load_amd_object(sw_context *context, sw_program *program, const uint8_t *bytes, size_t size);
+void sw_load_intel_object(sw_context *context, sw_program *program, const uint8_t *bytes, size_t size);
 void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source,
                              const sw_compile_options *options);
 

@@ -311,8 +311,7 @@ static const char *check_math(const subject *s)
 {
     unsigned function = s->instruction->function;
     bool divides = function >= SW_INTEL_DIVIDE_BOTH;
-    REQUIRE(function >= SW_INTEL_INV && function <= SW_INTEL_REMAINDER && function != SW_INTEL_COS + 1,
-            "the math function is reserved");
+    REQUIRE(function >= SW_INTEL_INV && function != SW_INTEL_COS + 1, "the math function is reserved");
     REQUIRE(s->destination.file == SW_INTEL_GRF, "math writes general registers");
     REQUIRE(s->size <= (divides || s->destination.type == SW_INTEL_HF ? 8 : 16),
             "math has too many channels");

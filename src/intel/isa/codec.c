@@ -1,6 +1,8 @@
 /* codec.c - encoding and decoding, and the fields that the generations have in common. */
 #include "intel/isa/codec.h"
 
+const char sw_intel_unknown[] = "the instruction is not one that Seawall knows";
+
 #define R SW_INTEL_RESERVED
 const sw_intel_codes sw_intel_sizes = {
     6, {1, 2, 4, 8, 16, 32}, "the execution size is not 1, 2, 4, 8, 16 or 32"};
@@ -86,6 +88,8 @@ static void transfer(sw_intel_codec *codec, sw_intel_instruction *instruction)
         sw_intel_transfer_gen12(codec, instruction);
     else
         sw_intel_transfer_gen7(codec, instruction);
+    if (instruction->opcode == SW_INTEL_MATH && instruction->function > SW_INTEL_REMAINDER)
+        sw_intel_refuse(codec, sw_intel_unknown);
     if (instruction->predicate >= SW_INTEL_PREDICATE_COUNT)
         sw_intel_refuse(codec, "the predicate is reserved");
     if (instruction->condition == SW_INTEL_LE + 1 || instruction->condition > SW_INTEL_UNORDERED)
@@ -117,7 +121,7 @@ const char *sw_intel_decode(const sw_intel_target *target, const uint8_t *bytes,
     unsigned opcode = 0;
     while (number_of(target, opcode) != (first & 0x7f))
         if (++opcode == SW_INTEL_OPCODE_COUNT)
-            return "the opcode is unknown";
+            return sw_intel_unknown;
     instruction->opcode = (uint8_t)opcode;
     bool is_ternary = sw_intel_opcodes[opcode].format == SW_INTEL_FORMAT_TERNARY;
     if (is_compact && is_ternary && target->generation != SW_INTEL_GEN12)

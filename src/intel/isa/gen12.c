@@ -177,7 +177,7 @@ static void transfer_distance(sw_intel_codec *codec, uint8_t immediate_bit, sw_i
                               int32_t *bytes)
 {
     if (!sw_intel_transfer_bit(codec, immediate_bit, true))
-        sw_intel_refuse(codec, "a jump through a register is not known here");
+        sw_intel_refuse(codec, sw_intel_unknown);
     *bytes = sw_intel_transfer_signed(codec, field, *bytes);
 }
 

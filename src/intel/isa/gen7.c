@@ -152,7 +152,7 @@ static void transfer_jump(sw_intel_codec *codec, sw_intel_instruction *jump)
     imply_first_two(codec, SW_INTEL_IP, SW_INTEL_UD);
     imply(codec, &source_slots[1], sw_intel_immediate(0, SW_INTEL_D));
     if (sw_intel_get_field(&codec->bits, source_slots[1].file) != 3)
-        sw_intel_refuse(codec, "a jump through a register is not known here");
+        sw_intel_refuse(codec, sw_intel_unknown);
     bool is_compact = codec->decoding && (jump->options & SW_INTEL_COMPACTED);
     transfer_distance(codec, BITS(127, 96), codec->target->generation == SW_INTEL_GEN7 ? 8 : 1,
                       is_compact ? SW_INTEL_COMPACT_BYTES : SW_INTEL_INSTRUCTION_BYTES, &jump->jip);
@@ -162,7 +162,7 @@ static void transfer_control(sw_intel_codec *codec, sw_intel_instruction *instru
 {
     bool is_ternary = format == SW_INTEL_FORMAT_TERNARY;
     if (sw_intel_transfer_bit(codec, 8, is_ternary) != is_ternary)
-        sw_intel_refuse(codec, "Align16 is known here only for three sources, which need it");
+        sw_intel_refuse(codec, is_ternary ? "three sources need Align16" : sw_intel_unknown);
     sw_intel_transfer_option(codec, 9, instruction, SW_INTEL_NO_MASK);
     sw_intel_transfer_option(codec, 10, instruction, SW_INTEL_NO_DEPENDENCY_CLEAR);
     sw_intel_transfer_option(codec, 11, instruction, SW_INTEL_NO_DEPENDENCY_CHECK);

@@ -333,7 +333,8 @@ const char *sw_intel_check(const sw_intel_target *target, const sw_intel_instruc
 const char *sw_intel_encode(const sw_intel_target *target, const sw_intel_instruction *instruction,
                             uint8_t bytes[SW_INTEL_INSTRUCTION_BYTES]);
 
-/* SW_INTEL_COMPACTED tells how many bytes it took. */
+/* SW_INTEL_COMPACTED tells how many bytes it took. The result is sw_intel_unknown for what may be valid. */
+extern const char sw_intel_unknown[];
 const char *sw_intel_decode(const sw_intel_target *target, const uint8_t *bytes, size_t available,
                             sw_intel_instruction *instruction);
 

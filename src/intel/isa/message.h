@@ -16,8 +16,9 @@
  * dword 2 is r0.2 & sw_intel_barrier_mask END                                                a copy of r0, in
  * r112 or above
  *
- * On the stateless surface, a header's dword 5 is a base that is added to the addresses. In r0 it leads to
- * the thread's scratch space. */
+ * With lanes, a header's dword 2 is added to the addresses of BYTES and DWORDS, and its dword 7 masks the
+ * lanes of the others. On the stateless surface, dword 5 less its low ten bits is added to any address. In r0
+ * that leads to the thread's scratch space. */
 #ifndef SW_INTEL_ISA_MESSAGE_H
 #define SW_INTEL_ISA_MESSAGE_H
 

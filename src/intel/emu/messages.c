@@ -1,0 +1,249 @@
+/* messages.c - what the data port does with a send. It does it at once; the scoreboard checks the waits. */
+#include <math.h>
+
+#include "intel/emu/thread.h"
+
+enum { REGISTER = SW_INTEL_REGISTER_BYTES, LONGEST = 32 * REGISTER };
+
+typedef struct request {
+    sw_eu_thread *thread;
+    sw_intel_message message;
+    unsigned size; /* of the instruction */
+    uint32_t channels;
+    uint8_t payload[2 * LONGEST]; /* both, joined */
+    const uint8_t *addresses;
+    uint8_t *data, *reply;
+} request;
+
+static uint32_t header_dword(const request *r, unsigned index)
+{
+    return (uint32_t)sw_load_little(r->payload + (size_t)4 * index, 4);
+}
+
+/* What a header adds to every 32-bit address. */
+static uint32_t base_of(const request *r)
+{
+    bool is_stateless =
+        r->message.surface == SW_INTEL_STATELESS || r->message.surface == SW_INTEL_INCOHERENT_STATELESS;
+    return r->message.has_header && is_stateless ? header_dword(r, 5) & ~1023u : 0;
+}
+
+static uint64_t lane_address(const request *r, unsigned lane)
+{
+    const sw_intel_message *message = &r->message;
+    if (message->wide)
+        return sw_load_little(r->addresses + (size_t)8 * lane, 8);
+    uint32_t address = (uint32_t)sw_load_little(r->addresses + (size_t)4 * lane, 4);
+    if (message->has_header &&
+        (message->kind == SW_INTEL_MESSAGE_BYTES || message->kind == SW_INTEL_MESSAGE_DWORDS))
+        address += header_dword(r, 2);
+    return (uint32_t)(address * (message->kind == SW_INTEL_MESSAGE_DWORDS ? 4 : 1) + base_of(r));
+}
+
+/* `at` counts bytes from the start of the data or the reply. */
+static bool transfer(request *r, uint64_t address, unsigned size, unsigned alignment, unsigned at)
+{
+    sw_eu_access access = {&r->message, address, size, alignment};
+    if (!r->message.writes)
+        return sw_eu_load(r->thread, access, r->reply + at);
+    uint8_t *bytes = sw_eu_writable(r->thread, access);
+    if (bytes)
+        memcpy(bytes, r->data + at, size);
+    return bytes != NULL;
+}
+
+static bool transfer_lane(request *r, unsigned lane)
+{
+    const sw_intel_message *message = &r->message;
+    uint64_t address = lane_address(r, lane);
+    if (message->kind == SW_INTEL_MESSAGE_BYTES) {
+        if (!message->writes)
+            sw_fill_garbage(r->reply + (size_t)4 * lane, 4, lane);
+        return transfer(r, address, message->count, 1, 4 * lane);
+    }
+    unsigned size = message->kind == SW_INTEL_MESSAGE_QWORDS ? 8 : 4;
+    for (unsigned done = 0, component = 0; done < message->count; component++, address += size)
+        if (!(message->skipped >> component & 1) &&
+            !transfer(r, address, size, 4, (done++ * message->lanes + lane) * size))
+            return false;
+    return true;
+}
+
+static uint64_t combine_floats(sw_intel_atomic atomic, uint64_t old, uint64_t operand, uint64_t second)
+{
+    float a, b;
+    memcpy(&a, &old, sizeof a);
+    memcpy(&b, &operand, sizeof b);
+    if (atomic == SW_INTEL_ATOMIC_FLOAT_COMPARE_WRITE)
+        return a == b ? second : old;
+    return isnan(a) || (atomic == SW_INTEL_ATOMIC_FLOAT_MAX ? b > a : b < a) ? operand : old;
+}
+
+static uint64_t combine(sw_intel_atomic atomic, unsigned bits, uint64_t old, uint64_t operand,
+                        uint64_t second)
+{
+    bool is_less = sw_sign_extend(operand, bits) < sw_sign_extend(old, bits);
+    switch (atomic) {
+    case SW_INTEL_ATOMIC_AND: return old & operand;
+    case SW_INTEL_ATOMIC_OR: return old | operand;
+    case SW_INTEL_ATOMIC_XOR: return old ^ operand;
+    case SW_INTEL_ATOMIC_MOVE: return operand;
+    case SW_INTEL_ATOMIC_INCREMENT: return old + 1;
+    case SW_INTEL_ATOMIC_DECREMENT:
+    case SW_INTEL_ATOMIC_PREDECREMENT: return old - 1;
+    case SW_INTEL_ATOMIC_ADD: return old + operand;
+    case SW_INTEL_ATOMIC_SUBTRACT: return old - operand;
+    case SW_INTEL_ATOMIC_REVERSE_SUBTRACT: return operand - old;
+    case SW_INTEL_ATOMIC_SIGNED_MAX: return is_less ? old : operand;
+    case SW_INTEL_ATOMIC_SIGNED_MIN: return is_less ? operand : old;
+    case SW_INTEL_ATOMIC_UNSIGNED_MAX: return SW_MAX(old, operand);
+    case SW_INTEL_ATOMIC_UNSIGNED_MIN: return SW_MIN(old, operand);
+    case SW_INTEL_ATOMIC_COMPARE_WRITE: return old == operand ? second : old;
+    default: return combine_floats(atomic, old, operand, second);
+    }
+}
+
+#define UPDATE(type)                                                                                         \
+    do {                                                                                                     \
+        type seen = __atomic_load_n((type *)place, __ATOMIC_RELAXED);                                        \
+        while (!__atomic_compare_exchange_n((type *)place, &seen,                                            \
+                                            (type)combine(atomic, size * 8, seen, operands[0], operands[1]), \
+                                            false, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))                      \
+            continue;                                                                                        \
+        old = seen;                                                                                          \
+    } while (0)
+
+static bool update_lane(request *r, unsigned lane)
+{
+    sw_intel_atomic atomic = r->message.atomic;
+    unsigned size = r->message.quadwords ? 8 : 4;
+    uint64_t operands[2] = {0, 0}, old;
+    for (unsigned i = 0; i < sw_intel_atomic_operands(atomic); i++)
+        operands[i] = sw_load_little(r->data + (size_t)(i * r->message.lanes + lane) * size, size);
+    void *place = sw_eu_writable(r->thread, (sw_eu_access){&r->message, lane_address(r, lane), size, size});
+    if (!place)
+        return false;
+    if (size == 8)
+        UPDATE(uint64_t);
+    else
+        UPDATE(uint32_t);
+    if (!r->message.writes)
+        sw_store_little(r->reply + (size_t)lane * size, old - (atomic == SW_INTEL_ATOMIC_PREDECREMENT), size);
+    return true;
+}
+
+static bool serve_lanes(request *r, unsigned first_channel)
+{
+    const sw_intel_message *message = &r->message;
+    bool is_atomic = message->kind == SW_INTEL_MESSAGE_ATOMIC;
+    if (r->size > message->lanes)
+        return SW_EU_FAULT(r->thread, "the send has %u channels, but its message has %u", r->size,
+                           message->lanes);
+    if (message->kind == SW_INTEL_MESSAGE_BYTES && message->count > 4)
+        return sw_eu_unsupported(r->thread, "scattered accesses of 8 bytes");
+    if (message->has_header && (is_atomic || message->kind == SW_INTEL_MESSAGE_UNTYPED))
+        r->channels &= header_dword(r, 7);
+    SW_EU_EACH_CHANNEL (lane, r->channels)
+        if (!(is_atomic ? update_lane : transfer_lane)(r, lane)) {
+            r->thread->core->worker->fault.work_item = first_channel + lane;
+            return false;
+        }
+    return true;
+}
+
+/* The mask covers dwords, and starts again when it runs out. A block read ignores it. */
+static bool serve_block(request *r)
+{
+    sw_intel_message *message = &r->message;
+    bool is_scratch = message->kind == SW_INTEL_MESSAGE_SCRATCH;
+    unsigned bytes = message->count * (is_scratch ? REGISTER : 16u);
+    if (is_scratch)
+        message->surface = SW_INTEL_STATELESS;
+    uint32_t offset = is_scratch ? message->offset * (uint32_t)REGISTER
+                                 : header_dword(r, 2) * (message->unaligned ? 1 : 16);
+    uint64_t address = message->wide ? sw_load_little(r->payload, 8) : (uint32_t)(offset + base_of(r));
+    for (unsigned at = 0; at < bytes; at += 4) {
+        bool is_on = (!is_scratch && !message->writes) || (r->channels >> at / 4 % r->size & 1);
+        if (is_on && !transfer(r, address + at, 4, at == 0 && !message->unaligned ? 16 : 4, at))
+            return false;
+    }
+    return true;
+}
+
+static sw_eu_footprint registers_at(sw_intel_operand first, unsigned count)
+{
+    unsigned begin = first.file == SW_INTEL_GRF ? first.number * (unsigned)REGISTER : 0;
+    return (sw_eu_footprint){(uint16_t)begin,
+                             (uint16_t)(first.file == SW_INTEL_GRF ? begin + count * REGISTER : 0), 0};
+}
+
+static bool take_descriptors(sw_eu_thread *thread, sw_intel_instruction *send)
+{
+    if (!(send->options & (SW_INTEL_DESCRIPTOR_IN_A0 | SW_INTEL_EXTENDED_IN_A0)))
+        return true;
+    if (send->options & SW_INTEL_DESCRIPTOR_IN_A0)
+        send->descriptor = sw_eu_dword(thread, SW_EU_ADDRESSES) & 0x1fffffff;
+    if (send->options & SW_INTEL_EXTENDED_IN_A0)
+        send->extended = sw_eu_dword(thread, SW_EU_ADDRESSES + send->extended * 4) & ~63u;
+    send->options &= (uint16_t) ~(SW_INTEL_DESCRIPTOR_IN_A0 | SW_INTEL_EXTENDED_IN_A0);
+    const char *problem = sw_intel_check(thread->core->target, send);
+    return !problem || SW_EU_FAULT(thread, "%s", problem);
+}
+
+static bool check_lengths(sw_eu_thread *thread, const sw_intel_instruction *send, sw_intel_lengths lengths)
+{
+    unsigned given = sw_intel_payload_length(send, 0) + sw_intel_payload_length(send, 1);
+    unsigned wanted = lengths.header + lengths.addresses + lengths.data;
+    if (given != wanted || sw_intel_reply_length(send) != lengths.reply)
+        return SW_EU_FAULT(thread,
+                           "the message takes %u registers and gives %u, but its descriptors say %u and %u",
+                           wanted, lengths.reply, given, sw_intel_reply_length(send));
+    return true;
+}
+
+static bool serve(request *r, const sw_eu_step *step)
+{
+    switch (r->message.kind) {
+    case SW_INTEL_MESSAGE_BLOCK:
+    case SW_INTEL_MESSAGE_SCRATCH: return !r->channels || serve_block(r);
+    case SW_INTEL_MESSAGE_FENCE:
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        if (r->channels && !r->message.writes)
+            sw_fill_garbage(r->reply, REGISTER, step->address);
+        return true;
+    case SW_INTEL_MESSAGE_BARRIER: return sw_eu_signal(r->thread, step, r->channels);
+    case SW_INTEL_MESSAGE_END: return sw_eu_end(r->thread, step, r->channels);
+    default: return serve_lanes(r, step->instruction.first_channel);
+    }
+}
+
+bool sw_eu_send(sw_eu_thread *thread, const sw_eu_step *step, uint32_t channels)
+{
+    sw_intel_instruction send = step->instruction;
+    uint8_t discarded[LONGEST];
+    request r;
+    if (!take_descriptors(thread, &send))
+        return false;
+    if (!sw_intel_get_message(thread->core->target, &send, &r.message))
+        return sw_eu_unsupported(thread, "this message");
+    if ((r.message.kind == SW_INTEL_MESSAGE_END) != ((send.options & SW_INTEL_END_OF_THREAD) != 0))
+        return SW_EU_FAULT(thread, "a kernel ends with EOT on its message to the thread spawner");
+    sw_intel_lengths lengths = sw_intel_message_lengths(&r.message);
+    sw_eu_footprint written = registers_at(send.destination, lengths.reply), read[2];
+    for (unsigned i = 0; i < 2; i++)
+        read[i] = registers_at(send.sources[i], sw_intel_payload_length(&send, i));
+    if (!check_lengths(thread, &send, lengths) || !sw_eu_check_footprints(thread, step, written, read, 2))
+        return false;
+    sw_eu_hold_token(thread, step, written, read);
+
+    size_t first_bytes = (size_t)(read[0].end - read[0].begin);
+    memcpy(r.payload, thread->bytes + read[0].begin, first_bytes);
+    memcpy(r.payload + first_bytes, thread->bytes + read[1].begin, (size_t)(read[1].end - read[1].begin));
+    r.thread = thread;
+    r.size = send.size;
+    r.channels = channels;
+    r.addresses = r.payload + (size_t)lengths.header * REGISTER;
+    r.data = r.payload + (size_t)(lengths.header + lengths.addresses) * REGISTER;
+    r.reply = written.end ? thread->bytes + written.begin : discarded;
+    return serve(&r, step);
+}
