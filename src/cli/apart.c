@@ -28,20 +28,29 @@ static bool is_crash(int signal)
            signal == SIGABRT || signal == SIGTRAP;
 }
 
-bool work_apart(void (*work)(void *), void *state)
+int start_apart(void)
 {
     fflush(NULL);
     pid_t child = fork();
-    if (child == 0) {
+    if (child < 0)
+        fail(EXIT_INVALID, NULL, "cannot start a process: %s", strerror(errno));
 #ifdef __linux__
+    if (child == 0)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
+    return child;
+}
+
+bool work_apart(void (*work)(void *), void *state)
+{
+    pid_t child = start_apart();
+    if (child == 0) {
         work(state);
         leave(EXIT_SUCCESS);
     }
     int ending = 0;
-    if (child < 0 || waitpid(child, &ending, 0) < 0)
-        fail(EXIT_INVALID, NULL, "cannot start a process for the driver: %s", strerror(errno));
+    if (waitpid(child, &ending, 0) < 0)
+        fail(EXIT_INVALID, NULL, "cannot follow the process for the driver: %s", strerror(errno));
     if (WIFEXITED(ending) && WEXITSTATUS(ending) == EXIT_SUCCESS)
         return true;
     if (WIFEXITED(ending))

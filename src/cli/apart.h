@@ -7,6 +7,9 @@
 /* Zeroed memory that both processes see. It lasts until the command ends. */
 void *share_memory(size_t size);
 
+/* Forks, or exits. The child, which gets 0, does not outlive its parent. */
+int start_apart(void);
+
 /* False if the work crashed. If it fails, the command exits as it did.
  * Open the device inside the work, as a driver's threads do not survive a fork. */
 bool work_apart(void (*work)(void *), void *state);

@@ -98,6 +98,22 @@ static bool write_all(int file, const output *what)
     return true;
 }
 
+bool try_to_write_file(const char *path, const void *data, size_t size)
+{
+    int file = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+    bool is_whole = file >= 0 && write_all(file, &(output){path, data, size});
+    return file >= 0 && close(file) == 0 && is_whole;
+}
+
+char *make_temporary_folder(void)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = format_text("%s/seawall-XXXXXX", parent && *parent ? parent : "/tmp");
+    if (!mkdtemp(path))
+        fail(EXIT_INVALID, path, "cannot make a temporary folder: %s", strerror(errno));
+    return path;
+}
+
 static _Noreturn void fail_to_write(const char *path, int error)
 {
     fail(EXIT_INVALID, is_standard_stream(path) ? "<stdout>" : path, "cannot write the file: %s",

@@ -12,6 +12,12 @@ typedef struct bytes {
 bytes read_file(const char *path);
 bool try_to_read_file(const char *path, bytes *contents); /* false sets errno */
 
+/* In place, for a file that nobody else looks at yet. False sets errno. */
+bool try_to_write_file(const char *path, const void *data, size_t size);
+
+/* A new folder in $TMPDIR or /tmp. Free its path. */
+char *make_temporary_folder(void);
+
 bool has_suffix(const char *path, const char *suffix);
 
 /* Fails now, rather than after a long run, if the file plainly cannot be written or is `input`, which may be

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "files.h"
 #include "report.h"
 #include "seawall/host.h"
 
@@ -29,12 +30,8 @@ void start_examining(examiner *self)
 {
     catch_interruptions();
     start_progress(&self->line, NULL);
-    if (self->file_prefix)
-        return;
-    const char *parent = getenv("TMPDIR");
-    self->folder = format_text("%s/seawall-XXXXXX", parent && *parent ? parent : "/tmp");
-    if (!mkdtemp(self->folder))
-        fail(EXIT_INVALID, self->folder, "cannot make a temporary folder: %s", strerror(errno));
+    if (!self->file_prefix)
+        self->folder = make_temporary_folder();
 }
 
 /* The command may have left files of its own beside the module. */
@@ -52,10 +49,9 @@ static sw_process_result run_command_on(const examiner *self, const char *path)
     const char **words = allocate_zeroed(self->command.count + 2, sizeof *words);
     memcpy(words, self->command.words, self->command.count * sizeof *words);
     words[self->command.count] = path;
-    uint64_t most = UINT32_MAX / 1000, seconds = self->seconds && self->seconds < most ? self->seconds : most;
     sw_process_options options = {.size = sizeof options,
                                   .words = words,
-                                  .milliseconds = (uint32_t)seconds * 1000,
+                                  .milliseconds = milliseconds_in(self->seconds),
                                   .stop = &interruption};
     sw_process_result result = sw_run_process(&options);
     free(words);
@@ -102,10 +98,8 @@ sw_interest examine(void *user, const sw_candidate *candidate)
                   self->first_length, self->unit);
     char *path = self->folder ? format_text("%s/%04u.spv", self->folder, candidate->step)
                               : format_text("%s%04u.spv", self->file_prefix, candidate->step);
-    FILE *file = fopen(path, "wb");
-    bool is_written = file && fwrite(candidate->data, 1, candidate->size, file) == candidate->size;
     sw_interest interest = SW_STOP;
-    if (file && fclose(file) == 0 && is_written) {
+    if (try_to_write_file(path, candidate->data, candidate->size)) {
         sw_process_result result = run_command_on(self, path);
         interest = interpret(self, candidate, &result);
         sw_free_process_result(&result);

@@ -48,6 +48,12 @@ static inline uint32_t at_most_32_bits(uint64_t number)
     return number < UINT32_MAX ? (uint32_t)number : UINT32_MAX;
 }
 
+/* Never 0, so that the command gets a process group of its own and can be stopped whole. */
+static inline uint32_t milliseconds_in(uint64_t seconds)
+{
+    return seconds && seconds < UINT32_MAX / 1000 ? (uint32_t)seconds * 1000 : UINT32_MAX;
+}
+
 /* The first interrupt sets this, so that the work so far can be saved. A second one ends the program. */
 extern volatile sig_atomic_t interruption;
 void catch_interruptions(void);

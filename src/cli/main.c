@@ -29,7 +29,7 @@ static const struct {
                 {"reduce", NULL},
                 {"fuzz", fuzz_command},
                 {"instrument", NULL},
-                {"hunt", NULL},
+                {"hunt", hunt_command},
                 {"report", NULL},
                 {"exec", NULL}};
 

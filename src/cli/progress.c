@@ -55,3 +55,8 @@ void erase_progress(const progress *line)
     if (line->shown)
         fputs(ERASE_LINE, stderr);
 }
+
+void clear_for_output(void)
+{
+    erase_progress(&(progress){.shown = isatty(STDERR_FILENO)});
+}

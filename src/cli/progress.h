@@ -19,4 +19,7 @@ void show_progress(progress *line, const char *format, ...) __attribute__((forma
 
 void erase_progress(const progress *line);
 
+/* For a process that prints while another may be showing the line. */
+void clear_for_output(void);
+
 #endif

@@ -1,0 +1,240 @@
+/* records.c - the output folder: a journal of the variants that are done, and the findings in their groups.
+ *
+ * Several hunts may share it. Each line of the journal is one write at its end, and a finding arrives by a
+ * rename. */
+#define _POSIX_C_SOURCE 200809L
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "hunt.h"
+
+#define JOURNAL_NAME "journal-v1"
+
+enum { LONGEST_GROUP = 100 };
+
+static const char *const kind_names[] = {
+    [OUTCOME_WRONG] = "wrong",     [OUTCOME_FAULT] = "fault", [OUTCOME_ERROR] = "error",
+    [OUTCOME_INVALID] = "invalid", [OUTCOME_CRASH] = "crash", [OUTCOME_HANG] = "hang"};
+
+/* FNV-1a. */
+uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+static void make_folder(const char *path)
+{
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        fail(EXIT_INVALID, path, "cannot make the folder: %s", strerror(errno));
+}
+
+/* The journal */
+
+typedef struct journal_entry {
+    uint64_t key, seed, findings;
+} journal_entry;
+
+static int compare_entries(const void *left, const void *right)
+{
+    const journal_entry *a = left, *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->seed > b->seed) - (a->seed < b->seed);
+}
+
+static bool read_entry(const char *line, journal_entry *entry)
+{
+    return read_count(&line, &entry->key) && *line++ == ' ' && read_count(&line, &entry->seed) &&
+           *line++ == ' ' && read_count(&line, &entry->findings) && *line == '\n';
+}
+
+/* A line that was cut short is passed over, so its variant is done again. */
+journal open_journal(const char *folder)
+{
+    make_folder(folder);
+    char *path = format_text("%s/" JOURNAL_NAME, folder), line[80];
+    journal self = {.file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
+    FILE *lines = self.file >= 0 ? fopen(path, "r") : NULL;
+    if (!lines)
+        fail(EXIT_INVALID, path, "cannot open the journal: %s", strerror(errno));
+    size_t capacity = 0;
+    do {
+        if (self.count == capacity)
+            self.entries = or_out_of_memory(
+                realloc(self.entries, (capacity = 2 * capacity + 64) * sizeof(journal_entry)));
+    } while (fgets(line, sizeof line, lines) &&
+             (self.count += read_entry(line, &self.entries[self.count]), true));
+    qsort(self.entries, self.count, sizeof(journal_entry), compare_entries);
+    fclose(lines);
+    free(path);
+    return self;
+}
+
+bool look_up_variant(const journal *self, uint64_t key, uint64_t seed, unsigned *findings)
+{
+    const journal_entry *found =
+        bsearch(&(journal_entry){key, seed, 0}, self->entries, self->count, sizeof *found, compare_entries);
+    *findings = found ? (unsigned)found->findings : 0;
+    return found;
+}
+
+void note_variant(const journal *self, uint64_t key, uint64_t seed, unsigned findings)
+{
+    char line[80];
+    int length = snprintf(line, sizeof line, "%" PRIu64 " %" PRIu64 " %u\n", key, seed, findings);
+    if (write(self->file, line, (size_t)length) != length)
+        fail(EXIT_INVALID, NULL, "cannot write the journal: %s", strerror(errno));
+}
+
+void close_journal(journal *self)
+{
+    close(self->file);
+    free(self->entries);
+}
+
+/* Groups */
+
+static void add_word(char *name, const char *word, size_t length)
+{
+    size_t used = strlen(name);
+    if (used + 1 + length < LONGEST_GROUP)
+        snprintf(name + used, LONGEST_GROUP - used, "%s%.*s", used ? "-" : "", (int)length, word);
+}
+
+/* Only its plain words: not numbers, ids, paths, or what stands in quotes. */
+static void add_gist(char *name, const char *message)
+{
+    while (*message) {
+        size_t length = strcspn(message, " "), letters = 0;
+        while (isalpha((unsigned char)message[letters]))
+            letters++;
+        if (letters && letters + strspn(message + letters, ",:;") == length)
+            add_word(name, message, letters);
+        message += length + (message[length] == ' ');
+    }
+}
+
+bool is_alike(const outcome *a, const outcome *b)
+{
+    char gists[2][LONGEST_GROUP] = {"", ""};
+    add_gist(gists[0], a->message);
+    add_gist(gists[1], b->message);
+    return a->kind == b->kind && (a->kind == OUTCOME_WRONG || strcmp(gists[0], gists[1]) == 0);
+}
+
+/* A wrong result or a hang says nothing of its cause, and the kinds that it takes are the best guide to that.
+ */
+static void name_group(const hunt_plan *plan, const finding *self, char *name)
+{
+    const char *place = plan->places.words[self->place];
+    add_word(name, place, strcspn(place, ":"));
+    add_word(name, kind_names[self->what.kind], strlen(kind_names[self->what.kind]));
+    if (self->what.kind != OUTCOME_WRONG && self->what.kind != OUTCOME_HANG) {
+        add_gist(name, self->what.message);
+        return;
+    }
+    const sw_transformation_kind *kind;
+    for (uint32_t index = 0; (kind = sw_transformation_kind_at(index)); index++) {
+        bool is_used = false;
+        for (size_t i = 0; i < self->variant->transformation_count; i++)
+            is_used |= self->variant->transformations[i].kind == index;
+        if (is_used)
+            add_word(name, kind->name, strlen(kind->name));
+    }
+}
+
+/* Findings */
+
+static void write_in(const char *folder, const char *name, const void *data, size_t size)
+{
+    char *path = format_text("%s/%s", folder, name);
+    if (!try_to_write_file(path, data, size))
+        fail(EXIT_INVALID, path, "cannot write the file: %s", strerror(errno));
+    free(path);
+}
+
+/* Frees the text. */
+static void write_text_in(const char *folder, const char *name, char *text)
+{
+    write_in(folder, name, text, strlen(text));
+    free(text);
+}
+
+static void write_script(const char *folder, const char *name, const finding *self, const void *words,
+                         size_t size)
+{
+    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    const sw_source *text;
+    if (sw_script_write(context, self->file->script, self->shader, &(sw_source){NULL, words, size}, &text) ==
+        SW_OK)
+        write_in(folder, name, text->data, text->size);
+    sw_context_destroy(context);
+}
+
+static char *describe(const hunt_plan *plan, const finding *self, const char *script_name)
+{
+    const sw_script_shader *shader = sw_script_shader_at(self->file->script, self->shader);
+    const char *place = plan->places.words[self->place];
+    return format_text("%s: %s\n\nShader `%s` of %s, seed %" PRIu64 ": %zu of %zu transformations.\n%s%s%s\n"
+                       "seawall test %s %s %s%s\n",
+                       kind_names[self->what.kind], self->what.message, shader->name, self->file->source.name,
+                       self->seed, self->variant->transformation_count, self->first_length,
+                       plan->optimiser ? "The optimiser was given variant.spv: " : "",
+                       plan->optimiser ? plan->optimiser : "", plan->optimiser ? "\n" : "", script_name,
+                       place == plan->device ? "--device" : "-t", place, plan->run_flags);
+}
+
+static void write_files(const hunt_plan *plan, const finding *self, const char *folder)
+{
+    const sw_source *original = &self->file->modules[self->shader];
+    const char *suffix = has_suffix(self->file->source.name, ".vkscript") ? "vkscript" : "amber";
+    char *variant = format_text("variant.%s", suffix), *optimised = format_text("optimised.%s", suffix);
+    write_in(folder, "original.spv", original->data, original->size);
+    write_text_in(folder, "original.facts", print_facts(self->variant));
+    write_in(folder, "variant.spv", self->variant->data, self->variant->size);
+    write_text_in(folder, "variant.transformations_json", print_log(self->variant));
+    write_script(folder, variant, self, self->variant->data, self->variant->size);
+    if (self->optimised.size)
+        write_script(folder, optimised, self, self->optimised.data, self->optimised.size);
+    write_text_in(folder, "about.txt", describe(plan, self, self->optimised.size ? optimised : variant));
+    free(variant);
+    free(optimised);
+}
+
+void save_finding(const hunt_plan *plan, const finding *self)
+{
+    char name[LONGEST_GROUP] = "";
+    name_group(plan, self, name);
+    const char *slash = strrchr(self->file->source.name, '/'),
+               *script = slash ? slash + 1 : self->file->source.name;
+    char *group = format_text("%s/%s", plan->folder, name),
+         *draft = format_text("%s/.draft-XXXXXX", plan->folder);
+    if (!mkdtemp(draft))
+        fail(EXIT_INVALID, draft, "cannot make the folder: %s", strerror(errno));
+    write_files(plan, self, draft);
+    make_folder(group);
+    struct stat status;
+    if (stat(group, &status) == 0)
+        chmod(draft, status.st_mode & 0777);
+    char *path = format_text("%s/%.*s-%" PRIu64, group, (int)strcspn(script, "."), script, self->seed);
+    while (rename(draft, path) != 0) { /* another script may have the same name */
+        if (errno != ENOTEMPTY && errno != EEXIST)
+            fail(EXIT_INVALID, path, "cannot make the folder: %s", strerror(errno));
+        char *taken = path;
+        path = format_text("%s+", taken);
+        free(taken);
+    }
+    clear_for_output();
+    printf("%s: %zu transformations: %s\n", path, self->variant->transformation_count, self->what.message);
+    fflush(stdout);
+    free(path);
+    free(draft);
+    free(group);
+}
