@@ -123,6 +123,10 @@ typedef struct sw_launch_options {
     /* An emulator calls it before each scratch or flat access to private memory, with `user`, on whichever
      * thread runs the workgroup. */
     sw_private_observer *observe_private;
+
+    /* Gets the text of the kernel's printf calls, piece by piece, once it has ended or faulted. Such a kernel
+     * runs on one thread unless `threads` says otherwise. */
+    void (*print)(void *user, const char *text, size_t length);
 } sw_launch_options;
 
 /* An instruction counts once for a whole wave. Belongs to the context, and is valid until its next call. */

@@ -110,6 +110,12 @@ static size_t parameter_size(const job *self, size_t index)
     return 0;
 }
 
+static void print_text(void *user, const char *text, size_t length)
+{
+    (void)user;
+    fwrite(text, 1, length, stdout);
+}
+
 static void launch(job *self)
 {
     sw_launch_options options = self->chosen.launch;
@@ -122,6 +128,7 @@ static void launch(job *self)
             arguments[i].size += given->values.type.size;
     }
     options.arguments = arguments;
+    options.print = print_text;
 
     progress line;
     const sw_run_statistics *statistics;

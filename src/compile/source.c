@@ -1,5 +1,6 @@
 /* source.c - tells a source's kind from its content, and hands it to its front end. */
 #include "compile/compile.h"
+#include "front/builtins/builtins.h"
 #include "front/llvm/llvm.h"
 #include "ir/text.h"
 
@@ -24,5 +25,6 @@ sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw
     sw_module *module = starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
                                                             : sw_read_llvm(context, text, debug, robustness);
     module->robustness = robustness;
+    sw_add_printf_buffers(module);
     return module;
 }

@@ -2,6 +2,7 @@
 #include "device/launch.h"
 
 #include "base/buffer.h"
+#include "device/printf.h"
 #include "device/workers.h"
 
 enum { STACK_BYTES = 16 << 10, KERNELS_LISTED = 20 };
@@ -10,6 +11,8 @@ typedef struct launch_call {
     const sw_program *program;
     const sw_launch_options *options;
     const sw_run_statistics *statistics;
+    const uint8_t *printed; /* these two: if the kernel calls printf */
+    sw_launch_options printing;
 } launch_call;
 
 static const sw_device_kernel *choose_kernel(sw_launcher *launcher, const sw_program *program)
@@ -95,6 +98,11 @@ static void launch(sw_context *context, void *argument)
 
     sw_run_statistics *statistics = SW_NEW(&context->results, sw_run_statistics, 1);
     statistics->kernel = sw_copy_string(&context->results, sw_string_of(kernel->info.name));
+    if (sw_kernel_prints(&kernel->signature)) {
+        sw_check_arguments(&launcher);
+        call->printed = sw_add_printf_argument(&launcher);
+        call->printing = launcher.options;
+    }
     if (program->hand_over)
         program->hand_over(&launcher, program);
     else
@@ -109,6 +117,8 @@ sw_status sw_launch(sw_context *context, sw_program *program, const sw_launch_op
 {
     launch_call call = {.program = program, .options = options};
     sw_status status = sw_guarded_call(context, launch, &call);
+    if (call.printing.print)
+        sw_print_records(call.printed, &program->memory, &call.printing);
     if (statistics)
         *statistics = call.statistics;
     return status;

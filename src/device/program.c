@@ -2,6 +2,7 @@
 #include "device/program.h"
 
 #include "device/elf.h"
+#include "device/printf.h"
 
 static const char reference_target[] = "ref";
 
@@ -46,7 +47,7 @@ static void describe(sw_arena *arena, sw_device_kernel *kernel)
     if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_MAX_WORKGROUP_SIZE)
         signature->max_workgroup_size = SW_MAX_WORKGROUP_SIZE;
     kernel->info.parameters = list;
-    kernel->info.parameter_count = count;
+    kernel->info.parameter_count = count - sw_kernel_prints(signature);
     kernel->info.max_workgroup_size = signature->max_workgroup_size;
     memcpy(kernel->info.required_workgroup_size, signature->required_size, sizeof signature->required_size);
 }

@@ -39,6 +39,10 @@ const char *sw_opencl_builtin(sw_builtin_call *call);
 bool sw_is_opencl_function(sw_string symbol);
 const char *sw_opencl_function(sw_builtin_call *call, sw_string symbol);
 
+/* Once the module has been read: gives a last parameter, the buffer, to each function that leads to printf.
+ */
+void sw_add_printf_buffers(sw_module *module);
+
 typedef struct sw_conversion {
     sw_type to;
     bool from_signed, to_signed; /* of integers */
