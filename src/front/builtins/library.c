@@ -1,11 +1,8 @@
 /* library.c - calls to libclc's scalar functions, which are declared here and linked afterwards. */
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "front/builtins/opencl.h"
-
-#define NEEDS_LIBRARY                                                                                       \
-    "it comes from libclc's SPIR-V, spirv64-mesa3d-.spv, which is missing: install Debian's libclc-15, or " \
-    "name the file in SEAWALL_LIBCLC"
 
 uint32_t sw_find_or_add_function(sw_builder *builder, sw_name_map *functions, const char *name)
 {
@@ -54,7 +51,12 @@ static uint32_t declare(sw_builtin_call *call, const char *plain_name, const sw_
         SW_PUSH(module->arena, &function->result_types, (uint8_t)type_of(builder, args[0]));
         for (size_t i = 0; i < count; i++)
             SW_PUSH(module->arena, &function->parameter_types, (uint8_t)type_of(builder, args[i]));
-        function->refusal = NEEDS_LIBRARY;
+        sw_buffer refusal = {.arena = module->arena};
+        sw_print(&refusal,
+                 "OpenCL's `%s` comes from libclc's spirv64-mesa3d-.spv, which is missing: install Debian's "
+                 "libclc-15, or name the file in SEAWALL_LIBCLC",
+                 plain_name);
+        function->refusal = sw_buffer_text(&refusal);
         function->refusal_place = function->place;
     }
     return index;
