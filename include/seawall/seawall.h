@@ -112,6 +112,7 @@ typedef struct sw_compile_options {
     const sw_descriptor_array *descriptor_arrays;
     size_t descriptor_array_count;
     const sw_source *library; /* libclc's SPIR-V, for OpenCL's maths functions; may be NULL */
+    uint32_t max_flags; /* Intel: keep booleans in general registers rather than use more; 0 for all four */
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {
@@ -122,6 +123,8 @@ typedef struct sw_kernel_statistics {
     uint32_t private_bytes;   /* for each work-item */
     uint32_t workgroup_bytes; /* not counting what the launch adds */
     uint32_t occupancy;       /* waves that fit on one SIMD unit */
+    uint32_t subgroup_size;
+    uint32_t spilled_flags; /* Intel: booleans that had to leave their flag registers */
 } sw_kernel_statistics;
 
 typedef struct sw_pass_time {

@@ -36,8 +36,9 @@
     X(O2,               ANY,           "-O2",                NULL,       "optimise (the default)")            \
     X(MAX_VGPRS,        ANY,           "--max-vgprs",        "N",        "spill rather than use more vector registers") \
     X(MAX_SGPRS,        ANY,           "--max-sgprs",        "N",        "likewise for scalar registers")     \
+    X(MAX_FLAGS,        ANY,           "--max-flags",        "N",        "Intel: likewise for the four flag registers") \
     X(STACK_SIZE,       COMPILE | RUN, "--stack-size",       "BYTES",    "the stack for recursion and run-time sizes (8192)") \
-    X(SUBGROUP_SIZE,    ANY,           "--subgroup-size",    "N",        "lanes in a wave: RDNA has 32 (the default) and 64") \
+    X(SUBGROUP_SIZE,    ANY,           "--subgroup-size",    "N",        "lanes in a wave: 32 (the default) or 64 on RDNA, 8 or 16 on Intel") \
     X(CU_MODE,          ANY,           "--cu-mode",          NULL,       "RDNA: keep each workgroup on one compute unit") \
     X(DUMP_AFTER,       COMPILE | RUN, "--dump-after",       "PASSES",   "print the program after PASS,... or all") \
     X(SKIP_PASS,        ANY,           "--skip-pass",        "PASSES",   "leave out the optional PASS,...")   \
@@ -244,6 +245,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_O2: compile->optimisation = SW_OPTIMISE_FULLY; break;
     case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_MAX_SGPRS: compile->max_scalar_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
+    case OPTION_MAX_FLAGS: compile->max_flags = (uint32_t)number(row, value, 1, 4); break;
     case OPTION_STACK_SIZE: compile->stack_bytes = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_SUBGROUP_SIZE: compile->subgroup_size = (uint32_t)number(row, value, 1, 64); break;
     case OPTION_CU_MODE: compile->compute_unit_mode = true; break;

@@ -51,6 +51,8 @@ static void describe_kernel(json_t *object, const sw_kernel_statistics *kernel)
     set_count(object, "private_bytes", kernel->private_bytes);
     set_count(object, "workgroup_bytes", kernel->workgroup_bytes);
     set_count(object, "occupancy", kernel->occupancy);
+    set_count(object, "subgroup_size", kernel->subgroup_size);
+    set_count(object, "spilled_flags", kernel->spilled_flags);
 }
 
 json_t *start_statistics(const char *target, const sw_compiled *compiled)

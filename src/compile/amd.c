@@ -12,6 +12,7 @@ static sw_kernel_statistics statistics_of(const sw_amd_target *target, const sw_
     return (sw_kernel_statistics){.name = kernel->name,
                                   .instructions = kernel->code.instruction_count,
                                   .code_bytes = kernel->code.size,
+                                  .subgroup_size = target->wave_size,
                                   .vector_registers = registers.vgprs,
                                   .scalar_registers = registers.sgprs,
                                   .spilled_vector_values = kernel->spilled_vgprs,

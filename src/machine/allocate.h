@@ -10,7 +10,7 @@ typedef struct sw_allocation {
 } sw_allocation;
 
 /* Sets `assigned` in the bank's operands and `location` in its phis, and adds moves to blocks and edges.
- * There must be no moves there yet. */
+ * There must be no moves on the edges yet. */
 sw_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file *file);
 
 /* Replays an allocation on names instead of values, trusting nothing that the allocator worked out. Fails

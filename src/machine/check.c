@@ -76,7 +76,7 @@ static void check_overlaps(const checker *state, sw_machine_inst *inst, const sw
 static void replay_inst(const checker *state, sw_machine_inst *inst)
 {
     sw_bank bank = state->file->bank;
-    if (inst->traits & SW_IS_MOVE)
+    if (sw_is_move_in(state->machine, inst, bank))
         apply_move(state, state->names, inst->move);
     for (const sw_operand *group = inst->operands; group != inst->operands + inst->operand_count;
          group += group->size)

@@ -15,7 +15,8 @@
 
 typedef uint32_t sw_virtual; /* 0 means "none" */
 
-typedef enum sw_bank { SW_BANK_SCALAR, SW_BANK_VECTOR } sw_bank;
+/* A flag has a bit for each lane. Only a target without calls may have that bank. */
+typedef enum sw_bank { SW_BANK_SCALAR, SW_BANK_VECTOR, SW_BANK_FLAG } sw_bank;
 
 typedef enum sw_virtual_kind {
     SW_VARIABLE,
@@ -34,12 +35,12 @@ typedef uint32_t sw_location;
 enum { SW_MOST_REGISTERS = 256, SW_FIRST_SLOT = SW_MOST_REGISTERS, SW_NO_LOCATION = INT32_MAX };
 
 enum sw_operand_flag {
-    SW_VECTOR_OPERAND = SW_BANK_VECTOR,
-    SW_FIXED = 1 << 1,     /* the group must be at `assigned` */
-    SW_PREFERRED = 1 << 2, /* the group is best at `assigned` */
-    SW_EARLY = 1 << 3,     /* a definition that must not overlap any use */
-    SW_TIED = 1 << 4,      /* a use that must be where the first definition is */
-    SW_DIES = 1 << 5       /* nothing needs the value after this instruction */
+    SW_BANK_BITS = 3,      /* its sw_bank */
+    SW_FIXED = 1 << 2,     /* the group must be at `assigned` */
+    SW_PREFERRED = 1 << 3, /* the group is best at `assigned` */
+    SW_EARLY = 1 << 4,     /* a definition that must not overlap any use */
+    SW_TIED = 1 << 5,      /* a use that must be where the first definition is */
+    SW_DIES = 1 << 6       /* nothing needs the value after this instruction */
 };
 
 typedef struct sw_operand {
@@ -148,7 +149,7 @@ static inline sw_virtual_data *sw_virtual_of(const sw_machine *machine, sw_virtu
 
 static inline sw_bank sw_bank_of(const sw_operand *operand)
 {
-    return (sw_bank)(operand->flags & SW_VECTOR_OPERAND);
+    return (sw_bank)(operand->flags & SW_BANK_BITS);
 }
 
 static inline sw_arena *sw_machine_scratch(const sw_machine *machine)
@@ -159,6 +160,12 @@ static inline sw_arena *sw_machine_scratch(const sw_machine *machine)
 sw_machine_inst *sw_new_machine_inst(sw_machine *machine, uint32_t operand_count);
 sw_machine_inst *sw_new_move(sw_machine *machine, sw_move move);
 void sw_add_machine_edge(sw_machine *machine, uint32_t from, unsigned index, uint32_t to);
+
+/* Another bank's moves are left alone by the allocator and the checker. */
+static inline bool sw_is_move_in(const sw_machine *machine, const sw_machine_inst *inst, sw_bank bank)
+{
+    return inst->traits & SW_IS_MOVE && sw_virtual_of(machine, inst->move->value)->bank == bank;
+}
 
 /* Every call has scalar clobbers, if only for its return address. */
 static inline bool sw_is_machine_call(const sw_machine_inst *inst)

@@ -9,7 +9,7 @@ static void print_virtual(sw_buffer *out, const sw_machine *machine, sw_virtual 
     else if (data->kind == SW_IMMEDIATE)
         sw_print(out, "#0x%x", data->bits);
     else
-        sw_print(out, "%%%c%u", data->bank == SW_BANK_VECTOR ? 'v' : 's', value);
+        sw_print(out, "%%%c%u", "svf"[data->bank], value);
 }
 
 static void print_location(sw_buffer *out, sw_location location)

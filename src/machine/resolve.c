@@ -40,7 +40,7 @@ static void add_stores(slot_pool *pool, sw_machine_block *block)
     }
     SW_EACH (entry, &block->insts) {
         sw_machine_inst *inst = *entry;
-        if (inst->traits & SW_IS_MOVE && inst->move->from == SW_FIRST_SLOT)
+        if (sw_is_move_in(machine, inst, pool->state->file->bank) && inst->move->from == SW_FIRST_SLOT)
             inst = sw_new_move(
                 machine, (sw_move){inst->move->to, virtuals[inst->move->value].slot, inst->move->value});
         SW_PUSH(machine->arena, &insts, inst);

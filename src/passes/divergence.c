@@ -21,6 +21,7 @@ typedef struct analysis {
     bool *is_waiting, *must_walk_again; /* by step */
     uint8_t *walks;
     sw_ids *exits; /* by header: the steps beyond its loop where its lanes are known to wait */
+    bool has_jumps;
 } analysis;
 
 static uint32_t subtree_size(const sw_dominators *tree, sw_block block)
@@ -126,7 +127,8 @@ static void classify_values(analysis *state, sw_step *step)
         if (is_phi ? step->gathers || phi_differs(state, value, step->block) : inst_differs(state, value))
             sw_bits_add(values, value);
     }
-    step->parts = step->successor_count == 2 && sw_bits_has(values, sw_block_of(function, step->block)->last);
+    step->parts = step->successor_count == 2 &&
+                  (!state->has_jumps || sw_bits_has(values, sw_block_of(function, step->block)->last));
 }
 
 static uint32_t first_waiting(const analysis *state)
@@ -240,7 +242,7 @@ static void find_same_lanes(sw_arena *scratch, sw_divergence *result)
     }
 }
 
-sw_divergence sw_find_divergence(const sw_function *function)
+static sw_divergence analyse(const sw_function *function, bool has_jumps)
 {
     sw_arena *scratch = sw_scratch(function);
     sw_divergence result = {.values = sw_bits_new(scratch, function->value_limit),
@@ -260,8 +262,19 @@ sw_divergence sw_find_divergence(const sw_function *function)
                       SW_NEW(scratch, bool, count),
                       SW_NEW(scratch, bool, count),
                       SW_NEW(scratch, uint8_t, count),
-                      SW_NEW(scratch, sw_ids, count)};
+                      SW_NEW(scratch, sw_ids, count),
+                      has_jumps};
     walk(&state);
     find_same_lanes(scratch, &result);
     return result;
+}
+
+sw_divergence sw_find_divergence(const sw_function *function)
+{
+    return analyse(function, true);
+}
+
+sw_divergence sw_find_divergence_without_jumps(const sw_function *function)
+{
+    return analyse(function, false);
 }

@@ -36,6 +36,9 @@ typedef struct sw_divergence {
 /* Needs sw_structure. Allocates from the scratch arena. */
 sw_divergence sw_find_divergence(const sw_function *function);
 
+/* The same for a target that masks lanes at every branch, uniform or not. */
+sw_divergence sw_find_divergence_without_jumps(const sw_function *function);
+
 /* Is this a use outside a loop that lanes leave unevenly, of a value made inside? Then each lane wants the
  * value from its own last iteration, even if that was uniform. */
 static inline bool sw_outlives_loop(const sw_divergence *divergence, sw_block definition, sw_block use)

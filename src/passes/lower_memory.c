@@ -4,6 +4,7 @@
 #include "base/bits.h"
 #include "passes/addresses.h"
 #include "passes/bytes.h"
+#include "passes/generic.h"
 #include "passes/merge.h"
 #include "passes/pointers.h"
 #include "passes/structure.h"
@@ -106,8 +107,10 @@ static void prepare_access(sw_function *function, const sw_memory_rules *rules, 
 
 void sw_lower_memory(sw_function *function, const sw_memory_rules *rules)
 {
+    if (rules->lacks_generic_accesses)
+        sw_dispatch_generic_accesses(function);
     sw_structure(function);
-    sw_edges parameters = load_parameters(function);
+    sw_edges parameters = rules->keeps_parameters ? (sw_edges){0} : load_parameters(function);
     sw_each_block (block, function)
         sw_each_inst (value, function, block)
             if (sw_op_of(function, value) == SW_OP_LOAD || sw_op_of(function, value) == SW_OP_STORE)

@@ -25,6 +25,8 @@ typedef struct sw_memory_rules {
      * powers of two. Only the offsets and `widest_merge` count, and a target without such loads leaves them
      * 0. */
     sw_access_rules uniform_loads;
+    bool lacks_generic_accesses;
+    bool keeps_parameters; /* they arrive in registers, so they do not become loads */
 } sw_memory_rules;
 
 /* Turns kernel parameters into loads, rebuilds addresses as (uniform part + lane part) + constant, merges

@@ -6,11 +6,6 @@ static sw_type integer_like(sw_type type)
     return sw_integer_type(sw_type_bits(type));
 }
 
-static sw_value to_bits(sw_builder *builder, sw_value a)
-{
-    return sw_convert(builder, SW_OP_BITCAST, integer_like(sw_type_of(builder->function, a)), a);
-}
-
 bool sw_is_native_atomic(const sw_function *function, const sw_lowering *target, const sw_inst *inst)
 {
     sw_space space = sw_pointer_space(sw_type_of(function, inst->few_args[0]));
@@ -37,7 +32,7 @@ static sw_value updated(sw_builder *builder, const sw_inst *inst, sw_value old)
     };
     sw_value operand = inst->few_args[1];
     if (inst->op == SW_OP_COMPARE_SWAP) {
-        sw_value found = to_bits(builder, old), expected = to_bits(builder, operand);
+        sw_value found = sw_to_bits(builder, old), expected = sw_to_bits(builder, operand);
         return sw_select(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_EQUAL, found, expected),
                          inst->few_args[2], old);
     }
@@ -72,7 +67,7 @@ static container find_container(sw_builder *builder, const sw_inst *inst)
     sw_type type = sw_integer_type(SW_MAX(sw_type_bits(inst->type), 32));
     if (sw_type_bits(inst->type) >= 32 || inst->access.alignment_log2 >= 2)
         return (container){type, pointer, sw_constant(function, SW_TYPE_I32, 0)};
-    sw_value address = to_bits(builder, pointer);
+    sw_value address = sw_to_bits(builder, pointer);
     sw_value byte =
         sw_binary_with(builder, SW_OP_AND, sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, address), 3);
     sw_value aligned = sw_binary_with(builder, SW_OP_AND, address, ~UINT64_C(3));
@@ -109,7 +104,8 @@ static sw_value update_in_loop(sw_builder *builder, const sw_inst *inst, sw_bloc
     sw_value old = sw_binary(builder, SW_OP_LSHR, expected, word.shift);
     old = sw_convert(builder, SW_OP_TRUNCATE, integer_like(inst->type), old);
     old = sw_convert(builder, SW_OP_BITCAST, inst->type, old);
-    sw_value desired = replace_field(builder, word, expected, to_bits(builder, updated(builder, inst, old)));
+    sw_value desired =
+        replace_field(builder, word, expected, sw_to_bits(builder, updated(builder, inst, old)));
     access.ordering = inst->access.ordering;
     sw_value found = sw_build(builder, (sw_inst){.few_args = {word.pointer, expected, desired},
                                                  .access = access,
@@ -137,7 +133,7 @@ sw_value sw_expand_atomic(sw_builder *builder, const sw_inst *inst, sw_block tai
         return update_shared_memory(builder, inst, tail);
     sw_function *function = builder->function;
     sw_block if_private = sw_add_block(function), if_shared = sw_add_block(function);
-    sw_value address = to_bits(builder, inst->few_args[0]);
+    sw_value address = sw_to_bits(builder, inst->few_args[0]);
     sw_value aperture = sw_floating(function, SW_OP_APERTURE, SW_TYPE_I32, SW_SPACE_PRIVATE);
     sw_value is_private =
         sw_compare(builder, SW_OP_UCOMPARE, SW_EQUAL, sw_unary(builder, SW_OP_HIGH_HALF, address), aperture);

@@ -39,6 +39,12 @@ static inline sw_value sw_power_of_two(const sw_builder *builder, sw_type type, 
     return sw_constant(builder->function, type, sw_power_of_two_bits(type, exponent));
 }
 
+static inline sw_value sw_to_bits(sw_builder *builder, sw_value a)
+{
+    return sw_convert(builder, SW_OP_BITCAST, sw_integer_type(sw_type_bits(sw_type_of(builder->function, a))),
+                      a);
+}
+
 /* The constant `bits` if the condition holds, and otherwise zero. */
 static inline sw_value sw_constant_if(sw_builder *builder, sw_value condition, sw_type type, uint64_t bits)
 {
@@ -66,6 +72,16 @@ sw_value sw_expand_exponential(sw_builder *builder, const sw_inst *inst);
 
 sw_value sw_expand_division(sw_builder *builder, const sw_inst *inst);
 sw_value sw_expand_fdiv(sw_builder *builder, const sw_inst *inst);
+
+/* float_parts.c. The first three take f32. */
+sw_value sw_expand_ldexp(sw_builder *builder, sw_value a, sw_value exponent);
+sw_value sw_expand_frexp(sw_builder *builder, sw_op op, sw_value a);
+sw_value sw_expand_half_towards_zero(sw_builder *builder, sw_value a);
+sw_value sw_expand_fract(sw_builder *builder, sw_value a);
+sw_value sw_widen_halves(sw_builder *builder, const sw_inst *inst);
+
+/* The neighbour of an f32 in the direction of its error, if the condition holds and there is an error. */
+sw_value sw_step_towards(sw_builder *builder, sw_value condition, sw_value a, sw_value error);
 
 bool sw_is_basic_conversion(sw_op op, sw_type to, sw_type from);
 sw_value sw_expand_conversion(sw_builder *builder, const sw_inst *inst);

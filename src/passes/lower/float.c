@@ -1,17 +1,11 @@
 /* float.c - square roots, signs and rounding, and the way to the other float expansions. */
 #include "passes/lower/expand.h"
 
-static sw_value to_bits(sw_builder *builder, sw_value a)
-{
-    return sw_convert(builder, SW_OP_BITCAST, sw_integer_type(sw_type_bits(sw_type_of(builder->function, a))),
-                      a);
-}
-
 static sw_value copy_sign(sw_builder *builder, sw_type type, sw_value a, sw_value b)
 {
     uint64_t size_mask = sw_low_mask(sw_type_bits(type) - 1);
-    sw_value size = sw_binary_with(builder, SW_OP_AND, to_bits(builder, a), size_mask);
-    sw_value sign = sw_binary_with(builder, SW_OP_AND, to_bits(builder, b), ~size_mask);
+    sw_value size = sw_binary_with(builder, SW_OP_AND, sw_to_bits(builder, a), size_mask);
+    sw_value sign = sw_binary_with(builder, SW_OP_AND, sw_to_bits(builder, b), ~size_mask);
     return sw_convert(builder, SW_OP_BITCAST, type, sw_binary(builder, SW_OP_OR, size, sign));
 }
 
@@ -35,7 +29,7 @@ static sw_value approximate_remainder(sw_builder *builder, const sw_inst *inst)
 
 static sw_value neighbour(sw_builder *builder, sw_value a, int places)
 {
-    sw_value bits = sw_binary_with(builder, SW_OP_ADD, to_bits(builder, a), (uint64_t)places);
+    sw_value bits = sw_binary_with(builder, SW_OP_ADD, sw_to_bits(builder, a), (uint64_t)places);
     return sw_convert(builder, SW_OP_BITCAST, SW_TYPE_F32, bits);
 }
 
@@ -93,7 +87,13 @@ static sw_value square_root(sw_builder *builder, const sw_inst *inst)
 
 sw_value sw_expand_float(sw_builder *builder, const sw_inst *inst)
 {
+    sw_value a = inst->few_args[0];
+    sw_type type = sw_type_of(builder->function, a);
+    if (type == SW_TYPE_F64 && !sw_target_has(builder, SW_OP_FADD, type))
+        return 0;
     switch (inst->op) {
+    case SW_OP_FFRACT: return sw_expand_fract(builder, a);
+    case SW_OP_FCONVERT_TO_ZERO: return sw_expand_half_towards_zero(builder, a);
     case SW_OP_FCOPYSIGN: return copy_sign(builder, inst->type, inst->few_args[0], inst->few_args[1]);
     case SW_OP_FROUND_AWAY: return round_away(builder, inst->type, inst->few_args[0]);
     case SW_OP_FDIV: return sw_expand_fdiv(builder, inst);
@@ -105,6 +105,14 @@ sw_value sw_expand_float(sw_builder *builder, const sw_inst *inst)
     case SW_OP_FLOG2:
     case SW_OP_FLOG:
     case SW_OP_FLOG10: return sw_expand_exponential(builder, inst);
-    default: return 0;
+    default: break;
     }
+    if (type != SW_TYPE_F32)
+        return type == SW_TYPE_F16 && !sw_target_has(builder, SW_OP_FADD, type)
+                   ? sw_widen_halves(builder, inst)
+                   : 0;
+    if (inst->op == SW_OP_FLDEXP)
+        return sw_expand_ldexp(builder, a, inst->few_args[1]);
+    return inst->op == SW_OP_FMANTISSA || inst->op == SW_OP_FEXPONENT ? sw_expand_frexp(builder, inst->op, a)
+                                                                      : 0;
 }

@@ -44,7 +44,13 @@ static estimate last_estimate(sw_builder *builder, sw_value a, sw_value b)
 /* The steps turn zeros and infinities into NaNs. This puts the right answer back. */
 static sw_value fix_up(sw_builder *builder, sw_value quotient, sw_value a, sw_value b)
 {
-    return sw_ternary(builder, SW_OP_AMD_DIV_FIXUP, quotient, b, a);
+    if (sw_target_has(builder, SW_OP_AMD_DIV_FIXUP, sw_type_of(builder->function, a)))
+        return sw_ternary(builder, SW_OP_AMD_DIV_FIXUP, quotient, b, a);
+    /* Mantissas have the signs and the special values of their numbers, but nothing that overflows. */
+    sw_value inverse = sw_unary(builder, SW_OP_NATIVE_RECIPROCAL, sw_unary(builder, SW_OP_FMANTISSA, b));
+    sw_value rough = sw_binary(builder, SW_OP_FMUL, sw_unary(builder, SW_OP_FMANTISSA, a), inverse);
+    unsigned normal = SW_CLASS_NEGATIVE_NORMAL | SW_CLASS_POSITIVE_NORMAL;
+    return sw_select(builder, sw_binary_with(builder, SW_OP_FCLASS, rough, normal), quotient, rough);
 }
 
 static sw_value divide_scaled(sw_builder *builder, sw_value a, sw_value b)
@@ -64,13 +70,31 @@ static sw_value exponent_gap(sw_builder *builder, sw_value a, sw_value b)
     return sw_binary(builder, SW_OP_SUB, exponent, sw_unary(builder, SW_OP_FEXPONENT, b));
 }
 
-/* For when denormals are flushed. The residues of divide_scaled may be denormal, and those of mantissas
- * cannot be. A denormal quotient would be rounded twice, but it is flushed. */
+/* Scaling an f32 quotient down to a denormal rounds it again. That goes wrong only if the first rounding made
+ * a tie, which a step towards the true quotient undoes. */
+static sw_value avoid_false_tie(sw_builder *builder, sw_value quotient, sw_value error, sw_value gap)
+{
+    const uint32_t hidden_bit = 1U << 23;
+    sw_value bits = sw_to_bits(builder, quotient);
+    sw_value field = sw_binary_with(builder, SW_OP_AND, sw_binary_with(builder, SW_OP_LSHR, bits, 23), 0xff);
+    sw_value kept = sw_binary_with(builder, SW_OP_ADD, sw_binary(builder, SW_OP_ADD, field, gap), 31);
+    sw_value lost = sw_binary(builder, SW_OP_SHL, sw_binary_with(builder, SW_OP_OR, bits, hidden_bit), kept);
+    sw_value is_half = sw_compare_with(builder, SW_OP_UCOMPARE, SW_EQUAL, lost, 1U << 31);
+    sw_value is_denormal = sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, kept, 32);
+    return sw_step_towards(builder, sw_binary(builder, SW_OP_AND, is_half, is_denormal), quotient, error);
+}
+
+/* The residues of divide_scaled may be denormal, and those of mantissas cannot be. */
 static sw_value divide_mantissas(sw_builder *builder, sw_value a, sw_value b)
 {
     sw_value top = sw_unary(builder, SW_OP_FMANTISSA, a), bottom = sw_unary(builder, SW_OP_FMANTISSA, b);
     sw_value quotient = corrected(builder, last_estimate(builder, top, bottom));
-    return fix_up(builder, sw_binary(builder, SW_OP_FLDEXP, quotient, exponent_gap(builder, a, b)), a, b);
+    sw_value gap = exponent_gap(builder, a, b);
+    if (!sw_flushes_denormals(builder->function, sw_type_of(builder->function, a))) {
+        sw_value residue = sw_subtract_product(builder, top, bottom, quotient);
+        quotient = avoid_false_tie(builder, quotient, sw_binary(builder, SW_OP_FMUL, residue, bottom), gap);
+    }
+    return fix_up(builder, sw_binary(builder, SW_OP_FLDEXP, quotient, gap), a, b);
 }
 
 static bool is_plus_or_minus_one(const sw_function *function, sw_value a)
@@ -95,6 +119,19 @@ static sw_value times_reciprocal(sw_builder *builder, sw_value a, sw_value b)
     return times(builder, a, sw_unary(builder, SW_OP_NATIVE_RECIPROCAL, b));
 }
 
+/* Brings an f32 divisor in from either end of the range, and scales the quotient alike. */
+static sw_value divide_by_scaled_divisor(sw_builder *builder, sw_value a, sw_value b)
+{
+    sw_value size = sw_unary(builder, SW_OP_FABS, b), scale = sw_power_of_two(builder, SW_TYPE_F32, 0);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        sw_value is_extreme = sw_compare_with(builder, SW_OP_FCOMPARE, sign < 0 ? SW_LESS : SW_GREATER, size,
+                                              sw_power_of_two_bits(SW_TYPE_F32, 96 * sign));
+        scale = sw_select(builder, is_extreme, sw_power_of_two(builder, SW_TYPE_F32, -32 * sign), scale);
+    }
+    return sw_binary(builder, SW_OP_FMUL,
+                     times_reciprocal(builder, a, sw_binary(builder, SW_OP_FMUL, b, scale)), scale);
+}
+
 /* f32 within 2.5 ulp. The reciprocal takes and gives no denormals, so the divisor must be kept from both
  * ends. */
 static sw_value divide_loosely(sw_builder *builder, sw_value a, sw_value b)
@@ -108,6 +145,8 @@ static sw_value divide_loosely(sw_builder *builder, sw_value a, sw_value b)
         return sw_scale_if(builder, huge, times_reciprocal(builder, a, sw_scale_if(builder, huge, b, -32)),
                            -32);
     }
+    if (!sw_target_has(builder, SW_OP_FMANTISSA, SW_TYPE_F32))
+        return divide_by_scaled_divisor(builder, a, b);
     sw_value top = is_reciprocal ? a : sw_unary(builder, SW_OP_FMANTISSA, a);
     sw_value quotient = times_reciprocal(builder, top, sw_unary(builder, SW_OP_FMANTISSA, b));
     sw_value above = is_reciprocal ? sw_constant(builder->function, SW_TYPE_I32, 0)
@@ -168,8 +207,9 @@ sw_value sw_expand_fdiv(sw_builder *builder, const sw_inst *inst)
         return times(builder, a, divide_loosely(builder, sw_power_of_two(builder, SW_TYPE_F32, 0), b));
     if (inst->type == SW_TYPE_F32 && loosely)
         return divide_loosely(builder, a, b);
-    return sw_flushes_denormals(builder->function, inst->type) ? divide_mantissas(builder, a, b)
-                                                               : divide_scaled(builder, a, b);
+    bool can_scale = sw_target_has(builder, SW_OP_AMD_DIV_SCALE, inst->type) &&
+                     !sw_flushes_denormals(builder->function, inst->type);
+    return can_scale ? divide_scaled(builder, a, b) : divide_mantissas(builder, a, b);
 }
 
 /* (top * 2^gap) less a multiple of bottom, smaller in size than bottom. Both are mantissas, so every residue

@@ -76,8 +76,13 @@ static sw_value widen(sw_builder *builder, const sw_inst *inst)
 
 static sw_value swap_bytes(sw_builder *builder, sw_value a)
 {
-    if (!sw_target_has(builder, SW_OP_AMD_PERM, SW_TYPE_I32))
-        return 0;
+    if (!sw_target_has(builder, SW_OP_AMD_PERM, SW_TYPE_I32)) {
+        sw_value odd =
+            sw_binary_with(builder, SW_OP_AND, sw_binary_with(builder, SW_OP_LSHR, a, 8), 0x00ff00ff);
+        sw_value swapped = put_above(builder, sw_binary_with(builder, SW_OP_AND, a, 0x00ff00ff), odd, 8);
+        return sw_ternary(builder, SW_OP_FUNNEL_RIGHT, swapped, swapped,
+                          sw_constant(builder->function, SW_TYPE_I32, 16));
+    }
     const uint32_t bytes_in_reverse = 0x00010203;
     return sw_ternary(builder, SW_OP_AMD_PERM, a, a,
                       sw_constant(builder->function, SW_TYPE_I32, bytes_in_reverse));
@@ -116,6 +121,10 @@ static sw_value by_halves(sw_builder *builder, const sw_inst *inst)
         if (sw_type_of(builder->function, args[i]) == SW_TYPE_I64)
             pairs[i] = halves(builder, args[i]);
     switch (op) {
+    case SW_OP_SQUEEZE: {
+        sw_value low = sw_binary_with(builder, SW_OP_AND, clamp_signed(builder, pairs[0].low, 16), 0xffff);
+        return put_above(builder, clamp_signed(builder, pairs[0].high, 16), low, 16);
+    }
     case SW_OP_UCOMPARE:
     case SW_OP_SCOMPARE: return sw_wide_compare(builder, op, inst->immediate, pairs[0], pairs[1]);
     case SW_OP_SELECT: return sw_wide_join(builder, sw_wide_select(builder, args[0], pairs[1], pairs[2]));
