@@ -1,7 +1,7 @@
 /* target.c - the list of back ends, and finding a target among them. */
 #include "compile/target.h"
 
-static bool (*const back_ends[])(size_t, sw_target *) = {sw_describe_amd_target};
+static bool (*const back_ends[])(size_t, sw_target *) = {sw_describe_amd_target, sw_describe_intel_target};
 
 bool sw_describe_target(size_t index, sw_target *target)
 {
@@ -38,15 +38,27 @@ static bool depends_on_subgroup_size(sw_op op)
            (op >= SW_OP_AMD_DS_PERMUTE && op < SW_OP_CLOCK);
 }
 
+const sw_function *sw_find_subgroup_user(const sw_module *module, sw_place *place)
+{
+    SW_EACH (function, &module->functions) {
+        for (sw_value value = 1; value < (*function)->value_limit; value++) {
+            if (depends_on_subgroup_size(sw_op_of(*function, value))) {
+                *place = sw_place_of(*function, value);
+                return *function;
+            }
+        }
+    }
+    return NULL;
+}
+
 static void refuse_if_size_matters(const sw_module *module, uint32_t size, sw_status status)
 {
-    SW_EACH (function, &module->functions)
-        for (sw_value value = 1; value < (*function)->value_limit; value++)
-            if (depends_on_subgroup_size(sw_op_of(*function, value)))
-                sw_fail(module->context, status, sw_place_of(*function, value),
-                        "%s was made for subgroups of %u lanes, and running it with %s is not supported",
-                        (*function)->name, module->subgroup_size,
-                        size > module->subgroup_size ? "more" : "fewer");
+    sw_place place;
+    const sw_function *user = sw_find_subgroup_user(module, &place);
+    if (user)
+        sw_fail(module->context, status, place,
+                "%s was made for subgroups of %u lanes, and running it with %s is not supported", user->name,
+                module->subgroup_size, size > module->subgroup_size ? "more" : "fewer");
 }
 
 static bool has_subgroup_size(const sw_target *target, uint32_t size)

@@ -37,6 +37,7 @@ bool sw_describe_target(size_t index, sw_target *target);
 
 /* Each back end numbers its own targets from 0. */
 bool sw_describe_amd_target(size_t index, sw_target *target);
+bool sw_describe_intel_target(size_t index, sw_target *target);
 
 /* Fails when there is none of that name, which may be NULL. */
 sw_target sw_target_named(sw_context *context, const char *name);
@@ -44,6 +45,9 @@ sw_target sw_target_named(sw_context *context, const char *name);
 /* Sets the module's subgroup size: to the one that was asked for, or that the source names, or the usual one.
  * Fails if the target lacks the first, or if code that looks across lanes would not get the size it names. */
 void sw_settle_subgroup_size(sw_module *module, const sw_target *target, uint32_t asked);
+
+/* The first function whose meaning depends on the size of a subgroup, and where; or NULL. */
+const sw_function *sw_find_subgroup_user(const sw_module *module, sw_place *place);
 
 /* Copies them, and their name, to the results. */
 void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics);

@@ -1,0 +1,139 @@
+/* emit_messages.c - sends, and putting their payloads together. */
+#include "intel/codegen/emitter.h"
+
+enum { EIGHT = 8, BARRIER_DWORD = 2 };
+
+static sw_intel_operand header(void)
+{
+    return sw_intel_grf(0, 0, SW_INTEL_UD, 1);
+}
+
+static void put_send(sw_intel_emitter *emitter, sw_intel_instruction send, sw_intel_message message,
+                     sw_intel_operand reply, sw_intel_operand payload, sw_intel_operand data)
+{
+    message.lanes = SW_MAX(send.size, EIGHT);
+    send.destination = reply;
+    send.sources[0] = payload;
+    send.sources[1] = emitter->target->generation == SW_INTEL_GEN12 ? data : SW_INTEL_NONE;
+    send.sources[2] = SW_INTEL_NONE;
+    const char *problem = sw_intel_set_message(emitter->target, &message, &send);
+    if (problem)
+        sw_fail(emitter->arena->context, SW_INTERNAL_ERROR, emitter->kernel->source->place,
+                "internal error: %s", problem);
+    sw_intel_put(emitter, send);
+}
+
+/* A wide address has its halves side by side, so 8 lanes fill the two registers that an operand may span. */
+static void stage_address(sw_intel_emitter *emitter, sw_intel_instruction part, unsigned first_register)
+{
+    bool is_wide = !sw_intel_is_null(part.sources[1]);
+    for (unsigned half = 0; half <= is_wide; half++)
+        sw_intel_put_move(emitter, part,
+                          sw_intel_grf(SW_INTEL_STAGING + first_register, 4 * half, SW_INTEL_UD, 1 + is_wide),
+                          part.sources[half]);
+}
+
+static void emit_scalar_load(sw_intel_emitter *emitter, const sw_intel_placed *placed)
+{
+    sw_intel_operand staged = sw_intel_staging(0, SW_INTEL_UD, 1);
+    stage_address(emitter, placed->plain, 0);
+    put_send(emitter, placed->plain, placed->native->message, staged, staged, SW_INTEL_NONE);
+    for (unsigned i = 0; i < placed->inst->definition_count; i++) {
+        const sw_operand *result = &placed->inst->operands[i];
+        if (!(result->flags & SW_DIES))
+            sw_intel_put_move(emitter, placed->plain,
+                              sw_intel_register(emitter, SW_BANK_SCALAR, result->assigned),
+                              sw_intel_staging(i, SW_INTEL_UD, 0));
+    }
+}
+
+/* These take only 8 lanes, so the operands of each 8 are brought together. */
+static void emit_wide_atomic(sw_intel_emitter *emitter, const sw_intel_placed *placed)
+{
+    unsigned operands = placed->native->message.atomic == SW_INTEL_ATOMIC_COMPARE_WRITE ? 2 : 1,
+             lanes = placed->plain.size;
+    for (unsigned first = 0; first < lanes; first += EIGHT) {
+        sw_intel_instruction part = sw_intel_eighth(placed->plain, first);
+        stage_address(emitter, part, 0);
+        for (unsigned i = 0; i < operands; i++)
+            sw_intel_put_move(emitter, part, sw_intel_staging(2 + i, SW_INTEL_UD, 1),
+                              sw_intel_from_lane(placed->data, i * lanes + first));
+        put_send(emitter, part, placed->native->message, part.destination,
+                 sw_intel_staging(0, SW_INTEL_UD, 1), sw_intel_staging(2, SW_INTEL_UD, 1));
+    }
+}
+
+void sw_intel_emit_access(sw_intel_emitter *emitter, const sw_intel_placed *placed)
+{
+    sw_intel_message message = placed->native->message;
+    const sw_intel_instruction *plain = &placed->plain;
+    if (placed->native->is_scalar) {
+        emit_scalar_load(emitter, placed);
+    } else if (message.wide && message.kind == SW_INTEL_MESSAGE_ATOMIC) {
+        emit_wide_atomic(emitter, placed);
+    } else {
+        for (unsigned first = 0; message.wide && first < plain->size; first += EIGHT)
+            stage_address(emitter, sw_intel_eighth(*plain, first), 2 * first / EIGHT);
+        put_send(emitter, *plain, message, plain->destination,
+                 message.wide ? sw_intel_staging(0, SW_INTEL_UD, 1) : plain->sources[0], placed->data);
+    }
+}
+
+static void copy_header(sw_intel_emitter *emitter, sw_intel_operand to)
+{
+    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), to, header());
+}
+
+/* Lanes on different paths share slots as they do registers, so a reload obeys the mask too. */
+void sw_intel_emit_spill(sw_intel_emitter *emitter, sw_intel_instruction like, const sw_move *move)
+{
+    bool writes = move->to >= SW_FIRST_SLOT;
+    uint32_t count = emitter->kernel->lanes / EIGHT, slot = (writes ? move->to : move->from) - SW_FIRST_SLOT;
+    sw_intel_message message = {.kind = SW_INTEL_MESSAGE_SCRATCH,
+                                .count = (uint8_t)count,
+                                .writes = writes,
+                                .offset = (uint16_t)(slot * count)};
+    sw_intel_operand value = sw_intel_register(emitter, SW_BANK_VECTOR, writes ? move->from : move->to),
+                     payload = header();
+    if (writes && emitter->target->generation != SW_INTEL_GEN12) {
+        payload = sw_intel_staging(0, SW_INTEL_UD, 1);
+        copy_header(emitter, payload);
+        sw_intel_put_move(emitter, like, sw_intel_staging(1, SW_INTEL_UD, 1), value);
+    }
+    put_send(emitter, like, message, writes ? SW_INTEL_NONE : value, payload, writes ? value : SW_INTEL_NONE);
+}
+
+/* Reading the reply is what waits for it. */
+void sw_intel_emit_fence(sw_intel_emitter *emitter, uint8_t surface)
+{
+    sw_intel_instruction like = sw_intel_unmasked(emitter, EIGHT);
+    sw_intel_operand reply = sw_intel_staging(0, SW_INTEL_UD, 1);
+    put_send(emitter, like, (sw_intel_message){.kind = SW_INTEL_MESSAGE_FENCE, .surface = surface}, reply,
+             header(), SW_INTEL_NONE);
+    sw_intel_put_move(emitter, like, SW_INTEL_NONE, reply);
+}
+
+void sw_intel_emit_barrier(sw_intel_emitter *emitter)
+{
+    sw_intel_instruction once = sw_intel_unmasked(emitter, 1);
+    sw_intel_operand payload = sw_intel_staging(0, SW_INTEL_UD, 1);
+    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), payload,
+                      sw_intel_immediate(0, SW_INTEL_UD));
+    sw_intel_put_like(emitter, once, SW_INTEL_AND, sw_intel_from_lane(payload, BARRIER_DWORD),
+                      sw_intel_grf(0, 4 * BARRIER_DWORD, SW_INTEL_UD, 0),
+                      sw_intel_immediate(sw_intel_barrier_mask(emitter->target), SW_INTEL_UD));
+    put_send(emitter, once, (sw_intel_message){.kind = SW_INTEL_MESSAGE_BARRIER}, SW_INTEL_NONE, payload,
+             SW_INTEL_NONE);
+    bool has_sync = emitter->target->generation == SW_INTEL_GEN12;
+    once.opcode = has_sync ? SW_INTEL_SYNC : SW_INTEL_WAIT;
+    once.function = has_sync ? SW_INTEL_SYNC_BAR : 0;
+    sw_intel_put(emitter, once);
+}
+
+void sw_intel_emit_end(sw_intel_emitter *emitter)
+{
+    sw_intel_operand payload = sw_intel_grf(SW_INTEL_REGISTERS - 1, 0, SW_INTEL_UD, 1);
+    copy_header(emitter, payload);
+    put_send(emitter, sw_intel_unmasked(emitter, EIGHT), (sw_intel_message){.kind = SW_INTEL_MESSAGE_END},
+             SW_INTEL_NONE, payload, SW_INTEL_NONE);
+}

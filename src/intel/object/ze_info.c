@@ -1,0 +1,147 @@
+/* ze_info.c - the kernels' description, in the part of YAML that Intel's runtime reads. */
+#include "intel/object/object.h"
+
+static const char *const field_names[] = {
+    [SW_INTEL_GLOBAL_OFFSET] = "global_id_offset", [SW_INTEL_LOCAL_SIZE] = "local_size",
+    [SW_INTEL_GROUP_COUNT] = "group_count",        [SW_INTEL_DIMENSIONS] = "work_dimensions",
+    [SW_INTEL_BUFFER_OFFSET] = "buffer_offset",
+};
+
+static void escape(sw_buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if ((uint8_t)*text < ' ' || *text == '"' || *text == '\\' || *text == 0x7f)
+            sw_print(out, "\\x%02x", (unsigned)*text);
+        else
+            sw_append(out, text, 1);
+    }
+}
+
+void sw_intel_quote(sw_buffer *out, const char *name)
+{
+    sw_append_text(out, "\"");
+    escape(out, name);
+    sw_append_text(out, "\"");
+}
+
+static void begin_kernel(sw_buffer *out, const sw_intel_kernel *kernel)
+{
+    sw_append_text(out, "  - name: ");
+    sw_intel_quote(out, kernel->source->name);
+    sw_append_text(out, "\n");
+}
+
+static void write_environment(sw_buffer *out, const sw_intel_target *target, const sw_intel_kernel *kernel)
+{
+    const uint32_t *size = kernel->source->signature.required_size;
+    sw_print(out, "    execution_env:\n      grf_count: %u\n      simd_size: %u\n", SW_INTEL_REGISTERS,
+             kernel->lanes);
+    if (kernel->has_barrier)
+        sw_append_text(out, "      barrier_count: 1\n");
+    if (kernel->has_atomics)
+        sw_append_text(out, "      has_global_atomics: true\n");
+    /* Fused units run each other's branches with no lanes on, and scalar instructions do not heed that. */
+    if (kernel->has_branches && target->generation == SW_INTEL_GEN12)
+        sw_append_text(out, "      require_disable_eufusion: true\n");
+    if (size[0])
+        sw_print(out, "      required_work_group_size: [ %u, %u, %u ]\n", size[0], size[1], size[2]);
+    if (kernel->workgroup_bytes)
+        sw_print(out, "      slm_size: %u\n", kernel->workgroup_bytes);
+}
+
+static void write_argument(sw_buffer *out, const char *type, uint32_t offset, uint32_t size)
+{
+    sw_print(out, "      - arg_type: %s\n        offset: %u\n        size: %u\n", type, offset, size);
+}
+
+static const char *space_name(const sw_parameter *parameter)
+{
+    return parameter->kind == SW_PARAMETER_VALUE       ? "private"
+           : parameter->kind == SW_PARAMETER_WORKGROUP ? "local"
+           : parameter->space == SW_SPACE_CONSTANT     ? "constant"
+                                                       : "global";
+}
+
+static void write_parameter(sw_buffer *out, const sw_signature *signature, uint32_t index, bool as_surface)
+{
+    const sw_parameter *parameter = &signature->parameters.items[index];
+    bool is_local = parameter->kind == SW_PARAMETER_WORKGROUP;
+    write_argument(out, parameter->kind == SW_PARAMETER_VALUE ? "arg_byvalue" : "arg_bypointer",
+                   as_surface ? 0 : parameter->offset, as_surface ? 0 : parameter->size);
+    sw_print(out, "        arg_index: %u\n", index);
+    if (parameter->kind != SW_PARAMETER_VALUE)
+        sw_print(out, "        addrmode: %s\n        addrspace: %s\n        access_type: %s\n",
+                 as_surface ? "stateful"
+                 : is_local ? "slm"
+                            : "stateless",
+                 space_name(parameter), parameter->is_read_only ? "readonly" : "readwrite");
+    if (is_local)
+        sw_print(out, "        slm_alignment: %u\n", SW_MAX(parameter->pointee_alignment, 4));
+}
+
+static void write_payload(sw_buffer *out, const sw_intel_kernel *kernel)
+{
+    const sw_signature *signature = &kernel->source->signature;
+    if (signature->parameters.count + kernel->fields.count > 0)
+        sw_append_text(out, "    payload_arguments:\n");
+    SW_EACH (parameter, &kernel->surfaces)
+        write_parameter(out, signature, *parameter, true);
+    for (uint32_t i = 0; i < signature->parameters.count; i++)
+        write_parameter(out, signature, i, false);
+    SW_EACH (field, &kernel->fields) {
+        write_argument(out, field_names[field->kind], field->offset, field->size);
+        if (field->kind == SW_INTEL_BUFFER_OFFSET)
+            sw_print(out, "        arg_index: %u\n", field->parameter);
+    }
+    sw_append_text(out, "    per_thread_payload_arguments:\n");
+    write_argument(out, "local_id", 0, (SW_INTEL_SHARED_DATA - SW_INTEL_LOCAL_IDS) * SW_INTEL_REGISTER_BYTES);
+}
+
+static void write_memory(sw_buffer *out, const sw_intel_kernel *kernel)
+{
+    if (kernel->surfaces.count > 0)
+        sw_append_text(out, "    binding_table_indices:\n");
+    for (uint32_t i = 0; i < kernel->surfaces.count; i++)
+        sw_print(out, "      - bti_value: %u\n        arg_index: %u\n", i, kernel->surfaces.items[i]);
+    if (kernel->scratch_bytes)
+        sw_print(out,
+                 "    per_thread_memory_buffers:\n      - type: scratch\n        usage: single_space\n       "
+                 " size: %u\n",
+                 kernel->scratch_bytes);
+}
+
+static void write_names(sw_buffer *out, const sw_signature *signature)
+{
+    if (signature->parameters.count > 0)
+        sw_append_text(out, "    args_info:\n");
+    SW_EACH (parameter, &signature->parameters) {
+        sw_print(out,
+                 "      - index: %u\n        name: ", (unsigned)(parameter - signature->parameters.items));
+        sw_intel_quote(out, parameter->name ? parameter->name : "");
+        sw_print(out,
+                 "\n        address_qualifier: __%s\n        access_qualifier: NONE\n        type_name: \"",
+                 space_name(parameter));
+        escape(out, parameter->type_name ? parameter->type_name : "");
+        sw_print(out, ";%u\"\n        type_qualifiers: %s\n", parameter->size,
+                 parameter->is_restrict ? "restrict" : "NONE");
+    }
+}
+
+void sw_intel_write_ze_info(sw_buffer *out, const sw_intel_module *module)
+{
+    sw_append_text(out, "---\nversion: '" SW_INTEL_ZE_INFO_VERSION "'\n");
+    sw_append_text(out, module->kernels.count > 0 ? "kernels:\n" : "kernels: []\n");
+    SW_EACH (kernel, &module->kernels) {
+        begin_kernel(out, kernel);
+        write_environment(out, module->target, kernel);
+        write_payload(out, kernel);
+        write_memory(out, kernel);
+    }
+    if (module->kernels.count > 0)
+        sw_append_text(out, "kernels_misc_info:\n");
+    SW_EACH (kernel, &module->kernels) {
+        begin_kernel(out, kernel);
+        write_names(out, &kernel->source->signature);
+    }
+    sw_append_text(out, "...\n");
+}
