@@ -1,5 +1,6 @@
 ; A ballot and a read of the first lane see only the lanes that took the branch.
 ;
+; machines: gfx900 gfx1030-wave64 gfx1100-wave64
 ; launch: --global 64
 ; argument: u64 out[64]
 ; expect: out[i] = sum(1 << lane for lane in range(10, 64, 3)) + 10 if i >= 10 else 0

@@ -135,8 +135,8 @@ static void add_block(flattener *f, uint32_t b, uint32_t next)
     at->item = stream->count;
     for (uint32_t i = at->start; i < at->branches; i++)
         add_ordinary(stream, &f->insts[i]);
-    if (sw_amd_has_opcode(stream->target, SW_V_DUAL) && stream->target->wave_size == 32)
-        sw_amd_pair_instructions(stream, at->item);
+    if (sw_amd_is_rdna(stream->target))
+        sw_amd_interleave(stream, at->item);
     for (uint32_t i = at->branches; i < at->end; i++)
         add_branch(stream, f->insts[i].opcode, target_of(f, i));
 

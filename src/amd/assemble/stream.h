@@ -99,7 +99,7 @@ sw_amd_opcode sw_amd_inverse_branch(sw_amd_opcode opcode);
 
 /* The steps, in order. */
 void sw_amd_flatten(sw_amd_stream *stream, const sw_amd_function *function);
-void sw_amd_pair_instructions(sw_amd_stream *stream, uint32_t first); /* of the block that ends the stream */
+void sw_amd_interleave(sw_amd_stream *stream, uint32_t first); /* RDNA: the block that ends the stream */
 void sw_amd_insert_waits(sw_amd_stream *stream);
 void sw_amd_insert_wait_states(sw_amd_stream *stream); /* GFX9 */
 void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream);

@@ -148,9 +148,10 @@ static bool is_harmless_without_lanes(const sw_machine_inst *inst)
 {
     if (inst->traits & SW_IS_MOVE)
         return true;
-    sw_amd_format format = sw_amd_info_of(inst->native)->format;
-    return !sw_is_machine_call(inst) && format != SW_AMD_SMEM && format != SW_AMD_SOPP &&
-           format != SW_AMD_MUBUF;
+    const sw_amd_info *info = sw_amd_info_of(inst->native);
+    sw_amd_format format = info->format;
+    return !sw_is_machine_call(inst) && !(info->traits & SW_AMD_WMMA) && format != SW_AMD_SMEM &&
+           format != SW_AMD_SOPP && format != SW_AMD_MUBUF;
 }
 
 /* Would running the step with no lanes come to the same as skipping to `beyond`, and sooner? */
