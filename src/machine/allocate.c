@@ -171,6 +171,8 @@ static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst
     if (preference_holds && (!family || state->members[group->value].next_start == 0))
         return group->assigned;
     sw_location first = sw_follow_family(state, group, locks);
+    if (first == SW_NO_LOCATION && state->file->spread && group->size == 1)
+        first = sw_rotate_register(state, inst, group->value, locks);
     if (first != SW_NO_LOCATION)
         return first;
     return group->size == 1 ? take_register(state, group->value, locks)

@@ -40,6 +40,7 @@ typedef struct sw_allocator_state {
     uint32_t block, position;
     sw_machine_insts insts; /* the block's so far, with moves */
     uint32_t top;           /* above every register that has had an owner */
+    sw_location turn;       /* where the search for a register to rotate to begins */
     sw_virtual owners[SW_MOST_REGISTERS];
     uint32_t wanted_at[SW_MOST_REGISTERS]; /* where a family's next member will ask for the register */
     uint8_t locks[SW_MOST_REGISTERS];      /* sw_lock: by the instruction in hand */
@@ -55,6 +56,11 @@ static inline sw_location sw_home_of(const sw_allocator_state *state, sw_virtual
 
 /* A register that is free now, or SW_NO_LOCATION. */
 sw_location sw_find_free_register(const sw_allocator_state *state, sw_virtual value, unsigned locks);
+
+/* For a file with a spread: a free register that lets a result's chain overlap with others, or
+ * SW_NO_LOCATION. */
+sw_location sw_rotate_register(sw_allocator_state *state, sw_machine_inst *inst, sw_virtual value,
+                               unsigned locks);
 
 /* Where a definition's family wants it, if that is free, or SW_NO_LOCATION. */
 sw_location sw_follow_family(sw_allocator_state *state, const sw_operand *group, unsigned locks);

@@ -32,6 +32,27 @@ sw_location sw_find_free_register(const sw_allocator_state *state, sw_virtual va
     return wanted;
 }
 
+/* A chain stays in the register of the source that it consumes, the last if there are several, as that is a
+ * multiply-add's sum. Any other result takes the next in turn, which the latest instructions do not read. */
+sw_location sw_rotate_register(sw_allocator_state *state, sw_machine_inst *inst, sw_virtual value,
+                               unsigned locks)
+{
+    uint32_t end = state->liveness.spans[value].end;
+    uint32_t count = SW_MIN(state->comfortable,
+                            SW_MIN(state->liveness.pressure + state->file->spread, state->file->count));
+    sw_location consumed = SW_NO_LOCATION;
+    sw_each_use (use, inst)
+        if (sw_bank_of(use) == state->file->bank && use->flags & SW_DIES && use->assigned < count &&
+            is_free(state, use->assigned, locks) && !is_wanted_before(state, use->assigned, end))
+            consumed = use->assigned;
+    for (uint32_t tried = 0; tried < count && consumed == SW_NO_LOCATION; tried++) {
+        state->turn = (state->turn + 1) % count;
+        if (is_free(state, state->turn, locks) && !is_wanted_before(state, state->turn, end))
+            return state->turn;
+    }
+    return consumed;
+}
+
 static bool window_is_free(const sw_allocator_state *state, sw_location first, uint32_t size, unsigned locks)
 {
     if (first + size > state->file->count || first % sw_group_alignment(state->file, size))

@@ -126,6 +126,8 @@ typedef struct sw_register_file {
     uint32_t count; /* the two after these may be taken for a moment, on edges */
     uint32_t widest_alignment;
     uint16_t occupancy_steps[12]; /* rising counts above which fewer waves fit, then zeros */
+    uint32_t spread; /* if not 0: registers beyond the fewest through which to rotate, so that chains can
+                        overlap */
 } sw_register_file;
 
 /* The most registers that cost no more occupancy than `needed` do. */

@@ -19,6 +19,7 @@ enum {
     FEWEST_VGPRS_WITH_CALLS = 32,
     FEWEST_VGPRS_WITH_MATRICES = 48, /* three groups of eight, however the first two lie */
     FEWEST_SGPRS = 24,
+    SPREAD_VGPRS = 3,
     MOST_VGPRS_WITHOUT_KERNEL = 64, /* what a kernel with the largest workgroups has */
     DEFAULT_STACK_BYTES = 8192
 };
@@ -79,6 +80,7 @@ static sw_register_file register_file(const generator *state, sw_bank bank, uint
 {
     sw_register_file file = {
         .bank = bank, .count = limit - EDGE_REGISTERS, .widest_alignment = bank == SW_BANK_SCALAR ? 4 : 1};
+    file.spread = bank == SW_BANK_VECTOR && sw_amd_is_rdna(state->target) ? SPREAD_VGPRS : 0;
     unsigned count = 0;
     for (unsigned waves = state->target->max_waves;
          waves > 0 && count + 1 < SW_COUNT_OF(file.occupancy_steps); waves--) {
