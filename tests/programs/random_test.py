@@ -19,18 +19,30 @@ from program import (
     BUILD,
     LLVM,
     LLVM_AFTER_OPT,
+    MACHINES,
     OPTIMISED,
     REFERENCE,
     UNOPTIMISED,
     CommandFailure,
     Program,
     Way,
+    optimised_for,
     unpack,
 )
 from shapes import reduce
 
-CRAMPED = Way("cramped", [*OPTIMISED.options, "--max-vgprs", "24", "--max-sgprs", "32"])
-WAYS = {way.name: way for way in (REFERENCE, LLVM, UNOPTIMISED, OPTIMISED, CRAMPED)}
+FEW_REGISTERS = ["--max-vgprs", "24", "--max-sgprs", "32"]
+CRAMPED = Way("cramped", [*OPTIMISED.options, *FEW_REGISTERS])
+USUAL = [REFERENCE, LLVM, UNOPTIMISED, OPTIMISED, CRAMPED]
+LATER_AMD = [optimised_for(machine) for machine in list(MACHINES.values())[1:]]
+LATER_AMD += [Way(f"{way.name}-cramped", [*way.options, *FEW_REGISTERS]) for way in LATER_AMD]
+WAYS = {way.name: way for way in USUAL + LATER_AMD}
+
+
+def ways_for(seed, is_thorough):
+    """Seeds take turns at the later AMD machines, three ways each."""
+    turns = [LATER_AMD[(3 * seed + turn) % len(LATER_AMD)] for turn in range(3)]
+    return list(WAYS) if is_thorough else [way.name for way in USUAL + turns]
 
 
 def first_difference(kernel, found, wanted):
@@ -96,7 +108,7 @@ def make_smaller(kernel, ways, faults, folder):
 
 def try_seed(options, seed):
     kernel = Kernel(seed, options.size, options.without)
-    ways = options.way or list(WAYS)
+    ways = options.way or ways_for(seed, options.thorough)
     with tempfile.TemporaryDirectory() as temporary:
         faults = faults_of(kernel, ways, Path(temporary))
         if not faults:
@@ -119,9 +131,8 @@ def main():
     parser.add_argument(
         "--without", nargs="+", default=[], choices=FEATURES, metavar="FEATURE", help="%(choices)s"
     )
-    parser.add_argument(
-        "--way", action="append", choices=WAYS, help="default: all; the first judges the rest"
-    )
+    parser.add_argument("--way", action="append", choices=WAYS, help="the first judges the rest")
+    parser.add_argument("--thorough", action="store_true", help="every way for every seed")
     parser.add_argument(
         "--reduce", action="store_true", help="make each failing kernel as small as it can be"
     )
