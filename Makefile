@@ -74,6 +74,7 @@ bench: all
 bench-spirv: all
 	@tools/install bench-spirv
 	@python3 -B bench/spirv.py
+	@python3 -B bench/reduce.py
 
 SEAWALL_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seawall
 spirv-tables:

@@ -10,9 +10,12 @@ static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
                             "       seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall as | dis | val [OPTION]... [IN]\n"
+                            "       seawall fuzz | reduce IN -o OUT [OPTION]... [-- COMMAND...]\n"
+                            "       seawall hunt SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall --version\n\n"
                             "Compiles GPU kernels, and runs them with no GPU.\n"
                             "Assembles, disassembles and validates SPIR-V.\n"
+                            "Finds faults in compilers with fuzzed shaders, and makes the cases small.\n"
                             "`seawall COMMAND --help` lists the options.\n";
 
 /* Those without a function are reserved, and refused as unsupported. */
@@ -26,7 +29,7 @@ static const struct {
                 {"dis", disassemble_command},
                 {"val", validate_command},
                 {"opt", NULL},
-                {"reduce", NULL},
+                {"reduce", reduce_command},
                 {"fuzz", fuzz_command},
                 {"instrument", NULL},
                 {"hunt", hunt_command},

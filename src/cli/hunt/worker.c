@@ -160,25 +160,16 @@ static void try_variant(worker *self, size_t shader, uint64_t seed)
 /* Scripts */
 
 /* The unfuzzed shader must be valid, and must pass by the same road as its variants. */
-static void find_usable_places(worker *self, size_t shader, bool complains)
+static outcome try_unfuzzed(worker *self, size_t place, size_t shader)
 {
-    const hunt_plan *plan = self->plan;
     const sw_source *module = &self->file.modules[shader];
     sw_validate_options rules = rules_for(&self->file, shader);
-    bool is_valid = sw_spirv_validate(self->context, module, &rules, NULL) == SW_OK;
-    for (size_t place = 0; place < plan->places.count && !must_stop(plan); place++) {
-        finding trial = {.place = place, .shader = shader};
-        outcome answer =
-            is_valid ? try_module(self, &trial, module->data, module->size)
-                     : make_outcome(OUTCOME_INVALID, "%s", sw_context_diagnostic(self->context, 0)->message);
-        free(trial.optimised.data);
-        usable_places(self, shader)[place] = answer.kind == OUTCOME_SAME;
-        if (answer.kind == OUTCOME_SAME || answer.kind == OUTCOME_STOPPED || !complains)
-            continue;
-        clear_for_output();
-        warn(self->file.source.name, "skipped on %s, where it fails unfuzzed: %s", plan->places.words[place],
-             answer.message);
-    }
+    if (sw_spirv_validate(self->context, module, &rules, NULL) != SW_OK)
+        return make_outcome(OUTCOME_INVALID, "%s", sw_context_diagnostic(self->context, 0)->message);
+    finding trial = {.place = place, .shader = shader};
+    outcome answer = try_module(self, &trial, module->data, module->size);
+    free(trial.optimised.data);
+    return answer;
 }
 
 static bool prepare_script(worker *self, const char *path, bool complains)
@@ -187,8 +178,19 @@ static bool prepare_script(worker *self, const char *path, bool complains)
     if (open_script(&self->file, self->context, path, plan->environment) != SW_OK)
         return false;
     self->usable = allocate_zeroed(self->file.shader_count * plan->places.count, sizeof(bool));
-    for (size_t shader = 0; shader < self->file.shader_count; shader++)
-        find_usable_places(self, shader, complains);
+    for (size_t place = 0; place < plan->places.count; place++) {
+        outcome failure = {.kind = OUTCOME_SAME};
+        for (size_t shader = 0; shader < self->file.shader_count && !must_stop(plan); shader++) {
+            outcome answer = try_unfuzzed(self, place, shader);
+            usable_places(self, shader)[place] = answer.kind == OUTCOME_SAME;
+            failure = answer.kind == OUTCOME_SAME ? failure : answer;
+        }
+        if (failure.kind != OUTCOME_SAME && complains && !must_stop(plan)) {
+            clear_for_output();
+            warn(path, "skipped on %s, where it does not pass unfuzzed: %s", plan->places.words[place],
+                 failure.message);
+        }
+    }
     return true;
 }
 

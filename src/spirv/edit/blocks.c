@@ -68,6 +68,17 @@ sw_edit_block *sw_edit_split_block(sw_editor *editor, sw_edit_inst *first, uint3
     return block;
 }
 
+void sw_edit_join_blocks(sw_editor *editor, sw_edit_block *block, sw_edit_block *next)
+{
+    sw_edit_remove(editor, block->last);
+    SW_EDIT_EACH (inst, next)
+        sw_edit_insert(editor, sw_edit_end_of(block), inst);
+    SW_EDIT_EACH_TARGET (word, block->last)
+        sw_edit_rename_predecessor(sw_edit_block_named(editor, block->last->words[word]), sw_edit_label(next),
+                                   sw_edit_label(block));
+    sw_edit_remove_block(editor, next);
+}
+
 sw_edit_inst *sw_edit_add_local(sw_editor *editor, sw_edit_function *function, uint32_t pointee,
                                 uint32_t initialiser)
 {

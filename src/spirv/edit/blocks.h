@@ -62,6 +62,9 @@ void sw_edit_retarget(sw_edit_inst *branch, uint32_t old_label, uint32_t new_lab
  * is left with no terminator. `id` is the new label, or 0 for a fresh one. */
 sw_edit_block *sw_edit_split_block(sw_editor *editor, sw_edit_inst *first, uint32_t id);
 
+/* The reverse: `next`, which has no phis and no other predecessor, takes the place of the block's branch. */
+void sw_edit_join_blocks(sw_editor *editor, sw_edit_block *block, sw_edit_block *next);
+
 /* A variable of the Function storage class. `initialiser` may be 0. */
 sw_edit_inst *sw_edit_add_local(sw_editor *editor, sw_edit_function *function, uint32_t pointee,
                                 uint32_t initialiser);

@@ -39,14 +39,7 @@ static bool may_merge(sw_fuzzer *f, const sw_change *change)
 
 static void merge_blocks(sw_fuzzer *f, const sw_change *change)
 {
-    sw_edit_block *block = change->block, *next = sole_successor(f, block);
-    sw_edit_remove(f->editor, block->last);
-    SW_EDIT_EACH (inst, next)
-        sw_edit_insert(f->editor, sw_edit_end_of(block), inst);
-    SW_EDIT_EACH_TARGET (word, block->last)
-        sw_edit_rename_predecessor(sw_edit_block_named(f->editor, block->last->words[word]),
-                                   sw_edit_label(next), sw_edit_label(block));
-    sw_edit_remove_block(f->editor, next);
+    sw_edit_join_blocks(f->editor, change->block, sole_successor(f, change->block));
 }
 
 /* An unreachable block may use what it likes of those before it, so it keeps its place among them. */
