@@ -132,8 +132,8 @@ double sw_emu_div_scale(double value, double denominator, double numerator, sw_e
 
 bool sw_emu_div_needs_rescale(double denominator, double numerator, sw_emu_precision precision)
 {
-    if (denominator == 0 || numerator == 0)
-        return false;
+    if (denominator == 0 || numerator == 0) /* as tinygrad's tests found on RDNA3; the manuals clear it */
+        return true;
     division_scales scales = choose_scales(denominator, numerator, precision);
     return scales.denominator != scales.numerator;
 }

@@ -92,8 +92,9 @@ static uint32_t bits_of(double sum, element kind, bool clamps)
 
 static void put_result(uint32_t *place, const sw_amd_inst *inst, product kind, double sum)
 {
+    unsigned upper = sw_amd_info_of(inst)->traits & SW_AMD_WMMA ? 4 : 8; /* the bit of op_sel */
     uint32_t bits = bits_of(sum, kind.sum, inst->flags & SW_AMD_CLAMPED);
-    unsigned shift = inst->op_sel & 4 ? 16 : 0;
+    unsigned shift = inst->op_sel & upper ? 16 : 0;
     *place = is_short(kind.sum) ? (*place & ~(UINT32_C(0xffff) << shift)) | bits << shift : bits;
 }
 

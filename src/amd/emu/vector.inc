@@ -410,8 +410,10 @@ void CHOOSE_FORMULA(sw_emu_step *step)
     for (unsigned slot = 2; slot < SW_COUNT_OF(info->sources); slot++)
         if (info->sources[slot] == SW_AMD_TYPE_MASK)
             step->formula.mask_slot = (uint8_t)slot;
-    if (step->formula.sources[2] && !info->sources[2])
+    if (step->formula.sources[2] && !info->sources[2]) {
         inst->sources[2] = inst->destinations[0];
+        inst->op_sel |= inst->op_sel >> 1 & 4;
+    }
 
     if (inst->opcode == SW_V_PK_FMAC_F16)
         inst->op_sel_hi = 7;

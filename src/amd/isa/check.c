@@ -184,24 +184,32 @@ unsigned sw_amd_constant_bus_limit(const sw_amd_target *target, sw_amd_opcode op
     return sw_amd_is_rdna(target) && !is_wide_shift ? 2 : 1;
 }
 
-static bool is_upper_half(sw_amd_type type, unsigned code)
-{
-    return (type == SW_AMD_TYPE_B16 || type == SW_AMD_TYPE_F16) && sw_amd_is_vgpr(code) &&
-           code >= SW_AMD_VGPR + 128;
-}
-
-bool sw_amd_names_upper_half(const sw_amd_target *target, const sw_amd_inst *inst)
+unsigned sw_amd_half_operands(const sw_amd_target *target, const sw_amd_inst *inst)
 {
     const sw_amd_info *info = sw_amd_info_of(inst);
-    if (target->generation != SW_AMD_GFX11)
-        return false;
-    /* These have a 16-bit operand where the table, for GFX9's sake, has 32 bits. */
-    sw_amd_type result = inst->opcode == SW_V_SAT_PK_U8_I16 ? SW_AMD_TYPE_B16 : info->destinations[0];
-    bool is_class = inst->opcode == SW_V_CMP_CLASS_F16 || inst->opcode == SW_V_CMPX_CLASS_F16;
-    return is_upper_half(result, inst->destinations[0]) ||
-           is_upper_half(info->sources[0], inst->sources[0]) ||
-           is_upper_half(info->sources[!is_class], inst->sources[1]) ||
-           is_upper_half(info->sources[2], inst->sources[2]);
+    if (target->generation != SW_AMD_GFX11 || info->format == SW_AMD_VOP3P)
+        return 0;
+    unsigned bits = 0;
+    for (unsigned bit = 0; bit < 4; bit++) {
+        sw_amd_type type = SW_AMD_SELECTED(info, bit);
+        /* The table has 32 bits for this result, for GFX9's sake. */
+        bool is_half = type == SW_AMD_TYPE_B16 || type == SW_AMD_TYPE_F16 ||
+                       (bit == 3 && inst->opcode == SW_V_SAT_PK_U8_I16);
+        bits |= (unsigned)(is_half && sw_amd_is_vgpr(SW_AMD_SELECTED(inst, bit))) << bit;
+    }
+    return bits;
+}
+
+bool sw_amd_is_beyond_short_reach(const sw_amd_target *target, const sw_amd_inst *inst)
+{
+    unsigned halves = sw_amd_half_operands(target, inst);
+    if (target->generation == SW_AMD_GFX11 &&
+        (inst->opcode == SW_V_CMP_CLASS_F16 || inst->opcode == SW_V_CMPX_CLASS_F16))
+        halves |= 2; /* the set of classes is a half as well */
+    for (unsigned bit = 0; halves >> bit; bit++)
+        if (halves >> bit & 1 && SW_AMD_SELECTED(inst, bit) >= SW_AMD_VGPR + SW_AMD_UPPER_HALF)
+            return true;
+    return false;
 }
 
 static bool masks_are_vcc(const sw_amd_inst *inst, const sw_amd_info *info, bool any_result)
@@ -308,6 +316,7 @@ static sw_amd_inst allowed_modifiers(const sw_amd_target *target, const sw_amd_i
         allowed = allowed_long_modifiers(inst, info);
     else if (inst->encoding == SW_AMD_DPP || inst->encoding == SW_AMD_SDWA)
         allowed.neg = allowed.abs = (uint8_t)sw_amd_float_sources(inst->opcode);
+    allowed.op_sel |= (uint8_t)sw_amd_half_operands(target, inst);
     if (sw_amd_has_dpp(inst)) {
         allowed.flags |=
             (sw_amd_has_dpp8(inst) ? 0 : SW_AMD_BOUND_CTRL) | (sw_amd_is_rdna(target) ? SW_AMD_FI : 0);
@@ -356,7 +365,7 @@ static const char *check_valu(const sw_amd_target *target, const sw_amd_inst *in
         return "v_swap_b32 with three registers";
     if (info->traits & SW_AMD_EARLY && destination_overlaps_source(target, inst))
         return "a destination that overlaps a source";
-    if (!sw_amd_is_long_valu(inst) && sw_amd_names_upper_half(target, inst))
+    if (!sw_amd_is_long_valu(inst) && sw_amd_is_beyond_short_reach(target, inst))
         return "a 16-bit operand above v127 in a short encoding";
     return inst->encoding >= SW_AMD_SDWA ? check_sdwa_or_dpp(target, inst, info) : NULL;
 }

@@ -174,7 +174,7 @@ static sw_amd_encoding narrowest_encoding(const sw_amd_target *target, sw_amd_in
                       (info->destinations[1] && inst->destinations[1] != SW_AMD_VCC) ||
                       (info->sources[2] && inst->sources[2] != SW_AMD_VCC);
     if (other_mask || has_modifiers(inst) || sw_amd_is_long_only(target, inst->opcode) ||
-        sw_amd_names_upper_half(target, inst))
+        sw_amd_is_beyond_short_reach(target, inst))
         return SW_AMD_E64;
     if (!info->sources[1] || sw_amd_is_vgpr(inst->sources[1]))
         return SW_AMD_PLAIN;

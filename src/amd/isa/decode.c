@@ -182,8 +182,12 @@ static void decode_short_valu(decoder *d)
         inst->sources[2] = inst->sources[1];
         inst->sources[sw_amd_literal_slot(info)] = SW_AMD_LITERAL;
     }
-    if (sw_amd_names_upper_half(d->target, inst))
-        d->unsupported = "a 16-bit operand in the upper half of a register";
+    unsigned halves = sw_amd_half_operands(d->target, inst);
+    for (unsigned bit = 0; halves >> bit; bit++)
+        if (halves >> bit & 1 && SW_AMD_SELECTED(inst, bit) & SW_AMD_UPPER_HALF) {
+            SW_AMD_SELECTED(inst, bit) -= SW_AMD_UPPER_HALF;
+            inst->op_sel |= (uint8_t)(1 << bit);
+        }
 }
 
 static const sw_amd_info *set_long_valu_opcode(decoder *d, unsigned number)

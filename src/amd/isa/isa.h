@@ -27,6 +27,7 @@
  * - ds_cmpst has what it compares in source 1, though GFX11 encodes and prints it last.
  * - SCRATCH may have neither address on RDNA, and both on GFX11.
  * - v_permlane16 and v_permlanex16 have FI in bit 0 of op_sel, and BOUND_CTRL in bit 1.
+ * - On GFX11 every 16-bit VGPR operand takes op_sel, in the short encodings too.
  * - In the `iu` opcodes a bit of neg makes its source signed. A WMMA with 16-bit results keeps them in the
  * upper halves if bit 2 of op_sel is set.
  * - A tied destination (v_mac, s_addk, a d16 load) is read as well, but has no source slot.
@@ -147,7 +148,7 @@ typedef struct sw_amd_inst {
     uint16_t destinations[2], sources[4];
     uint16_t flags;         /* sw_amd_flag */
     uint8_t neg, abs, sext; /* a bit for each source; sext is SDWA's */
-    uint8_t op_sel;         /* likewise, and in VOP3 bit 3 for the destination */
+    uint8_t op_sel;         /* likewise, and bit 3 for the destination, but not in VOP3P */
     uint8_t op_sel_hi;      /* VOP3P. For the usual meaning of a packed opcode set it for every source */
     uint8_t neg_hi;         /* packed opcodes; v_mad_mix has `abs` in its place */
     uint32_t literal;

@@ -101,8 +101,15 @@ static inline bool sw_amd_returns_message(const sw_amd_inst *inst)
 
 bool sw_amd_has_literal(const sw_amd_inst *inst);
 
-/* In GFX11's short encodings, bit 7 of a 16-bit operand's number picks a half: v128 up is out of reach. */
-bool sw_amd_names_upper_half(const sw_amd_target *target, const sw_amd_inst *inst);
+/* On GFX11, op_sel picks the upper half of any 16-bit VGPR operand. These are the bits that can. */
+unsigned sw_amd_half_operands(const sw_amd_target *target, const sw_amd_inst *inst);
+
+/* The short encodings keep that in bit 7 of the register's number, so v128 and above are out of reach. */
+enum { SW_AMD_UPPER_HALF = 128 };
+bool sw_amd_is_beyond_short_reach(const sw_amd_target *target, const sw_amd_inst *inst);
+
+/* The operand that a bit of op_sel stands for. */
+#define SW_AMD_SELECTED(inst, bit) (*((bit) == 3 ? &(inst)->destinations[0] : &(inst)->sources[bit]))
 
 /* VOPD's own numbers. These give SW_AMD_NO_NUMBER and SW_AMD_NO_OPCODE where there is none. */
 unsigned sw_amd_dual_number(sw_amd_opcode opcode);

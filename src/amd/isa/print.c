@@ -97,6 +97,18 @@ static void put_code(printer *p, unsigned code, unsigned dwords, sw_amd_type typ
         put_value(p, code, type);
 }
 
+/* LLVM 19 lacks op_sel on most 16-bit opcodes; later versions write it as part of the register. */
+static bool names_halves(const printer *p)
+{
+    return !(p->info->traits & SW_AMD_OP_SEL) && !sw_amd_is_permlane16(p->inst);
+}
+
+static void put_half(printer *p, unsigned bit)
+{
+    if (p->inst->op_sel >> bit & 1 && names_halves(p))
+        put(p, ".h");
+}
+
 static void put_destination(printer *p, unsigned slot)
 {
     unsigned dwords = sw_amd_destination_dwords(p->target, p->inst, slot);
@@ -104,6 +116,7 @@ static void put_destination(printer *p, unsigned slot)
         return;
     begin_operand(p);
     put_code(p, p->inst->destinations[slot], dwords, p->info->destinations[slot]);
+    put_half(p, 3);
 }
 
 static bool is_packed(const sw_amd_info *info)
@@ -123,6 +136,7 @@ static void put_source(printer *p, unsigned slot)
     begin_operand(p);
     put(p, "%s%s", sext ? "sext(" : spell_neg ? "neg(" : neg ? "-" : "", abs ? "|" : "");
     put_code(p, code, sw_amd_source_dwords(p->target, inst, slot), p->info->sources[slot]);
+    put_half(p, slot);
     put(p, "%s%s", abs ? "|" : "", sext || spell_neg ? ")" : "");
 }
 
@@ -246,6 +260,8 @@ static void put_halves(printer *p)
 {
     const sw_amd_inst *inst = p->inst;
     unsigned count = p->info->sources[2] ? 3 : 2, all = (1u << count) - 1;
+    if (names_halves(p))
+        return;
     if (sw_amd_is_permlane16(inst)) {
         put_bits(p, " op_sel", inst->op_sel, 0, 2);
         return;

@@ -84,9 +84,10 @@ unsigned sw_amd_extra_sgprs(const sw_amd_target *target, bool uses_vcc, bool use
     return uses_flat_scratch && !sw_amd_is_rdna(target) ? 6 : uses_vcc ? 2 : 0;
 }
 
+/* A granule need not be a power of two. */
 static unsigned how_many_fit(uint32_t room, uint32_t each, uint32_t granule)
 {
-    return (unsigned)(room / sw_align_up(SW_MAX(each, 1), granule));
+    return room / granule / ((SW_MAX(each, 1) - 1) / granule + 1);
 }
 
 unsigned sw_amd_occupancy(const sw_amd_target *target, unsigned vgprs, unsigned sgprs, uint32_t lds_bytes,

@@ -105,3 +105,10 @@ kernel void chase(global uint *data)
     synchronise();
     data[256 + LOCAL_ID] = data[shared[127 - LOCAL_ID] % 256] + 1;
 }
+
+kernel void hand_over(global uint *data)
+{
+    data[LOCAL_ID] += 1;
+    synchronise();
+    data[128 + LOCAL_ID] = data[127 - LOCAL_ID];
+}

@@ -1,20 +1,11 @@
 """Instructions that move data: between lanes, between registers, and to and from each kind of memory."""
 
-import random
-import struct
 import unittest
 from collections.abc import Callable, Iterator
-from typing import Any
 
-from device import LANES, USE_SCRATCH, assemble, pack, run
+from checks import ACTIVE, OLD, SET_ACTIVE, WORDS, Case, Checks, float_bits, is_active
 
-SEED = random.Random(9)
-WORDS = [SEED.getrandbits(32) for _ in range(512)]
-BYTES = pack(WORDS)
-ACTIVE = 0xF7FF_FEFF_BFFF_FFDB
-SET_ACTIVE = f"s_mov_b32 exec_lo, {ACTIVE % 2**32}; s_mov_b32 exec_hi, {ACTIVE >> 32}"
-OLD = 0x11223344
-Case = tuple[str, Callable[..., Any]]
+from device import LANES, RDNA2, RDNA3, RDNA3_WIDE, assemble, run
 
 # Where 32 bytes for each lane start, and the operands that reach them: (set-up, load operands, store operands).
 EIGHT_WORDS = "v_lshlrev_b32 v10, 5, v0"
@@ -69,16 +60,8 @@ STORES: list[tuple[str, str, Callable[[int], int]]] = [
 ]
 
 
-def is_active(lane: int) -> bool:
-    return bool(ACTIVE >> lane & 1)
-
-
 def as_signed(value: int, bits: int) -> int:
     return value - (value >> bits - 1 << bits)
-
-
-def float_bits(value: float) -> int:
-    return int.from_bytes(struct.pack("<f", value), "little")
 
 
 # Their names in global memory and in LDS, and the new value from the old one, the data and the width.
@@ -119,19 +102,7 @@ def width_cases(prefix: str, setup: str, loads: str, stores: str) -> Iterator[Ca
         yield filled + load("dword", "b32", "v6", 7), lambda n: WORDS[n] >> 24 | WORDS[64 + n] << 8
 
 
-class Movement(unittest.TestCase):
-    def check(self, cases: list[Case]) -> None:
-        """A body finds WORDS[lane] in v2, the next 64 words in v3, and so on to v5. It leaves its result in v6."""
-        before = "".join(f"global_load_dword v{2 + i}, v1, s[8:9] offset:{256 * i};" for i in range(4))
-        before += f"v_mov_b32 v6, {OLD}; s_waitcnt 0; {USE_SCRATCH}"
-        after = "s_waitcnt 0; s_mov_b64 exec, -1; global_store_dword v1, v6, s[8:9]"
-        program = assemble([f"{before} {body}; {after}" for body, _ in cases])
-        for number, (body, expected) in enumerate(cases):
-            with self.subTest(body):
-                done = run(program, f"k{number}", BYTES, "--dynamic-local", "1024")
-                self.assertEqual(done.status, 0, done.message)
-                self.assertEqual(done.words[:64], [expected(lane) % 2**32 for lane in LANES])
-
+class Movement(Checks):
     def test_dpp(self) -> None:
         patterns: dict[str, Callable[[int], int | None]] = {
             "quad_perm:[3,0,0,2]": lambda n: n // 4 * 4 + (3, 0, 0, 2)[n % 4],
@@ -153,7 +124,7 @@ class Movement(unittest.TestCase):
             enabled = is_active(lane) and rows >> lane // 16 & 1 and banks >> lane // 4 % 4 & 1
             return value - lane if enabled and value is not None else OLD
 
-        self.check(
+        self.check_lanes(
             [
                 (
                     f"{SET_ACTIVE}; v_sub_u32_dpp v6, v2, v0 {name} row_mask:{rows} bank_mask:{banks}"
@@ -180,7 +151,7 @@ class Movement(unittest.TestCase):
             "0xc420": lambda n: n // 32 * 32 + (n - 1) % 32,
         }
         pushed = {(WORDS[64 + n] + 8) // 4 % 64: WORDS[n] for n in LANES if is_active(n)}
-        self.check(
+        self.check_lanes(
             [
                 *(
                     (f"{SET_ACTIVE}; ds_swizzle_b32 v6, v2 offset:{name}", pulled(f))
@@ -199,7 +170,7 @@ class Movement(unittest.TestCase):
 
     def test_lanes_and_indexed_registers(self) -> None:
         show = "s_mov_b64 exec, -1; v_mov_b32 v6, s12"
-        self.check(
+        self.check_lanes(
             [
                 (
                     f"s_mov_b64 exec, 0; s_movk_i32 s13, 101; v_readlane_b32 s12, v2, s13; {show}",
@@ -241,14 +212,25 @@ class Movement(unittest.TestCase):
 
     def test_every_width_in_every_space(self) -> None:
         spaces = [*SPACES, ("ds", EIGHT_WORDS, "{}, v10", "v10, {}")]
-        self.check([case for space in spaces for case in width_cases(*space)])
+        self.check_lanes([case for space in spaces for case in width_cases(*space)])
+
+    def test_widths_on_rdna(self) -> None:
+        """They move data as on GFX9, so a few cases in each space are enough."""
+        both = ("scratch", "v_mov_b32 v10, 4; s_mov_b32 s12, 4", "{}, v10, s12", "v10, {}, s12")
+        neither = ("scratch", "", "{}, off, off", "off, {}, off")
+        common = [SPACES[0], SPACES[3], *SPACES[4:7], neither, ("ds", EIGHT_WORDS, "{}, v10", "v10, {}")]
+        private_buffer = ("buffer", "s_movk_i32 s12, 128", "{}, off, s[0:3], s12", "{}, off, s[0:3], s12")
+        for first, (machine, spaces) in enumerate(
+            ((RDNA2, [*common, private_buffer]), (RDNA3, [*common, both]), (RDNA3_WIDE, common))
+        ):
+            self.check_lanes([case for space in spaces for case in width_cases(*space)][first::5], machine)
 
     def test_addressing(self) -> None:
         def scalar(text: str) -> str:
             return f"{RESOURCE}; {text}; s_waitcnt 0; v_mov_b32 v6, s19"
 
         private = "s_mov_b64 s[12:13], src_private_base; v_mov_b32 v10, 20; v_mov_b32 v11, s13"
-        self.check(
+        self.check_lanes(
             [
                 ("v_add_u32 v7, 64, v1; global_load_dword v6, v7, s[8:9] offset:-60", lambda n: WORDS[n + 1]),
                 (
@@ -338,7 +320,7 @@ class Movement(unittest.TestCase):
         def after(text: str) -> str:
             return f"v_cvt_f32_u32 v7, v0; ds_write_b32 v1, v7; v_mov_b32 v8, 9.0; {text}; ds_read_b32 v6, v1"
 
-        self.check(
+        self.check_lanes(
             [
                 *cases,
                 (after("ds_cmpst_b32 v1, v8, v2"), lambda n: WORDS[n] if n == 9 else float_bits(n)),

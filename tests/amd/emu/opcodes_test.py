@@ -4,6 +4,7 @@ import random
 import unittest
 from dataclasses import replace
 
+from later_cases import gfx906_cases, rdna2_cases, rdna3_cases, rdna_scalar_cases
 from reference import DOWNWARD, FORMATS, NEAREST, TOWARD_ZERO, UPWARD
 from scalar_cases import scalar_cases
 from vector_cases import (
@@ -18,7 +19,7 @@ from vector_cases import (
 )
 
 from cases import IEEE, Case, decode, join, pieces, sample, width
-from device import LANES, assemble, pack, run
+from device import GFX900, GFX906, LANES, RDNA2, RDNA3, RDNA3_WIDE, Machine, assemble, pack, run
 
 
 def kernel_for(case: Case, scalar: bool) -> str:
@@ -70,8 +71,10 @@ class Opcodes(unittest.TestCase):
             bits = FORMATS[kind].flush(bits) if case.flushes else bits
             self.assertLessEqual(abs(result - bits), case.ulps, f"{place}, not {bits:#x}")
 
-    def check(self, cases: list[Case], scalar: bool = False, lanes: int = 2 * len(LANES)) -> None:
-        program = assemble([kernel_for(case, scalar) for case in cases])
+    def check(
+        self, cases: list[Case], scalar: bool = False, lanes: int = 2 * len(LANES), machine: Machine = GFX900
+    ) -> None:
+        program = assemble([kernel_for(case, scalar) for case in cases], machine)
         for number, case in enumerate(cases):
             with self.subTest(case.text[:60]):
                 chance, kinds = random.Random(case.text + str(case.rounding)), case.types.split()[1:]
@@ -108,6 +111,13 @@ class Opcodes(unittest.TestCase):
 
     def test_modifiers(self) -> None:
         self.check([*modifier_cases(), *packed_cases()])
+
+    def test_later_generations(self) -> None:
+        self.check(list(gfx906_cases()), lanes=64, machine=GFX906)
+        self.check(list(rdna2_cases()), lanes=64, machine=RDNA2)
+        self.check(list(rdna3_cases()), lanes=64, machine=RDNA3)
+        self.check(list(rdna3_cases(wide=True))[::5], lanes=64, machine=RDNA3_WIDE)
+        self.check(list(rdna_scalar_cases()), scalar=True, lanes=16, machine=RDNA3)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import re
 import unittest
 
+from checks import Checks
+
 from device import USE_SCRATCH, assemble, run, tool
 
 LOAD = "global_load_dword v2, v1, s[8:9]"
@@ -84,7 +86,6 @@ WAITS = [
     (f"{SECOND_LOAD}; {FLAT}; @; v_mov_b32 v6, v3", "vmcnt(0)", "vmcnt(1)"),
 ]
 
-# Code with a gap, what makes it right, what makes it wrong, and the complaint.
 PRIVATE = f"{USE_SCRATCH} s_mov_b64 s[12:13], src_private_base; v_mov_b32 v4, 0; v_mov_b32 v5, s13"
 FAULTS = [
     ("v_mov_b32 v@, 0", "23", "24", "v24 is beyond the 24 VGPRs"),
@@ -148,18 +149,7 @@ REFUSED = [
 ]
 
 
-class Strictness(unittest.TestCase):
-    def check(self, cases: list[tuple[str, str | None]], status: int = 1) -> None:
-        """Each body must run cleanly, or else draw its complaint."""
-        program = assemble([body for body, _ in cases])
-        for number, (body, complaint) in enumerate(cases):
-            with self.subTest(body):
-                done = run(
-                    program, f"k{number}", bytes(1024), "--max-instructions", "100000", grid=128, group=128
-                )
-                self.assertEqual(done.status, status if complaint else 0, done.message)
-                self.assertRegex(done.message, f"(?s){complaint}" if complaint else "^$")
-
+class Strictness(Checks):
     def test_wait_states(self) -> None:
         cases: list[tuple[str, str | None]] = [(body, None) for body in NOT_HAZARDS]
         for first, second, states in HAZARDS:
@@ -171,7 +161,7 @@ class Strictness(unittest.TestCase):
             if states > 1:
                 cases.append((f"{first}; s_nop {states - 2}; {second}", "missing wait states: 1 of"))
         cases.append((f"v_mov_b32 v2, 0; s_branch 2; s_nop 7; s_nop 7; {DPP}", "missing wait states"))
-        self.check(cases)
+        self.check_complaints(cases)
 
     def test_waits(self) -> None:
         cases: list[tuple[str, str | None]] = []
@@ -180,15 +170,14 @@ class Strictness(unittest.TestCase):
             cases.append((body.replace("@", f"s_waitcnt {too_little}"), "missing s_waitcnt"))
         cases.append((f"{LOAD}; {f'{SECOND_LOAD};' * 63} v_mov_b32 v4, v2", None))  # the counter was full
         cases.append((f"{LOAD}; {f'{SECOND_LOAD};' * 62} v_mov_b32 v4, v2", r"missing s_waitcnt vmcnt\(62\)"))
-        self.check(cases)
+        self.check_complaints(cases)
 
     def test_faults(self) -> None:
-        self.check([(body.replace("@", right), None) for body, right, _, _ in FAULTS])
-        self.check([(body.replace("@", wrong), complaint) for body, _, wrong, complaint in FAULTS])
+        self.check_faults(FAULTS)
 
     def test_refusals_come_only_when_reached(self) -> None:
-        self.check([*REFUSED], status=77)
-        self.check([(f"s_endpgm; {body}", None) for body, _ in REFUSED])
+        self.check_complaints([*REFUSED], status=77)
+        self.check_complaints([(f"s_endpgm; {body}", None) for body, _ in REFUSED])
 
     def test_a_fault_names_its_place(self) -> None:
         program = assemble(["v_cmpx_eq_u32 vcc, 70, v0; global_store_dword v1, v0, s[8:9] offset:2048"])

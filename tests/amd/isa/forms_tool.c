@@ -10,7 +10,7 @@
 #include "amd/isa/isa.h"
 #include "amd/random.h"
 
-enum { MUTATIONS = 40, TRIES = 20000 };
+enum { MUTATIONS = 40, TRIES = 20000, PAIRS = 8000 };
 
 static uint16_t random_code(uint64_t *seed)
 {
@@ -134,7 +134,7 @@ static void mutate(uint64_t *seed, sw_amd_inst *inst)
                                                                     : SW_AMD_FI;
     else if (choice == 8)
         inst->omod = (uint8_t)below(seed, 4);
-    else if (choice == 9 && info->format == SW_AMD_VOP3)
+    else if (choice == 9 && info->format != SW_AMD_VOP3P)
         inst->op_sel ^= 8;
     else
         *modifiers[below(seed, info->format == SW_AMD_VOP3P ? 6 : 4)] ^= (uint8_t)(1 << below(seed, sources));
@@ -154,10 +154,16 @@ static void show(const sw_amd_target *target, const sw_amd_inst *inst)
     printf("\t%s%s\n", sw_amd_text_of(target, inst).text, same ? "" : " DECODES DIFFERENTLY");
 }
 
+/* No other operands would help. */
+static bool is_hopeless(const char *problem)
+{
+    return strstr(problem, "an encoding that") || strstr(problem, "DPP") || strstr(problem, "SDWA");
+}
+
 static void explore(const sw_amd_target *target, uint64_t *seed, sw_amd_inst inst)
 {
     for (unsigned tries = 0; sw_amd_check(target, &inst); tries++) {
-        if (tries == TRIES || strstr(sw_amd_check(target, &inst), "an encoding that"))
+        if (tries == TRIES || is_hopeless(sw_amd_check(target, &inst)))
             return;
         for (unsigned slot = 0; slot < 6; slot++)
             mutate_slot(seed, &inst, slot);
@@ -193,7 +199,7 @@ static sw_amd_inst random_half(const sw_amd_target *target, uint64_t *seed)
 
 static void explore_pairs(const sw_amd_target *target, uint64_t *seed)
 {
-    for (unsigned i = 0; i < TRIES && sw_amd_has_opcode(target, SW_V_DUAL); i++) {
+    for (unsigned i = 0; i < PAIRS && sw_amd_has_opcode(target, SW_V_DUAL); i++) {
         sw_amd_inst a = random_half(target, seed), b = random_half(target, seed), pair;
         if (!sw_amd_make_dual(target, &a, &b, &pair))
             continue;
@@ -233,7 +239,7 @@ int main(int argc, char **argv)
         return 0;
     }
     uint64_t seed = 1;
-    for (unsigned opcode = 1; opcode < SW_P_SYMBOL_ADDRESS; opcode++) {
+    for (unsigned opcode = 1; sw_amd_table[opcode].format != SW_AMD_PSEUDO; opcode++) {
         if (!sw_amd_has_opcode(target, opcode) || opcode == SW_V_DUAL)
             continue;
         printf("opcode\t%s\n", sw_amd_mnemonic(target, opcode).text);

@@ -9,6 +9,8 @@
 #include <cmocka.h>
 
 #define GFX900 sw_amd_target_named("gfx900")
+#define GFX1030 sw_amd_target_named("gfx1030")
+#define GFX1100 sw_amd_target_named("gfx1100")
 
 static void float_constants_are_the_hosts(void **state)
 {
@@ -48,13 +50,25 @@ static void integer_constants_run_from_minus_16_to_64(void **state)
     assert_int_equal(sw_amd_inline_constant(UINT32_MAX, SW_AMD_TYPE_B64), OFF);
 }
 
+typedef struct choice {
+    sw_amd_inst given;
+    const char *chosen; /* NULL when there is none */
+} choice;
+
+static void check_choices(const sw_amd_target *target, const choice *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        sw_amd_inst inst = cases[i].given;
+        const char *problem = sw_amd_choose_encoding(target, &inst);
+        assert_string_equal(problem ? "refused" : sw_amd_text_of(target, &inst).text,
+                            cases[i].chosen ? cases[i].chosen : "refused");
+    }
+}
+
 static void chooses_the_shortest_encoding(void **state)
 {
     (void)state;
-    const struct {
-        sw_amd_inst given;
-        const char *chosen; /* NULL when there is none */
-    } cases[] = {
+    const choice cases[] = {
         {INST(V_ADD_F32, {V(0)}, FROM(V(1), S(2))), "v_add_f32_e32 v0, s2, v1"},
         {INST(V_SUB_F32, {V(0)}, FROM(V(1), LIT), .literal = 0x40400000),
          "v_subrev_f32_e32 v0, 0x40400000, v1"},
@@ -91,12 +105,27 @@ static void chooses_the_shortest_encoding(void **state)
         {INST(S_MOV_B64, {S(1)}, FROM(S(2))), NULL},
         {INST(GLOBAL_LOAD_DWORD, {V(0)}, FROM(V(0), OFF, OFF), .immediate = 4096), NULL},
     };
-    for (size_t i = 0; i < SW_COUNT_OF(cases); i++) {
-        sw_amd_inst inst = cases[i].given;
-        const char *problem = sw_amd_choose_encoding(GFX900, &inst);
-        assert_string_equal(problem ? "refused" : sw_amd_text_of(GFX900, &inst).text,
-                            cases[i].chosen ? cases[i].chosen : "refused");
-    }
+    check_choices(GFX900, cases, SW_COUNT_OF(cases));
+}
+
+static void chooses_among_rdnas_encodings(void **state)
+{
+    (void)state;
+    const choice cases[] = {
+        {INST(V_ADD_F32, {V(0)}, FROM(S(1), S(2))), "v_add_f32_e64 v0, s1, s2"},
+        {INST(V_ADD_CO_U32, {V(0), VCC}, FROM(V(1), V(2))), "v_add_co_u32 v0, vcc_lo, v1, v2"},
+        {INST(V_CMPX_LT_U32, {SW_AMD_EXEC}, FROM(V(1), S(2))), "v_cmpx_gt_u32_e32 s2, v1"},
+        {INST(V_FMA_F32, {V(0)}, FROM(V(1), S(2), V(0))), "v_fmac_f32_e32 v0, s2, v1"},
+        {INST(V_FMA_F32, {V(0)}, FROM(LIT, V(1), V(2)), .literal = 999), "v_fmamk_f32 v0, v1, 0x3e7, v2"},
+        {INST(V_FMA_F32, {V(0)}, FROM(V(1), V(2), LIT), .literal = 999), "v_fmaak_f32 v0, v1, v2, 0x3e7"},
+        {INST(V_BFI_B32, {V(0)}, FROM(LIT, S(1), V(2)), .literal = 999), "v_bfi_b32 v0, 0x3e7, s1, v2"},
+        {INST(V_ADD_F16, {V(127)}, FROM(V(1), V(2))), "v_add_f16_e32 v127, v1, v2"},
+        {INST(V_ADD_F16, {V(128)}, FROM(V(1), V(2))), "v_add_f16_e64 v128, v1, v2"},
+        {INST(V_BFI_B32, {V(0)}, FROM(LIT, S(1), S(2)), .literal = 999), NULL},
+        {INST(V_LSHLREV_B64, {V(0)}, FROM(S(1), S(2))), NULL},
+        {INST(V_MAD_F32, {V(0)}, FROM(V(1), V(2), V(0))), NULL},
+    };
+    check_choices(GFX1100, cases, SW_COUNT_OF(cases));
 }
 
 static void swapping_twice_changes_nothing(void **state)
@@ -128,6 +157,21 @@ static void occupancy_follows_the_scarcest_resource(void **state)
     assert_null(sw_amd_target_named("gfx9000"));
 }
 
+/* 1024 or 1536 VGPRs of 32 lanes on a SIMD, shared out in 64 steps; a WGP has twice the LDS and SIMDs. */
+static void occupancy_on_rdna_follows_the_wave_size_and_mode(void **state)
+{
+    (void)state;
+    sw_amd_target wide = sw_amd_configure(GFX1100, 64, true), narrow = sw_amd_configure(GFX1030, 32, false);
+    assert_int_equal(sw_amd_vgpr_budget(GFX1030, 16), 64);
+    assert_int_equal(sw_amd_vgpr_budget(GFX1100, 16), 96);
+    assert_int_equal(sw_amd_vgpr_budget(sw_amd_target_named("gfx1102"), 16), 64);
+    assert_int_equal(sw_amd_vgpr_budget(&wide, 16), 48);
+    assert_int_equal(sw_amd_occupancy(GFX1030, 65, 108, 0, 256), 12);
+    assert_int_equal(sw_amd_occupancy(GFX1100, 256, 108, 0, 256), 5);
+    assert_int_equal(sw_amd_occupancy(GFX1030, 4, 16, 65536, 256), 4);
+    assert_int_equal(sw_amd_occupancy(&narrow, 4, 16, 65536, 256), 4);
+}
+
 static void graphics_is_refused_by_name(void **state)
 {
     (void)state;
@@ -143,32 +187,44 @@ static void graphics_is_refused_by_name(void **state)
     }
 }
 
-static void random_bytes_decode_or_are_refused(void **state)
+static void decode_random_bytes(const sw_amd_target *target)
 {
-    (void)state;
     uint64_t seed = 2;
     unsigned accepted = 0;
-    uint8_t *room = malloc(8); /* on the heap, so that a sanitizer sees a read past the end */
-    for (unsigned i = 0; i < 300000; i++) {
-        unsigned size = i % 8 ? 8 : below(&seed, 8);
+    enum { MOST = 4 * SW_AMD_MAX_WORDS };
+    uint8_t *room = malloc(MOST); /* on the heap, so that a sanitizer sees a read past the end */
+    for (unsigned i = 0; i < 200000; i++) {
+        unsigned size = i % 8 ? MOST : below(&seed, MOST);
         uint64_t bits = next_random(&seed);
-        sw_store_little(room + 8 - size, i % 2 ? bits : bits & (next_random(&seed) | 0xffff0000), size);
+        uint8_t bytes[MOST];
+        sw_store_little(bytes, i % 2 ? bits : bits & (next_random(&seed) | 0xffff0000), 8);
+        sw_store_little(bytes + 8, next_random(&seed), 4);
+        memcpy(room + MOST - size, bytes, size);
         sw_amd_inst inst, again;
-        sw_amd_decoded decoded = sw_amd_decode(GFX900, room + 8 - size, size, &inst);
+        sw_amd_decoded decoded = sw_amd_decode(target, room + MOST - size, size, &inst);
         assert_true(decoded.size <= size && !decoded.size == !!decoded.problem);
         if (i % 16 == 1)
-            assert_in_range(strlen(sw_amd_text_of(GFX900, &inst).text), 1, sizeof(sw_amd_text) - 2);
+            assert_in_range(strlen(sw_amd_text_of(target, &inst).text), 1, sizeof(sw_amd_text) - 2);
         if (decoded.problem)
             continue;
-        uint32_t words[SW_AMD_MAX_WORDS];
-        assert_int_equal(4 * sw_amd_encode(GFX900, &inst, words), decoded.size);
-        sw_store_little(room, words[0] | (uint64_t)words[1] << 32, 8);
-        assert_int_equal(sw_amd_decode(GFX900, room, 8, &again).size, decoded.size);
+        uint32_t words[SW_AMD_MAX_WORDS] = {0};
+        assert_int_equal(4 * sw_amd_encode(target, &inst, words), decoded.size);
+        for (size_t k = 0; k < SW_AMD_MAX_WORDS; k++)
+            sw_store_little(room + 4 * k, words[k], 4);
+        assert_int_equal(sw_amd_decode(target, room, MOST, &again).size, decoded.size);
         assert_memory_equal(&inst, &again, sizeof inst);
         accepted++;
     }
     free(room);
-    assert_true(accepted > 50000);
+    assert_true(accepted > 30000);
+}
+
+static void random_bytes_decode_or_are_refused(void **state)
+{
+    (void)state;
+    decode_random_bytes(GFX900);
+    decode_random_bytes(GFX1030);
+    decode_random_bytes(GFX1100);
 }
 
 int main(void)
@@ -177,8 +233,10 @@ int main(void)
         cmocka_unit_test(float_constants_are_the_hosts),
         cmocka_unit_test(integer_constants_run_from_minus_16_to_64),
         cmocka_unit_test(chooses_the_shortest_encoding),
+        cmocka_unit_test(chooses_among_rdnas_encodings),
         cmocka_unit_test(swapping_twice_changes_nothing),
         cmocka_unit_test(occupancy_follows_the_scarcest_resource),
+        cmocka_unit_test(occupancy_on_rdna_follows_the_wave_size_and_mode),
         cmocka_unit_test(graphics_is_refused_by_name),
         cmocka_unit_test(random_bytes_decode_or_are_refused),
     };

@@ -14,10 +14,11 @@ ENCODED = re.compile(r"\t(.*?)\s*; encoding: \[(.*)\]")
 # For graphics, ray tracing and debuggers, or never chosen by LLVM.
 LEFT_OUT = re.compile(
     r"interp|atc_probe|ordered|screen_partition|ds_gws|store_lds|load_lds|bvh|wait_event|subvector"
-    r"|global\w+addtid|v_mov_b16|v_illegal"
+    r"|global\w+addtid|v_illegal"
 )
-# llvm-mc has no spelling for 1 / (2 pi) in a 16-bit integer slot of an SDWA instruction.
-UNSPEAKABLE = re.compile(r"_[uib]16_sdwa .*0\.15915494")
+# llvm-mc has no spelling for 1 / (2 pi) in a 16-bit integer slot of an SDWA instruction, nor for the
+# upper half of a register.
+UNSPEAKABLE = re.compile(r"_[uib]16_sdwa .*0\.15915494|\d\.h|^v_mov_b16")
 # Against the manuals, it lets a literal stand beside DPP, and misses some overlaps. "off" it reads as a symbol.
 OVERLOOKED = re.compile(r"mix\w+_dpp|qsad_pk|off\b")
 
@@ -145,6 +146,7 @@ class Gfx1100(Gfx900):
 
 class Gfx1100Wave64(Gfx1100):
     wave_size, every = 64, 4
+    test_llvms_opcodes_decode_to_the_same_names = None  # the wave size changes no name
 
 
 if __name__ == "__main__":
