@@ -16,11 +16,10 @@ LEFT_OUT = re.compile(
     r"interp|atc_probe|ordered|screen_partition|ds_gws|store_lds|load_lds|bvh|wait_event|subvector"
     r"|global\w+addtid|v_illegal"
 )
-# llvm-mc has no spelling for 1 / (2 pi) in a 16-bit integer slot of an SDWA instruction, nor for the
-# upper half of a register.
-UNSPEAKABLE = re.compile(r"_[uib]16_sdwa .*0\.15915494|\d\.h|^v_mov_b16")
+# llvm-mc has no spelling for 1 / (2 pi) in some integer slots, nor for the upper half of a register.
+UNSPEAKABLE = re.compile(r"(_[uib]16_sdwa|wmma_i32\w+) .*0\.15915494|\d\.h|^v_mov_b16")
 # Against the manuals, it lets a literal stand beside DPP, and misses some overlaps. "off" it reads as a symbol.
-OVERLOOKED = re.compile(r"mix\w+_dpp|qsad_pk|off\b")
+OVERLOOKED = re.compile(r"mix\w+_dpp|qsad_pk|_[bi]64 .*src_.*src_|off\b")
 
 
 def run(command: list[str], lines: list[str]) -> subprocess.CompletedProcess[str]:
