@@ -46,6 +46,13 @@ const char *sw_device_name(const sw_device *device);
 sw_status sw_device_load(sw_context *context, sw_device *device, const sw_source *source,
                          const sw_compile_options *options, sw_program **program);
 
+/* Like either of those, as `device` is NULL or not, for a Vulkan shader that is first given the checks of
+ * instrument.h. Launches supply the buffers that those need. One that skips a bad access runs to its end, and
+ * then gives SW_KERNEL_FAULT and a diagnostic for each instruction. */
+sw_status sw_program_load_instrumented(sw_context *context, sw_device *device, const sw_source *source,
+                                       const sw_compile_options *options, sw_program **program,
+                                       const sw_compiled **compiled);
+
 typedef enum sw_argument_kind {
     SW_ARGUMENT_VALUE,  /* `size` bytes at `data`, copied */
     SW_ARGUMENT_BUFFER, /* `size` bytes at `data`, which the kernel may read and write */
@@ -127,6 +134,14 @@ typedef struct sw_launch_options {
     /* Gets the text of the kernel's printf calls, piece by piece, once it has ended or faulted. Such a kernel
      * runs on one thread unless `threads` says otherwise. */
     void (*print)(void *user, const char *text, size_t length);
+
+    /* So many arguments follow the kernel's own: buffers that it reaches only through their addresses. */
+    size_t addressed_buffer_count;
+
+    /* Gets each argument's device address, or 0 if it is no buffer, and may write them into the arguments'
+     * data: nothing has been copied yet. */
+    void (*tell_addresses)(void *address_user, const uint64_t *addresses);
+    void *address_user;
 } sw_launch_options;
 
 /* An instruction counts once for a whole wave. Belongs to the context, and is valid until its next call. */

@@ -67,6 +67,7 @@ typedef struct sw_script_run_options {
     sw_device *device;                 /* to run there instead; may be NULL */
     uint32_t threads;                  /* these two as in sw_launch_options */
     uint64_t max_instructions;
+    bool instrument; /* as with sw_program_load_instrumented; the run then goes on after a fault */
 } sw_script_run_options;
 
 /* Belongs to the context, and is valid until its next call. */

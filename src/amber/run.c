@@ -16,6 +16,7 @@ typedef struct runner {
     sw_program **programs; /* by pipeline, made when first needed; the list outlives the call */
     sw_script_buffer *buffers;
     sw_script_outcome *outcome;
+    uint32_t faults;
     bool has_ended;
 } runner;
 
@@ -26,25 +27,33 @@ static void add_diagnostic(const runner *self, sw_place place, sw_buffer *messag
             (sw_diagnostic){context->source_name, place.line, place.column, sw_buffer_text(message)});
 }
 
-/* The options were the script's, so what is wrong with them is wrong with the input. */
-static void pass_on(const runner *self, sw_status status, const sw_amber_pipeline *pipeline, sw_place place)
+static void copy_diagnostics(const runner *self, const sw_amber_pipeline *pipeline, sw_place place)
 {
-    if (status == SW_OK)
-        return;
     const sw_diagnostic *diagnostic;
-    for (size_t i = 0; status != SW_OUT_OF_MEMORY && (diagnostic = sw_context_diagnostic(self->inner, i));
-         i++) {
+    for (size_t i = 0; (diagnostic = sw_context_diagnostic(self->inner, i)); i++) {
         sw_buffer message = {.arena = &self->context->results};
         sw_print(&message, "shader `%s`: %s", self->script->shaders.items[pipeline->shader].info.name,
                  diagnostic->message);
         add_diagnostic(self, place, &message);
     }
+}
+
+/* The options were the script's, so what is wrong with them is wrong with the input. */
+static void pass_on(const runner *self, sw_status status, const sw_amber_pipeline *pipeline, sw_place place)
+{
+    if (status == SW_OK)
+        return;
+    if (status != SW_OUT_OF_MEMORY)
+        copy_diagnostics(self, pipeline, place);
     sw_fail_as_told(self->context, status == SW_INVALID_USAGE ? SW_INVALID_INPUT : status);
 }
 
 static sw_status load_module(const runner *self, const sw_source *module, const sw_compile_options *options,
                              sw_program **program)
 {
+    if (self->options.instrument)
+        return sw_program_load_instrumented(self->inner, self->options.device, module, options, program,
+                                            NULL);
     return self->options.device ? sw_device_load(self->inner, self->options.device, module, options, program)
                                 : sw_program_load(self->inner, module, options, program, NULL);
 }
@@ -123,7 +132,7 @@ static sw_argument *gather_arguments(const runner *self, const sw_amber_pipeline
     return arguments;
 }
 
-static void dispatch(const runner *self, const sw_amber_command *command)
+static void dispatch(runner *self, const sw_amber_command *command)
 {
     const sw_amber_pipeline *pipeline = &self->script->pipelines.items[command->pipeline];
     sw_program **program = &self->programs[command->pipeline];
@@ -145,7 +154,11 @@ static void dispatch(const runner *self, const sw_amber_command *command)
         options.global_size[axis] =
             (uint64_t)command->workgroups[axis] * kernel->required_workgroup_size[axis];
     }
-    pass_on(self, sw_launch(self->inner, *program, &options, NULL), pipeline, command->place);
+    sw_status status = sw_launch(self->inner, *program, &options, NULL);
+    if (status == SW_KERNEL_FAULT && self->options.instrument && ++self->faults < MOST_MESSAGES)
+        copy_diagnostics(self, pipeline, command->place);
+    else
+        pass_on(self, status, pipeline, command->place);
 }
 
 static void judge(const runner *self, const sw_amber_command *command)
@@ -160,7 +173,7 @@ static void judge(const runner *self, const sw_amber_command *command)
         add_diagnostic(self, command->place, &message);
 }
 
-static void perform(const runner *self, const sw_amber_command *command)
+static void perform(runner *self, const sw_amber_command *command)
 {
     sw_arena_mark mark = sw_arena_here(&self->context->scratch);
     const sw_script_buffer *buffer = &self->buffers[command->buffer];
@@ -245,8 +258,8 @@ static void run(sw_context *context, void *argument)
     if (failures > MOST_MESSAGES)
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "%zu more expectations fail",
                 failures - MOST_MESSAGES);
-    if (failures > 0)
-        sw_fail_as_told(context, SW_INVALID_INPUT);
+    if (failures > 0 || self->faults > 0)
+        sw_fail_as_told(context, self->faults > 0 ? SW_KERNEL_FAULT : SW_INVALID_INPUT);
 }
 
 sw_status sw_script_run(sw_context *context, const sw_script *script, const sw_script_run_options *options,

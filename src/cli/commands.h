@@ -9,6 +9,7 @@ void assemble_command(int count, char **words);
 void disassemble_command(int count, char **words);
 void validate_command(int count, char **words);
 void reduce_command(int count, char **words);
+void instrument_command(int count, char **words);
 void fuzz_command(int count, char **words);
 void hunt_command(int count, char **words);
 

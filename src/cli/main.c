@@ -12,6 +12,7 @@ static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]
                             "       seawall as | dis | val [OPTION]... [IN]\n"
                             "       seawall fuzz | reduce IN -o OUT [OPTION]... [-- COMMAND...]\n"
                             "       seawall hunt SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
+                            "       seawall instrument IN -o OUT [OPTION]...\n"
                             "       seawall --version\n\n"
                             "Compiles GPU kernels, and runs them with no GPU.\n"
                             "Assembles, disassembles and validates SPIR-V.\n"
@@ -31,7 +32,7 @@ static const struct {
                 {"opt", NULL},
                 {"reduce", reduce_command},
                 {"fuzz", fuzz_command},
-                {"instrument", NULL},
+                {"instrument", instrument_command},
                 {"hunt", hunt_command},
                 {"report", NULL},
                 {"exec", NULL}};

@@ -21,6 +21,7 @@
     X(LOCAL,            RUN,           "--local",            "X[,Y,Z]",  "a workgroup's size")                \
     X(OFFSET,           RUN,           "--offset",           "X[,Y,Z]",  "the first work-item's id")          \
     X(ARGUMENT,         RUN,           "--arg",              "SPEC",     "the next argument (see below)")     \
+    X(ADDRESS,          RUN,           "--address",          "N:OFFSET=M", "write buffer M's address at that byte of argument N") \
     X(PRINT,            RUN,           "--print",            "N",        "print buffer argument N, counted from 0") \
     X(SAVE,             RUN,           "--save",             "N=FILE",   "save it, for NumPy if FILE ends in .npy") \
     X(DYNAMIC_LOCAL,    RUN,           "--dynamic-local",    "BYTES",    "the size of an unsized workgroup array") \
@@ -46,6 +47,7 @@
     X(TIME_PASSES,      COMPILE | RUN, "--time-passes",      NULL,       "print how long each pass took")     \
     X(HELP,             ANY,           "--help",             NULL,       "print this")                        \
     X(ROBUST,           ANY,           "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
+    X(INSTRUMENT,       RUN | TEST,    "--instrument",       NULL,       "report a shader's bad descriptors and buffer addresses") \
     X(SANITIZE,         RUN | TEST,    "--sanitize",         NULL,       "report stray accesses, unset reads, races and lone barriers")
 
 #define AS_ID(id, commands, name, value, help) OPTION_##id,
@@ -228,6 +230,8 @@ static void apply(parser *self, const option *row, const char *value)
         self->offset_dimensions = read_triple(row, value, 0, UINT64_MAX, launch->global_offset);
         break;
     case OPTION_ARGUMENT: add_word(&chosen->arguments, value); break;
+    case OPTION_ADDRESS: add_word(&chosen->addresses, value); break;
+    case OPTION_INSTRUMENT: chosen->instruments = true; break;
     case OPTION_PRINT: add_word(&chosen->prints, value); break;
     case OPTION_SAVE: add_word(&chosen->saves, value); break;
     case OPTION_DYNAMIC_LOCAL:
@@ -326,6 +330,7 @@ settings read_settings(command which, int count, char **words)
                               .prints = list_with_room(count),
                               .source_flags = list_with_room(count),
                               .scripts = list_with_room(count),
+                              .addresses = list_with_room(count),
                               .saves = list_with_room(count)}};
     for (int i = 0; i < count;) {
         if (words[i][0] == '-' && words[i][1] != '\0') {
@@ -362,4 +367,5 @@ void free_settings(settings *chosen)
     sw_close_libclc(&chosen->library);
     free(chosen->saves.words);
     free(chosen->scripts.words);
+    free(chosen->addresses.words);
 }

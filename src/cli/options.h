@@ -21,7 +21,8 @@ typedef struct settings {
     const char *environment; /* of GLSL */
     word_list source_flags;  /* for glslang or clang; each is from malloc */
     const char *device;
-    word_list scripts;
+    word_list scripts, addresses;
+    bool instruments;
     sw_source library;
 } settings;
 

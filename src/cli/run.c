@@ -54,6 +54,24 @@ static const array *buffer_to_save(const job *self, size_t index, const char **p
     return buffer;
 }
 
+/* Reads the N:OFFSET=M of an --address. */
+static uint8_t *place_for_address(const job *self, size_t index, size_t *buffer)
+{
+    const char *word = self->chosen.addresses.words[index], *rest = word;
+    uint64_t holder, offset, target, count = self->chosen.arguments.count;
+    if (!read_count(&rest, &holder) || *rest++ != ':' || !read_count(&rest, &offset) || *rest++ != '=' ||
+        !read_count(&rest, &target) || *rest)
+        fail(EXIT_USAGE, NULL, "--address takes N:OFFSET=M, not `%s`", word);
+    if (holder >= count || target >= count || self->arguments[target].kind != SW_ARGUMENT_BUFFER)
+        fail(EXIT_USAGE, NULL,
+             "`--address %s` must name two of the arguments, counted from 0, the second a buffer", word);
+    const bytes *contents = &self->arguments[holder].values.contents;
+    if (!contents->data || offset > contents->size || contents->size - offset < sizeof(uint64_t))
+        fail(EXIT_USAGE, NULL, "`--address %s` leaves no room in that argument for 8 bytes", word);
+    *buffer = target;
+    return contents->data + offset;
+}
+
 static void read_arguments(job *self)
 {
     const word_list *specs = &self->chosen.arguments;
@@ -70,6 +88,8 @@ static void read_arguments(job *self)
 
 static void check_outputs(const job *self)
 {
+    for (size_t i = 0, buffer; i < self->chosen.addresses.count; i++)
+        place_for_address(self, i, &buffer);
     for (size_t i = 0; i < self->chosen.prints.count; i++)
         buffer_to_print(self, i);
     for (size_t i = 0; i < self->chosen.saves.count; i++) {
@@ -90,24 +110,29 @@ static void load(job *self)
     sw_compile_options *options = &self->chosen.compile;
     if (self->device)
         options->entry_point = self->chosen.launch.kernel;
-    sw_status status =
-        self->device ? sw_device_load(self->context, self->device, &self->source, options, &self->program)
-                     : sw_program_load(self->context, &self->source, options, &self->program, &compiled);
+    sw_status status;
+    if (self->chosen.instruments)
+        status = sw_program_load_instrumented(self->context, self->device, &self->source, options,
+                                              &self->program, &compiled);
+    else if (self->device)
+        status = sw_device_load(self->context, self->device, &self->source, options, &self->program);
+    else
+        status = sw_program_load(self->context, &self->source, options, &self->program, &compiled);
     print_compiler_log(compiled);
     check_call(status, self->context, &self->source);
     if (self->chosen.statistics)
         self->statistics = start_statistics(sw_program_target(self->program), compiled);
 }
 
-/* 0 when there is no such parameter, which the launch will complain of. */
-static size_t parameter_size(const job *self, size_t index)
+/* NULL when there is none, which the launch will complain of. */
+static const sw_kernel_info *chosen_kernel(const job *self)
 {
     const char *name = self->chosen.launch.kernel;
     const sw_kernel_info *kernel;
     for (size_t i = 0; (kernel = sw_program_kernel(self->program, i)); i++)
         if (!name || strcmp(kernel->name, name) == 0)
-            return index < kernel->parameter_count ? kernel->parameters[index]->size : 0;
-    return 0;
+            break;
+    return kernel;
 }
 
 static void print_text(void *user, const char *text, size_t length)
@@ -116,29 +141,30 @@ static void print_text(void *user, const char *text, size_t length)
     fwrite(text, 1, length, stdout);
 }
 
-static void launch(job *self)
+static size_t parameter_size(const job *self, size_t index)
 {
-    sw_launch_options options = self->chosen.launch;
-    options.argument_count = self->chosen.arguments.count;
-    sw_argument *arguments = allocate_zeroed(options.argument_count, sizeof *arguments);
-    for (size_t i = 0; i < options.argument_count; i++) {
-        const argument *given = &self->arguments[i];
-        arguments[i] = (sw_argument){given->kind, given->values.contents.data, given->values.contents.size};
-        if (given->is_triple && parameter_size(self, i) == arguments[i].size + given->values.type.size)
-            arguments[i].size += given->values.type.size;
-    }
-    options.arguments = arguments;
-    options.print = print_text;
+    const sw_kernel_info *kernel = chosen_kernel(self);
+    return kernel && index < kernel->parameter_count ? kernel->parameters[index]->size : 0;
+}
 
-    progress line;
-    const sw_run_statistics *statistics;
-    start_progress(&line, &options);
-    sw_status status = sw_launch(self->context, self->program, &options, &statistics);
-    erase_progress(&line);
-    check_call(status, self->context, &self->source);
-    if (self->statistics)
-        add_run_statistics(self->statistics, statistics);
-    free(arguments);
+static void write_addresses(void *user, const uint64_t *addresses)
+{
+    for (size_t i = 0; i < ((const job *)user)->chosen.addresses.count; i++) {
+        size_t buffer;
+        uint8_t *place = place_for_address(user, i, &buffer);
+        for (unsigned byte = 0; byte < sizeof *addresses; byte++)
+            place[byte] = (uint8_t)(addresses[buffer] >> 8 * byte);
+    }
+}
+
+/* Arguments beyond the kernel's own are there for their addresses. */
+static void ask_for_addresses(job *self, sw_launch_options *options)
+{
+    const sw_kernel_info *kernel = chosen_kernel(self);
+    options->tell_addresses = write_addresses;
+    options->address_user = self;
+    if (kernel && options->argument_count > kernel->parameter_count)
+        options->addressed_buffer_count = options->argument_count - kernel->parameter_count;
 }
 
 static void print_buffers(const job *self)
@@ -154,6 +180,35 @@ static void print_buffers(const job *self)
     }
     if (fflush(stdout) != 0 || ferror(stdout))
         fail(EXIT_INVALID, "<stdout>", "cannot write the file: %s", strerror(errno));
+}
+
+static void launch(job *self)
+{
+    sw_launch_options options = self->chosen.launch;
+    options.argument_count = self->chosen.arguments.count;
+    sw_argument *arguments = allocate_zeroed(options.argument_count, sizeof *arguments);
+    for (size_t i = 0; i < options.argument_count; i++) {
+        const argument *given = &self->arguments[i];
+        arguments[i] = (sw_argument){given->kind, given->values.contents.data, given->values.contents.size};
+        if (given->is_triple && parameter_size(self, i) == arguments[i].size + given->values.type.size)
+            arguments[i].size += given->values.type.size;
+    }
+    options.arguments = arguments;
+    options.print = print_text;
+    if (self->chosen.addresses.count > 0)
+        ask_for_addresses(self, &options);
+
+    progress line;
+    const sw_run_statistics *statistics;
+    start_progress(&line, &options);
+    sw_status status = sw_launch(self->context, self->program, &options, &statistics);
+    erase_progress(&line);
+    if (status == SW_KERNEL_FAULT && self->chosen.instruments)
+        print_buffers(self);
+    check_call(status, self->context, &self->source);
+    if (self->statistics)
+        add_run_statistics(self->statistics, statistics);
+    free(arguments);
 }
 
 static void save_results(const job *self)

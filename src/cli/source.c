@@ -20,7 +20,7 @@ static sw_source translate(const settings *chosen, sw_language language, const s
         .flags = chosen->source_flags.words,
         .flag_count = chosen->source_flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
-        .debug_information = compile->sanitize};
+        .debug_information = compile->sanitize || chosen->instruments};
     sw_translation translation;
     sw_status status = sw_translate(source, &options, &translation);
     fputs(or_out_of_memory(translation.messages), stderr);

@@ -17,6 +17,7 @@ static sw_status test_script(const settings *chosen, sw_context *context, sw_dev
                                          .modules = file.modules,
                                          .compile = &chosen->compile,
                                          .device = device,
+                                         .instrument = chosen->instruments,
                                          .threads = chosen->launch.threads,
                                          .max_instructions = chosen->launch.max_instructions};
         status = sw_script_run(context, file.script, &options, NULL);

@@ -18,7 +18,7 @@ static void print_kind(sw_buffer *text, sw_argument_kind kind, size_t size)
 
 static void print_argument_name(sw_buffer *text, const sw_kernel_info *kernel, size_t index)
 {
-    const char *name = kernel->parameters[index]->name;
+    const char *name = index < kernel->parameter_count ? kernel->parameters[index]->name : NULL;
     sw_print(text, "argument %zu", index);
     if (name && name[0])
         sw_print(text, " `%s`", name);
@@ -51,6 +51,16 @@ void sw_check_arguments(sw_launcher *launcher)
     const sw_kernel_info *kernel = &launcher->kernel->info;
     size_t given = launcher->options.arguments ? launcher->options.argument_count : 0;
     sw_buffer text = {.arena = &launcher->context->work};
+    size_t addressed = launcher->options.addressed_buffer_count;
+    if (addressed > given)
+        SW_FAIL_LAUNCH(launcher, "%zu buffers are to be reached by address, but there are %zu arguments",
+                       addressed, given);
+    for (; addressed > 0; addressed--) {
+        const sw_argument *argument = &launcher->options.arguments[--given];
+        if (argument->kind != SW_ARGUMENT_BUFFER || !argument->data)
+            SW_FAIL_LAUNCH(launcher, "argument %zu is to be reached by its address, so it must be a buffer",
+                           given);
+    }
     if (given != kernel->parameter_count) {
         sw_print(&text, "kernel %s takes %zu argument%s, but got %zu", kernel->name, kernel->parameter_count,
                  kernel->parameter_count == 1 ? "" : "s", given);
@@ -113,6 +123,21 @@ static uint64_t map_buffer(sw_launcher *launcher, size_t index, sw_span *holder)
     return holder->address + ((uintptr_t)launcher->options.arguments[index].data - (uintptr_t)holder->host);
 }
 
+/* By argument. */
+static const uint64_t *map_buffers(sw_launcher *launcher)
+{
+    const sw_launch_options *options = &launcher->options;
+    size_t count = launcher->kernel->signature.parameters.count + options->addressed_buffer_count;
+    sw_span **spans = sw_gather_spans(&launcher->context->work, options->arguments, count);
+    uint64_t *addresses = SW_NEW(&launcher->context->work, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        if (options->arguments[i].kind == SW_ARGUMENT_BUFFER)
+            addresses[i] = map_buffer(launcher, i, spans[i]);
+    if (options->tell_addresses)
+        options->tell_addresses(options->address_user, addresses);
+    return addresses;
+}
+
 static uint32_t add_workgroup_memory(sw_launcher *launcher, uint64_t size, uint32_t alignment)
 {
     sw_dispatch *dispatch = &launcher->dispatch;
@@ -144,7 +169,7 @@ void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
     sw_check_arguments(launcher);
     const sw_signature *signature = &launcher->kernel->signature;
     const sw_argument *arguments = launcher->options.arguments;
-    sw_span **spans = sw_gather_spans(&launcher->context->work, arguments, signature->parameters.count);
+    const uint64_t *addresses = map_buffers(launcher);
 
     launcher->dispatch.workgroup_bytes = launcher->kernel->info.workgroup_bytes;
     launcher->dispatch.unsized_array_bytes = launcher->options.dynamic_workgroup_bytes;
@@ -153,7 +178,7 @@ void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
         const sw_parameter *parameter = &signature->parameters.items[i];
         uint64_t pointer = parameter->kind == SW_PARAMETER_WORKGROUP ? UINT32_MAX : 0; /* null */
         if (arguments[i].kind == SW_ARGUMENT_BUFFER)
-            pointer = map_buffer(launcher, i, spans[i]);
+            pointer = addresses[i];
         else if (arguments[i].kind == SW_ARGUMENT_LOCAL)
             pointer = add_workgroup_memory(launcher, arguments[i].size,
                                            SW_MAX(parameter->pointee_alignment, least_alignment));

@@ -71,8 +71,12 @@ static void fill_dispatch(sw_launcher *launcher)
     sw_write_queue(queue);
 }
 
-static void run_here(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics)
+void sw_run_kernel(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics)
 {
+    if (program->hand_over) {
+        program->hand_over(launcher, program, statistics);
+        return;
+    }
     sw_context *context = launcher->context;
     launcher->memory.is_narrow = program->memory.is_narrow;
     SW_EACH (region, &program->memory.regions)
@@ -103,10 +107,7 @@ static void launch(sw_context *context, void *argument)
         call->printed = sw_add_printf_argument(&launcher);
         call->printing = launcher.options;
     }
-    if (program->hand_over)
-        program->hand_over(&launcher, program);
-    else
-        run_here(&launcher, program, statistics);
+    sw_run_kernel(&launcher, program, statistics);
     memcpy(statistics->workgroup_size, launcher.dispatch.grid.workgroup_size,
            sizeof statistics->workgroup_size);
     call->statistics = statistics;

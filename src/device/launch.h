@@ -12,6 +12,9 @@ typedef struct sw_launcher {
     sw_dispatch dispatch;
 } sw_launcher;
 
+/* All that follows the choice of the kernel. */
+void sw_run_kernel(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics);
+
 void sw_choose_grid(sw_launcher *launcher);
 void sw_check_arguments(sw_launcher *launcher);
 

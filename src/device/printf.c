@@ -35,6 +35,9 @@ uint8_t *sw_add_printf_argument(sw_launcher *launcher)
     sw_launch_options *options = &launcher->options;
     size_t size = SW_PRINTF_HEADER_BYTES + ROOM + SW_PRINTF_LARGEST_RECORD,
            count = launcher->kernel->info.parameter_count;
+    if (options->addressed_buffer_count > 0)
+        sw_fail(launcher->context, SW_UNSUPPORTED, SW_NOWHERE,
+                "buffers beyond the parameters are not supported together with printf");
     sw_argument *arguments = SW_NEW(&launcher->context->work, sw_argument, count + 1);
     for (size_t i = 0; i < count; i++)
         arguments[i] = options->arguments[i];

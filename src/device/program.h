@@ -37,8 +37,8 @@ struct sw_program {
     sw_executor (*prepare)(sw_context *, const sw_program *, const sw_device_kernel *, const sw_dispatch *);
     const void *code; /* for `prepare` */
 
-    /* A real driver has these in place of `prepare`. */
-    void (*hand_over)(struct sw_launcher *, const sw_program *);
+    /* A driver, or a program that wraps another, has these in place of `prepare`. */
+    void (*hand_over)(struct sw_launcher *, const sw_program *, sw_run_statistics *);
     void (*release)(const void *code);
 };
 

@@ -20,7 +20,7 @@
     X(CreateShaderModule) X(DestroyShaderModule) X(CreateComputePipelines) X(DestroyPipeline)                  \
     X(CreateDescriptorSetLayout) X(DestroyDescriptorSetLayout) X(CreatePipelineLayout) X(DestroyPipelineLayout) \
     X(CreateDescriptorPool) X(DestroyDescriptorPool) X(AllocateDescriptorSets) X(UpdateDescriptorSets)         \
-    X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory)                        \
+    X(CreateBuffer) X(DestroyBuffer) X(GetBufferMemoryRequirements) X(BindBufferMemory) X(GetBufferDeviceAddress)                        \
     X(AllocateMemory) X(FreeMemory) X(MapMemory) X(CreateFence) X(DestroyFence) X(WaitForFences)               \
     X(CreateCommandPool) X(DestroyCommandPool) X(AllocateCommandBuffers)                                       \
     X(BeginCommandBuffer) X(EndCommandBuffer) X(CmdBindPipeline) X(CmdBindDescriptorSets)                      \
@@ -88,6 +88,6 @@ static inline VkDescriptorType sw_vulkan_descriptor_type(const sw_parameter_info
 }
 
 /* dispatch.c */
-void sw_vulkan_dispatch(sw_launcher *launcher, const sw_program *program);
+void sw_vulkan_dispatch(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics);
 
 #endif

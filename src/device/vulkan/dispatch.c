@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "device/vulkan/device.h"
+#include "device/vulkan/features.h"
 
 enum { WAIT_SECONDS = 600, SPARE_BYTES = 16 << 10 };
 
@@ -11,6 +12,7 @@ typedef struct device_buffer {
     VkBuffer buffer;
     VkDeviceMemory memory;
     void *mapped;
+    VkDeviceAddress address;
 } device_buffer;
 
 /* Nothing is allocated from the context once the driver has made anything. */
@@ -19,7 +21,9 @@ typedef struct dispatcher {
     const sw_vulkan_shader *shader;
     sw_device *device;
     SW_VECTOR(device_buffer) buffers;
-    uint32_t *buffer_numbers; /* by argument */
+    uint32_t *buffer_numbers; /* these two by argument */
+    uint64_t *addresses;
+    bool has_addresses;
     uint8_t *push_constants;
     uint32_t push_bytes;
     VkDescriptorPool descriptor_pool;
@@ -64,18 +68,19 @@ static void plan(dispatcher *self)
 {
     sw_arena *arena = &self->launcher->context->work;
     const sw_argument *arguments = self->launcher->options.arguments;
-    uint32_t count = self->shader->parameters.count;
+    size_t count = arguments ? self->launcher->options.argument_count : 0;
     sw_span **spans = sw_gather_spans(arena, arguments, count), *spare = SW_NEW(arena, sw_span, 1);
     *spare = (sw_span){.host = SW_NEW(arena, uint8_t, SPARE_BYTES), .size = SPARE_BYTES};
     SW_PUSH(arena, &self->buffers, (device_buffer){.span = spare});
     self->buffer_numbers = SW_NEW(arena, uint32_t, count);
+    self->addresses = SW_NEW(arena, uint64_t, count);
     for (uint32_t i = 0; i < count; i++) {
         if (arguments[i].kind == SW_ARGUMENT_VALUE) {
             self->push_bytes = (uint32_t)sw_align_up(arguments[i].size, 4);
             self->push_constants = SW_NEW(arena, uint8_t, self->push_bytes);
-            memcpy(self->push_constants, arguments[i].data, arguments[i].size);
         } else if (is_bound(&arguments[i])) {
-            check_buffer(self, i, spans[i]);
+            if (i < self->shader->parameters.count)
+                check_buffer(self, i, spans[i]);
             if (spans[i]->address == 0) {
                 spans[i]->address = self->buffers.count;
                 SW_PUSH(arena, &self->buffers, (device_buffer){.span = spans[i]});
@@ -111,23 +116,53 @@ static uint32_t visible_memory_type(const sw_device *device, uint32_t allowed)
     return type;
 }
 
-static VkResult make_buffer(const sw_device *device, device_buffer *made)
+static VkResult make_buffer(const dispatcher *self, device_buffer *made)
 {
+    const sw_device *device = self->device;
     VkBufferCreateInfo creation = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                    .size = made->span->size,
                                    .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                             VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT};
+    creation.usage |= self->has_addresses ? VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT : 0;
     TRY(device->CreateBuffer(device->logical, &creation, NULL, &made->buffer));
     VkMemoryRequirements needs;
     device->GetBufferMemoryRequirements(device->logical, made->buffer, &needs);
+    VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                       .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     VkMemoryAllocateInfo allocation = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                       .pNext = self->has_addresses ? &flags : NULL,
                                        .allocationSize = needs.size,
                                        .memoryTypeIndex = visible_memory_type(device, needs.memoryTypeBits)};
     TRY(device->AllocateMemory(device->logical, &allocation, NULL, &made->memory));
     TRY(device->BindBufferMemory(device->logical, made->buffer, made->memory, 0));
-    TRY(device->MapMemory(device->logical, made->memory, 0, VK_WHOLE_SIZE, 0, &made->mapped));
-    memcpy(made->mapped, made->span->host, made->span->size);
-    return VK_SUCCESS;
+    VkBufferDeviceAddressInfo which = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                       .buffer = made->buffer};
+    if (self->has_addresses)
+        made->address = device->GetBufferDeviceAddress(device->logical, &which);
+    return device->MapMemory(device->logical, made->memory, 0, VK_WHOLE_SIZE, 0, &made->mapped);
+}
+
+static uint64_t offset_in_span(const dispatcher *self, size_t index)
+{
+    return (uint64_t)((uint8_t *)self->launcher->options.arguments[index].data -
+                      self->buffers.items[self->buffer_numbers[index]].span->host);
+}
+
+static void copy_arguments(const dispatcher *self)
+{
+    const sw_launch_options *options = &self->launcher->options;
+    for (size_t i = 0; options->arguments && i < options->argument_count; i++)
+        if (is_bound(&options->arguments[i]))
+            self->addresses[i] =
+                self->buffers.items[self->buffer_numbers[i]].address + offset_in_span(self, i);
+    if (options->tell_addresses)
+        options->tell_addresses(options->address_user, self->addresses);
+    SW_EACH (buffer, &self->buffers)
+        memcpy(buffer->mapped, buffer->span->host, buffer->span->size);
+    if (self->push_bytes > 0 && options->arguments) {
+        const sw_argument *last = &options->arguments[self->shader->parameters.count - 1];
+        memcpy(self->push_constants, last->data, last->size);
+    }
 }
 
 static void write_descriptor(const dispatcher *self, uint32_t index)
@@ -137,8 +172,7 @@ static void write_descriptor(const dispatcher *self, uint32_t index)
     const device_buffer *holder = &self->buffers.items[self->buffer_numbers[index]];
     VkDescriptorBufferInfo view = {holder->buffer, 0, VK_WHOLE_SIZE};
     if (is_bound(argument))
-        view = (VkDescriptorBufferInfo){
-            holder->buffer, (VkDeviceSize)((uint8_t *)argument->data - holder->span->host), argument->size};
+        view = (VkDescriptorBufferInfo){holder->buffer, offset_in_span(self, index), argument->size};
     VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                   .dstSet = self->sets[parameter->set],
                                   .dstBinding = parameter->binding,
@@ -209,7 +243,8 @@ static VkResult run(dispatcher *self)
 {
     const sw_device *device = self->device;
     SW_EACH (buffer, &self->buffers)
-        TRY(make_buffer(device, buffer));
+        TRY(make_buffer(self, buffer));
+    copy_arguments(self);
     if (self->shader->set_count > 0)
         TRY(make_descriptors(self));
     TRY(begin_commands(self));
@@ -240,12 +275,17 @@ static void release(const dispatcher *self)
     }
 }
 
-void sw_vulkan_dispatch(sw_launcher *launcher, const sw_program *program)
+void sw_vulkan_dispatch(sw_launcher *launcher, const sw_program *program, sw_run_statistics *statistics)
 {
+    (void)statistics; /* a driver counts nothing */
     const sw_vulkan_shader *shader = program->code;
     dispatcher self = {.launcher = launcher, .shader = shader, .device = shader->device};
     sw_choose_grid(launcher);
     sw_check_arguments(launcher);
+    self.has_addresses = launcher->options.tell_addresses != NULL;
+    if (self.has_addresses && !sw_vulkan_has(self.device, "bufferDeviceAddress"))
+        sw_fail(launcher->context, SW_UNSUPPORTED, SW_NOWHERE, "bufferDeviceAddress is not supported on %s",
+                self.device->properties.deviceName);
     check_grid(&self);
     plan(&self);
     VkResult result = self.device->is_stuck ? VK_TIMEOUT : run(&self);

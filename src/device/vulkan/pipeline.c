@@ -4,7 +4,7 @@
 #include "device/vulkan/device.h"
 #include "device/vulkan/features.h"
 #include "seawall/validate.h"
-#include "spirv/assemble.h"
+#include "spirv/source.h"
 
 typedef struct load_call {
     const sw_source *source;
@@ -144,16 +144,6 @@ static void make_pipeline(sw_context *context, sw_vulkan_shader *shader, const c
                     "compile the shader");
 }
 
-static sw_spirv_module *parse(sw_context *context, const sw_source *source)
-{
-    sw_string bytes = {source->data, source->size};
-    if (sw_spirv_is_text(bytes.text, bytes.length)) {
-        sw_ids words = sw_spirv_assemble_text(&context->scratch, bytes, NULL, false).words;
-        bytes = (sw_string){(const char *)words.items, words.count * sizeof(uint32_t)};
-    }
-    return sw_spirv_parse(&context->scratch, bytes.text, bytes.length, (sw_spirv_parse_options){0});
-}
-
 /* Later ones forbid some of what older modules do. */
 static const char *first_environment_for(uint32_t version)
 {
@@ -171,7 +161,8 @@ static void read_options(sw_context *context, void *argument)
     if (call->given)
         sw_read_sized_struct(context, &call->options, sizeof call->options, call->given);
     sw_set_source_name(context, call->source->name);
-    uint32_t version = parse(context, call->source)->version;
+    uint32_t version =
+        sw_spirv_parse_source(&context->scratch, call->source, call->options.environment)->version;
     if (!call->options.environment || strncmp(call->options.environment, "vulkan", strlen("vulkan")) != 0)
         call->options.environment = first_environment_for(version);
 }
@@ -181,7 +172,8 @@ static void load(sw_context *context, void *argument)
     load_call *call = argument;
     sw_vulkan_shader *shader = &call->shader;
     sw_set_source_name(context, call->source->name);
-    sw_spirv_module *module = parse(context, call->source);
+    sw_spirv_module *module =
+        sw_spirv_parse_source(&context->scratch, call->source, call->options.environment);
     sw_vulkan_check_module(context, shader->device, module);
     sw_device_kernel kernel = sw_vulkan_reflect(context, module, &call->options, shader);
     check_limits(context, shader, &kernel.info);
