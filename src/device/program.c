@@ -58,7 +58,7 @@ static void check_object_target(sw_context *context, const char *found, const ch
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "this is a code object for %s, which cannot run on %s",
                 found, wanted);
     for (size_t i = 0; sw_target_name(i); i++)
-        if (strcmp(sw_target_name(i), found) == 0 || strncmp(found, "gfx", 3) != 0)
+        if (strcmp(sw_target_name(i), found) == 0)
             return;
     sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "running %s code is not supported", found);
 }

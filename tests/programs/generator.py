@@ -58,7 +58,9 @@ class Kernel:
         self.items = chance.choice([64, 64, 128, 40, 100])
         self.table = [chance.getrandbits(8) for _ in range(OWN_BYTES)]
         self.integers = ["i32"] * 3 + ["i8", "i16"] * self.has("narrow") + ["i64"] * 2 * self.has("wide")
-        self.floats = ["float", "float"] + ["half"] * self.has("narrow") + ["double"] * self.has("wide")
+        self.widest = 32 if "doubles" in without else 64  # of floats and atomics
+        has_doubles = self.has("wide") and self.widest == 64
+        self.floats = ["float", "float"] + ["half"] * self.has("narrow") + ["double"] * has_doubles
         self.floats *= self.has("floats")
         self.variables = {}
         self.counters = []
@@ -278,7 +280,7 @@ class Kernel:
 
     def atomic(self):
         """Either on a word of the work-item's own, or with no result on a total whose order does not matter."""
-        kind = self.chance.choice([name for name in self.integers if BITS[name] >= 32])
+        kind = self.chance.choice([name for name in self.integers if 32 <= BITS[name] <= self.widest])
         value = f"{kind} {self.operand(kind, 'd')}"
         if kind == "i32" and self.chance.random() < 0.5:
             lines = self.address(1, "%totals", 4, "d")

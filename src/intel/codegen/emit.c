@@ -175,6 +175,14 @@ static void emit_eight_products(sw_intel_emitter *emitter, sw_intel_instruction 
         sw_intel_put_move(emitter, like, low, sum);
 }
 
+/* The accumulator is read where the destination lies in its register, so a scalar goes by way of the start of one. */
+static void emit_scalar_product(sw_intel_emitter *emitter, const sw_intel_placed *placed)
+{
+    sw_intel_type type = placed->native->type;
+    emit_eight_products(emitter, placed->plain, placed->plain.destination, sw_intel_staging(0, type, 1));
+    sw_intel_put_move(emitter, placed->plain, placed->high_result, sw_intel_staging(0, type, 0));
+}
+
 /* For the upper lanes Ivy Bridge reaches for acc1, which has no integers. So they run as the lower ones. */
 static void emit_product(sw_intel_emitter *emitter, const sw_intel_placed *placed)
 {
@@ -266,7 +274,7 @@ void sw_intel_emit_inst(sw_intel_emitter *emitter, const sw_machine_inst *inst)
     sw_intel_placed placed = place(emitter, inst);
     switch ((sw_intel_form)placed.native->form) {
     case SW_INTEL_PLAIN: emit_plain(emitter, placed.plain); break;
-    case SW_INTEL_PRODUCT: emit_product(emitter, &placed); break;
+    case SW_INTEL_PRODUCT: (placed.native->is_scalar ? emit_scalar_product : emit_product)(emitter, &placed); break;
     case SW_INTEL_CARRY: emit_carry(emitter, &placed); break;
     case SW_INTEL_BALLOT: emit_ballot(emitter, &placed.plain); break;
     case SW_INTEL_PICK: emit_pick(emitter, &placed.plain); break;

@@ -166,10 +166,7 @@ static sw_intel_value add_pairs(sw_intel_writer *writer, sw_intel_value a, sw_in
     sw_intel_word high = sw_intel_add(writer, a.high, b.high), low = sw_intel_add(writer, a.low, b.low);
     if (sw_intel_is_number(a.low, 0) || sw_intel_is_number(b.low, 0))
         return sw_intel_pair(low, high);
-    bool fits = sw_intel_is_uniform(writer, low)
-                    ? low.kind == SW_INTEL_VIRTUAL && sw_intel_is_uniform(writer, high)
-                    : writer->lanes == ACCUMULATOR_LANES;
-    if (!fits) {
+    if (writer->lanes != ACCUMULATOR_LANES || sw_intel_is_uniform(writer, low)) {
         sw_intel_word carry =
             sw_intel_compare_to_mask(writer, (sw_intel_comparison){SW_INTEL_LT, low, b.low});
         return sw_intel_pair(low, sw_intel_subtract(writer, high, carry));

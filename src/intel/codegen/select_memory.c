@@ -7,7 +7,7 @@
 #include "ir/known.h"
 #include "passes/pointers.h"
 
-enum { MOST_DWORDS = 4 };
+enum { MOST_DWORDS = 4, FLAT_SURFACE = 0 };
 
 static const uint8_t atomics[SW_ATOMIC_COUNT] = {
     [SW_ATOMIC_SWAP] = SW_INTEL_ATOMIC_MOVE,
@@ -100,11 +100,12 @@ static sw_intel_value find_address(sw_intel_selector *selector, sw_value access,
     sw_intel_value pointer = sw_intel_arg(selector, access, 0);
     unsigned origin = sw_intel_origin(selector, sw_arg(function, access, 0));
     sw_space space = space_of(function, access);
-    message->surface = space == SW_SPACE_WORKGROUP ? SW_INTEL_LOCAL_MEMORY : SW_INTEL_STATELESS;
+    bool is_flat = !selector->writer->target->has_wide_addresses;
+    message->surface = space == SW_SPACE_WORKGROUP ? SW_INTEL_LOCAL_MEMORY : is_flat ? FLAT_SURFACE : SW_INTEL_STATELESS;
     if (space == SW_SPACE_PRIVATE)
         return sw_intel_single(sw_intel_add(selector->writer, selector->private_base, pointer.low));
     if (origin >= SW_INTEL_FROM_ARGUMENTS) {
-        message->wide = space != SW_SPACE_WORKGROUP && selector->writer->target->has_wide_addresses;
+        message->wide = space != SW_SPACE_WORKGROUP && !is_flat;
         return message->wide ? pointer : sw_intel_single(pointer.low);
     }
     message->surface = surface_of(selector, origin);
