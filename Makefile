@@ -9,6 +9,7 @@
 #   make rules      generate the matchers again after a change to a rule
 #   make prove      prove the rules and expansions with Z3; ONLY=REGEX picks some
 #   make bench      compare with LLVM
+#   make bench-intel    compare with ocloc and Beignet
 #   make bench-spirv    compare with SPIRV-Tools
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
 #   make clean
@@ -19,7 +20,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format bench bench-spirv spirv-tables rules prove clean
+.PHONY: all demo test sanitize lint format bench bench-intel bench-spirv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -70,6 +71,10 @@ bench: all
 	@tools/install bench
 	@python3 -B bench/run.py
 	@python3 -B bench/robust.py
+
+bench-intel: all
+	@tools/install bench-intel
+	@python3 -B bench/intel.py
 
 bench-spirv: all
 	@tools/install bench-spirv

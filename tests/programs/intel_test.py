@@ -50,7 +50,9 @@ def check_tools(program, target, folder):
     for ours, theirs in zip(direct, assembled[: len(direct)], strict=True):
         if ours != theirs:
             raise Failure(f"iga64 makes `{' '.join(theirs)}` of `{' '.join(ours)}`")
-    if target == "tgllp" and "Binary is VALID" not in (verdict := execute("ocloc", "validate", "-file", folder / "zebin")):
+    if target == "tgllp" and "Binary is VALID" not in (
+        verdict := execute("ocloc", "validate", "-file", folder / "zebin")
+    ):
         raise Failure(verdict)
 
 
@@ -97,7 +99,9 @@ def main():
     parser.add_argument("--seed", type=int, help="only random kernels, from this seed on")
     parser.add_argument("--count", type=int, default=24, help="how many seeds")
     parser.add_argument("--size", type=int, default=40, help="about the most statements in a kernel")
-    parser.add_argument("--reduce", action="store_true", help="make each failing kernel as small as it can be")
+    parser.add_argument(
+        "--reduce", action="store_true", help="make each failing kernel as small as it can be"
+    )
     options = parser.parse_args()
     failures = list(program_failures()) if options.seed is None else []
     options.seed = options.seed or 1

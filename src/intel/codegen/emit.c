@@ -34,7 +34,8 @@ sw_intel_instruction sw_intel_eighth(sw_intel_instruction instruction, unsigned 
 
 static bool is_limited_to_eight(const sw_intel_target *target, const sw_intel_instruction *instruction)
 {
-    if (instruction->destination.type == SW_INTEL_HF || instruction->sources[0].type == SW_INTEL_HF)
+    if (instruction->destination.type == SW_INTEL_HF || instruction->sources[0].type == SW_INTEL_HF ||
+        (instruction->opcode == SW_INTEL_MATH && instruction->function >= SW_INTEL_QUOTIENT))
         return true;
     return target->generation == SW_INTEL_GEN7 &&
            (instruction->opcode == SW_INTEL_MAD ||
@@ -175,7 +176,8 @@ static void emit_eight_products(sw_intel_emitter *emitter, sw_intel_instruction 
         sw_intel_put_move(emitter, like, low, sum);
 }
 
-/* The accumulator is read where the destination lies in its register, so a scalar goes by way of the start of one. */
+/* The accumulator is read where the destination lies in its register, so a scalar goes by way of the start of
+ * one. */
 static void emit_scalar_product(sw_intel_emitter *emitter, const sw_intel_placed *placed)
 {
     sw_intel_type type = placed->native->type;
@@ -274,7 +276,9 @@ void sw_intel_emit_inst(sw_intel_emitter *emitter, const sw_machine_inst *inst)
     sw_intel_placed placed = place(emitter, inst);
     switch ((sw_intel_form)placed.native->form) {
     case SW_INTEL_PLAIN: emit_plain(emitter, placed.plain); break;
-    case SW_INTEL_PRODUCT: (placed.native->is_scalar ? emit_scalar_product : emit_product)(emitter, &placed); break;
+    case SW_INTEL_PRODUCT:
+        (placed.native->is_scalar ? emit_scalar_product : emit_product)(emitter, &placed);
+        break;
     case SW_INTEL_CARRY: emit_carry(emitter, &placed); break;
     case SW_INTEL_BALLOT: emit_ballot(emitter, &placed.plain); break;
     case SW_INTEL_PICK: emit_pick(emitter, &placed.plain); break;

@@ -61,6 +61,7 @@ const sw_lowering sw_intel_lowering = {
         [SW_SPACE_CONSTANT]  = {ATOMICS, ATOMICS},
         [SW_SPACE_WORKGROUP] = {ATOMICS, ATOMICS},
     },
+    .divides_words = true,
 };
 
 /* No message has a constant offset. Bytes are gathered from any address, up to four at a time. */

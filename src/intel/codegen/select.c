@@ -210,4 +210,5 @@ void sw_intel_select(sw_intel_selector *selector)
                 "%s needs the address of its arguments, which is not supported for %s: they are in registers",
                 function->name, selector->writer->target->name);
     sw_intel_merge_carries(machine);
+    sw_intel_shorten_loads(machine, is_needed);
 }

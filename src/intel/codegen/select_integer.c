@@ -52,6 +52,17 @@ static sw_intel_word saturated_sum(sw_intel_writer *writer, sw_intel_type type, 
     return sw_intel_finish_result(writer, &draft);
 }
 
+static sw_intel_word divide(sw_intel_writer *writer, sw_intel_math_function function, sw_intel_word a,
+                            sw_intel_word b)
+{
+    sw_intel_draft draft;
+    sw_intel_begin(&draft, SW_INTEL_PLAIN, SW_INTEL_MATH, SW_INTEL_UD);
+    sw_intel_use_source(writer, &draft, 0, a, false);
+    sw_intel_use_source(writer, &draft, 1, b, false);
+    draft.native.function = (uint8_t)function;
+    return sw_intel_finish_result(writer, &draft);
+}
+
 static sw_intel_word unary(sw_intel_writer *writer, sw_intel_opcode opcode, sw_intel_word a)
 {
     return sw_intel_alu(writer, opcode, SW_INTEL_UD, a, SW_INTEL_NO_WORD);
@@ -97,6 +108,8 @@ static sw_intel_word select_word(sw_intel_selector *selector, sw_value value, sw
                             summand(selector, sw_arg(function, value, 1)));
     case SW_OP_SUB: return sw_intel_subtract(writer, a, summand(selector, sw_arg(function, value, 1)));
     case SW_OP_MUL: return select_product(selector, value, a, b);
+    case SW_OP_UDIV: return divide(writer, SW_INTEL_QUOTIENT, a, b);
+    case SW_OP_UREM: return divide(writer, SW_INTEL_REMAINDER, a, b);
     case SW_OP_UMUL_HIGH: return whole_product(writer, SW_INTEL_UD, a, b).high;
     case SW_OP_SMUL_HIGH: return whole_product(writer, SW_INTEL_D, a, b).high;
     case SW_OP_FUNNEL_RIGHT: return funnel_right(writer, a, b, sw_intel_arg(selector, value, 2).low);

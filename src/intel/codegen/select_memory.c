@@ -101,7 +101,9 @@ static sw_intel_value find_address(sw_intel_selector *selector, sw_value access,
     unsigned origin = sw_intel_origin(selector, sw_arg(function, access, 0));
     sw_space space = space_of(function, access);
     bool is_flat = !selector->writer->target->has_wide_addresses;
-    message->surface = space == SW_SPACE_WORKGROUP ? SW_INTEL_LOCAL_MEMORY : is_flat ? FLAT_SURFACE : SW_INTEL_STATELESS;
+    message->surface = space == SW_SPACE_WORKGROUP ? SW_INTEL_LOCAL_MEMORY
+                       : is_flat                   ? FLAT_SURFACE
+                                                   : SW_INTEL_STATELESS;
     if (space == SW_SPACE_PRIVATE)
         return sw_intel_single(sw_intel_add(selector->writer, selector->private_base, pointer.low));
     if (origin >= SW_INTEL_FROM_ARGUMENTS) {
@@ -192,6 +194,28 @@ static sw_intel_value select_access(sw_intel_selector *selector, sw_value value,
     made->queue = count > 0 && !draft.native.is_scalar ? memory : 0;
     selector->kernel->has_atomics |= message->kind == SW_INTEL_MESSAGE_ATOMIC && memory == SW_GLOBAL_MEMORY;
     return result;
+}
+
+void sw_intel_shorten_loads(sw_machine *machine, const bool *is_needed)
+{
+    SW_EACH (block, &machine->blocks) {
+        SW_EACH (entry, &block->insts) {
+            sw_machine_inst *inst = *entry;
+            sw_intel_native *native = inst->native;
+            if (native->form != SW_INTEL_ACCESS || inst->traits & SW_HAS_EFFECT)
+                continue;
+            uint8_t count = inst->definition_count;
+            while (!is_needed[inst->operands[count - 1].value])
+                count--;
+            if (count == inst->definition_count || (count == 3 && native->message.wide))
+                continue;
+            memmove(inst->operands + count, inst->operands + inst->definition_count,
+                    (size_t)(inst->operand_count - inst->definition_count) * sizeof(sw_operand));
+            inst->operand_count = (uint8_t)(inst->operand_count - inst->definition_count + count);
+            inst->definition_count = native->message.count = count;
+            inst->operands[0].size = native->is_scalar ? 1 : count;
+        }
+    }
 }
 
 /* An offset is kept within the block, so that no other register can be read. */

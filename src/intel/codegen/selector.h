@@ -93,6 +93,9 @@ sw_intel_word sw_intel_float_source(const sw_intel_selector *selector, sw_value 
 /* select_memory.c */
 void sw_intel_find_origins(sw_intel_selector *selector);
 
+/* Leaves out the last dwords of a load where nothing needs them. */
+void sw_intel_shorten_loads(sw_machine *machine, const bool *is_needed);
+
 /* select_lanes.c */
 sw_intel_word sw_intel_lane_index(sw_intel_writer *writer);
 

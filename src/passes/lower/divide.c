@@ -181,6 +181,9 @@ static sw_value divide_unsigned(sw_builder *builder, const division *job)
 {
     if (job->bits <= SMALL_DIVIDEND_BITS)
         return answer(builder, job, small_quotient(builder, job));
+    if (sw_target_of(builder)->divides_words)
+        return sw_binary(builder, job->wants_remainder ? SW_OP_UREM : SW_OP_UDIV, job->dividend,
+                         job->divisor);
     sw_value quotient = sw_binary(builder, SW_OP_UMUL_HIGH, job->dividend, integer_reciprocal(builder, job));
     sw_value remainder = remainder_of(builder, job, quotient);
     for (unsigned i = 0; i < 2; i++) { /* the quotient is short by at most 2 */
@@ -194,6 +197,15 @@ static sw_value divide_unsigned(sw_builder *builder, const division *job)
     return job->wants_remainder ? remainder : quotient;
 }
 
+static sw_value with_sign(sw_builder *builder, const division *job, sw_value size)
+{
+    sw_value sign =
+        job->wants_remainder ? job->dividend : sw_binary(builder, SW_OP_XOR, job->dividend, job->divisor);
+    sign = sw_binary_with(builder, SW_OP_ASHR, sign, job->width - 1);
+    sign = sw_convert(builder, SW_OP_SIGN_EXTEND, sw_type_of(builder->function, size), sign);
+    return sw_binary(builder, SW_OP_SUB, sw_binary(builder, SW_OP_XOR, size, sign), sign);
+}
+
 /* The result has the type `type`, which has room for 2^31 if it is i64. */
 static sw_value divide_signed(sw_builder *builder, const division *job, sw_type type)
 {
@@ -203,10 +215,7 @@ static sw_value divide_signed(sw_builder *builder, const division *job, sw_type 
     sizes.is_signed = false;
     sizes.bits++;
     sw_value size = sw_convert(builder, SW_OP_ZERO_EXTEND, type, divide_unsigned(builder, &sizes));
-    sw_value sign =
-        job->wants_remainder ? job->dividend : sw_binary(builder, SW_OP_XOR, job->dividend, job->divisor);
-    sign = sw_convert(builder, SW_OP_SIGN_EXTEND, type, sw_binary_with(builder, SW_OP_ASHR, sign, 31));
-    return sw_binary(builder, SW_OP_SUB, sw_binary(builder, SW_OP_XOR, size, sign), sign);
+    return with_sign(builder, job, size);
 }
 
 static sw_value divide_words(sw_builder *builder, const division *job, sw_type type)
@@ -250,13 +259,12 @@ static sw_value divide_long(sw_builder *builder, division job)
     return sw_wide_join(builder, sw_wide_binary(builder, ops[job.is_signed][job.wants_remainder], a, b));
 }
 
-sw_value sw_expand_division(sw_builder *builder, const sw_inst *inst)
+static division describe(const sw_function *function, const sw_inst *inst)
 {
-    const sw_function *function = builder->function;
-    sw_value a = inst->few_args[0], b = inst->few_args[1];
+    sw_value a = sw_current(function, inst->few_args[0]), b = sw_current(function, inst->few_args[1]);
     bool is_signed = (inst->op == SW_OP_SDIV || inst->op == SW_OP_SREM) &&
                      !(sw_known_non_negative(function, a) && sw_known_non_negative(function, b));
-    division job = {
+    return (division){
         .dividend = a,
         .divisor = b,
         .type = inst->type,
@@ -265,5 +273,47 @@ sw_value sw_expand_division(sw_builder *builder, const sw_inst *inst)
         .is_signed = is_signed,
         .wants_remainder = inst->op == SW_OP_UREM || inst->op == SW_OP_SREM,
     };
+}
+
+bool sw_is_long_division(const sw_function *function, const sw_inst *inst)
+{
+    if (inst->op < SW_OP_UDIV || inst->op > SW_OP_SREM || inst->type != SW_TYPE_I64)
+        return false;
+    division job = describe(function, inst);
+    return sw_op_of(function, job.divisor) != SW_OP_CONSTANT && !fits_in_words(function, &job);
+}
+
+sw_value sw_bypass_long_division(sw_builder *builder, const sw_inst *inst, sw_block tail)
+{
+    sw_function *function = builder->function;
+    division job = describe(function, inst);
+    sw_op op = job.wants_remainder ? SW_OP_UREM : SW_OP_UDIV;
+    sw_value a = job.is_signed ? sw_unary(builder, SW_OP_ABS, job.dividend) : job.dividend;
+    sw_value b = job.is_signed ? sw_unary(builder, SW_OP_ABS, job.divisor) : job.divisor;
+    sw_wide top = sw_wide_split(builder, a), bottom = sw_wide_split(builder, b);
+    sw_block if_short = sw_add_block(function), if_long = sw_add_block(function);
+    sw_value highs = sw_binary(builder, SW_OP_OR, top.high, bottom.high),
+             size = sw_add_phi(function, tail, SW_TYPE_I64);
+    sw_branch(builder, sw_compare_with(builder, SW_OP_UCOMPARE, SW_EQUAL, highs, 0), if_short, if_long);
+
+    builder->block = if_short;
+    sw_add_arg(
+        function, size,
+        sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I64, sw_binary(builder, op, top.low, bottom.low)));
+    sw_jump(builder, tail);
+    builder->block = if_long;
+    sw_add_arg(function, size, sw_binary(builder, op, a, b));
+    sw_jump(builder, tail);
+    if (!job.is_signed)
+        return size;
+
+    builder->block = tail;
+    builder->before = sw_first_after_phis(function, tail);
+    return with_sign(builder, &job, size);
+}
+
+sw_value sw_expand_division(sw_builder *builder, const sw_inst *inst)
+{
+    division job = describe(builder->function, inst);
     return job.type == SW_TYPE_I64 ? divide_long(builder, job) : divide_words(builder, &job, SW_TYPE_I32);
 }

@@ -87,9 +87,13 @@ bool sw_is_basic_conversion(sw_op op, sw_type to, sw_type from);
 sw_value sw_expand_conversion(sw_builder *builder, const sw_inst *inst);
 sw_value sw_expand_space_cast(sw_builder *builder, const sw_inst *inst);
 
-/* These two are given a block that has no end yet. They add control flow that leads from there to `tail`. */
+/* These are given a block that has no end yet. They add control flow that leads from there to `tail`. */
 sw_value sw_expand_frem(sw_builder *builder, const sw_inst *inst, sw_block tail);
+sw_value sw_bypass_long_division(sw_builder *builder, const sw_inst *inst, sw_block tail);
 sw_value sw_expand_atomic(sw_builder *builder, const sw_inst *inst, sw_block tail, bool may_be_private);
+
+/* Is it a division of i64 by a variable, whose operands may or may not fit in words? */
+bool sw_is_long_division(const sw_function *function, const sw_inst *inst);
 
 bool sw_is_native_atomic(const sw_function *function, const sw_lowering *target, const sw_inst *inst);
 

@@ -52,6 +52,13 @@ static bool shifts_out_a_half(const sw_function *function, const sw_inst *inst)
            sw_is_constant(function, sw_current(function, inst->few_args[1]), &amount) && amount % 64 >= 32;
 }
 
+static bool is_native_division(const sw_function *function, const sw_lowering *target, const sw_inst *inst)
+{
+    return target->divides_words && (inst->op == SW_OP_UDIV || inst->op == SW_OP_UREM) &&
+           inst->type == SW_TYPE_I32 &&
+           sw_op_of(function, sw_current(function, inst->few_args[1])) != SW_OP_CONSTANT;
+}
+
 static bool needs_expanding(const sw_function *function, const sw_lowering *target, const sw_inst *inst)
 {
     if (!sw_op_has(inst->op, SW_PURE))
@@ -62,7 +69,9 @@ static bool needs_expanding(const sw_function *function, const sw_lowering *targ
     if (inst->op == SW_OP_DOT)
         return !sw_is_native_dot(target, inst->immediate);
     sw_type_set lacking = target->lacks[inst->op];
-    return (lacking && lacking >> deciding_type(function, inst) & 1) || shifts_out_a_half(function, inst);
+    return (lacking && lacking >> deciding_type(function, inst) & 1 &&
+            !is_native_division(function, target, inst)) ||
+           shifts_out_a_half(function, inst);
 }
 
 static sw_value choose_expansion(sw_builder *builder, const sw_inst *inst)
@@ -122,7 +131,7 @@ static void expand_in_place(sw_function *function, const sw_lowering *target)
 
 typedef struct survey {
     bool has_work, has_private_memory;
-    sw_ids may_branch; /* atomics and frems, in order within each block */
+    sw_ids may_branch; /* atomics, frems and long divisions, in order within each block */
 } survey;
 
 static survey take_survey(sw_function *function, const sw_lowering *target)
@@ -133,7 +142,8 @@ static survey take_survey(sw_function *function, const sw_lowering *target)
             const sw_inst *inst = sw_inst_of(function, value);
             found.has_work = found.has_work || needs_expanding(function, target, inst);
             found.has_private_memory |= inst->op == SW_OP_ALLOCATE;
-            if (is_atomic(inst) || inst->op == SW_OP_FREM)
+            if (is_atomic(inst) || inst->op == SW_OP_FREM ||
+                (target->divides_words && sw_is_long_division(function, inst)))
                 SW_PUSH(sw_scratch(function), &found.may_branch, value);
         }
     }
@@ -145,6 +155,8 @@ static bool needs_branches(const sw_function *function, const sw_lowering *targe
 {
     if (inst->op == SW_OP_FREM)
         return needs_expanding(function, target, inst) && !(inst->flags & SW_MAY_APPROXIMATE);
+    if (!is_atomic(inst))
+        return true;
     return first_arg_type(function, inst) != SW_TYPE_PRIVATE_POINTER &&
            (may_be_private || !sw_is_native_atomic(function, target, inst));
 }
@@ -161,8 +173,9 @@ static bool expand_with_branches(sw_function *function, const sw_lowering *targe
         .function = function, .block = inst->block, .line = inst->line, .expand_state = target};
     sw_block tail = sw_split_block(function, value);
     sw_replace(function, value,
-               is_atomic(inst) ? sw_expand_atomic(&builder, inst, tail, may_be_private)
-                               : sw_expand_frem(&builder, inst, tail));
+               is_atomic(inst)          ? sw_expand_atomic(&builder, inst, tail, may_be_private)
+               : inst->op == SW_OP_FREM ? sw_expand_frem(&builder, inst, tail)
+                                        : sw_bypass_long_division(&builder, inst, tail));
     return true;
 }
 

@@ -26,9 +26,13 @@ typedef struct sw_lowering {
     /* A bit for each kind of sw_dot that it has, and whether one factor may be signed and the other not. */
     uint8_t dots;
     bool has_mixed_dots;
+
+    /* It has `udiv` and `urem` of i32 after all, by a variable. A long division then branches to those when
+     * its operands are small. */
+    bool divides_words;
 } sw_lowering;
 
-/* Needs SSA. Adds blocks only for atomics and frem. Leaves dead code behind, for sw_clean. */
+/* Needs SSA. Adds blocks only for atomics, frem and long divisions. Leaves dead code behind, for sw_clean. */
 void sw_lower(sw_function *function, const sw_lowering *target);
 
 #endif

@@ -67,19 +67,25 @@ def integer_operations(kind):
     texts += [f"{op}, {amount}" for op in shifts for amount in ("%amount", "5:i32")]
     operations = [(kind, text, 0) for text in texts]
     operations += [("i1", f"{sign}compare({name}) %a, %b", 0) for sign in "us" for name in RELATIONS]
-    operations += [(real, f"{sign}_to_float %a", 0) for sign in ("signed", "unsigned") for real in ("f16", "f32")]
+    operations += [
+        (real, f"{sign}_to_float %a", 0) for sign in ("signed", "unsigned") for real in ("f16", "f32")
+    ]
     return operations + [("i64", f"{how}_extend %a", 0) for how in ("zero", "sign") if kind != "i64"]
 
 
 def float_operations(kind):
     texts = [f"{op} %a, %b" for op in ("fadd", "fsub", "fmul", "fdiv", "frem", "fcopysign")]
-    texts += [f"f{op} %a" for op in "neg abs sqrt floor ceil trunc round_even round_away fract mantissa".split()]
+    texts += [
+        f"f{op} %a" for op in "neg abs sqrt floor ceil trunc round_even round_away fract mantissa".split()
+    ]
     texts += ["fma %a, %b, %c", "fldexp %a, %amount", "fldexp %a, -3:i32", "fcanonicalise %a"]
     operations = [(kind, text, 0) for text in texts]
     operations += [(kind, f"f{op} %a", 3) for op in ("exp2", "exp", "exp10", "log2", "log", "log10")]
     relations = [mark + name for mark in ("", "?") for name in RELATIONS] + ["?", "<=>"]
     operations += [("i1", f"fcompare({relation}) %a, %b", 0) for relation in relations]
-    operations += [("i1", f"fclass %a, {classes}:i32", 0) for classes in (1, 2, 3, 0x204, 0x1F8, 0x90, 0x155, 0x2AA)]
+    operations += [
+        ("i1", f"fclass %a, {classes}:i32", 0) for classes in (1, 2, 3, 0x204, 0x1F8, 0x90, 0x155, 0x2AA)
+    ]
     operations += [("i32", f"{op} %a", 0) for op in ("fexponent", "float_to_signed", "float_to_unsigned")]
     halves = [("f16", "fconvert %a", 0), ("f16", "fconvert_to_zero %a", 0)]
     return operations + (halves if kind == "f32" else [("f32", "fconvert %a", 0)])
@@ -102,7 +108,9 @@ class Operations(CommandTest):
             for way in chosen:
                 got = self.results(text, operations, group, *way)
                 wrong = {}
-                for index in (i for i, pair in enumerate(zip(got, wanted, strict=True)) if pair[0] != pair[1]):
+                for index in (
+                    i for i, pair in enumerate(zip(got, wanted, strict=True)) if pair[0] != pair[1]
+                ):
                     lane, column = divmod(index // 2, len(operations))
                     result, name, ulps = operations[column]
                     pair = got[index], wanted[index]
@@ -148,7 +156,9 @@ class Operations(CommandTest):
         text = kernel("i64", [("f32", "signed_to_float %a", 0)], "local_id")
         text = re.sub(r"(?m)^.*%s0.*\n", "", text)
         for target in ("ivb", "tgllp"):
-            self.succeed("compile", self.write("k.ir", text), "-t", target, "--max-flags", 1, "--stats", "s", "-o", "k")
+            self.succeed(
+                "compile", self.write("k.ir", text), "-t", target, "--max-flags", 1, "--stats", "s", "-o", "k"
+            )
             self.assertEqual(json.loads(self.read("s"))["kernels"][0]["spilled_flags"], 0)
 
 
