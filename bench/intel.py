@@ -2,17 +2,18 @@
 """Seawall beside ocloc and Beignet on 64-bit operations, and beside ocloc in compile time.
 
 Each kernel loads its longs, does one operation and stores the result. Both compilers get the same SPIR-V, and
-their code must give the same results on the emulator. It fails if Seawall misses one of its aims.
+Seawall's code must give the interpreter's results. It fails if Seawall misses one of its aims.
 """
 
 import json
 import random
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from run import cpu_milliseconds
-from toolchain import SEAWALL, Buffer, Command, Launch, Results, execute, run
+from toolchain import SEAWALL, Buffer, Command, Launch, execute, run
 
 WIDTHS = (8, 16)
 ITEMS = 256
@@ -124,13 +125,15 @@ def measure_width(width: int, folder: Path) -> list[tuple[int, int, int]]:
     }
     rows = []
     for number, name in enumerate(OPERATIONS):
-        results: list[Results] = [
-            run(folder / code, launch(number, name)) for code in ("tgllp", "ocloc", "ivb")
-        ]
-        if any(result.buffers != results[0].buffers for result in results):
-            raise SystemExit(f"error: the results of {name} differ at SIMD{width}")
-        ours, theirs = (round(result.instructions * width / ITEMS) for result in results[:2])
-        rows.append((ours, theirs, lengths[f"k{number}"]))
+        plan = launch(number, name)
+        ours, theirs, older = (run(folder / code, plan) for code in ("tgllp", "ocloc", "ivb"))
+        wanted = run(module, replace(plan, options=[*plan.options, "-t", "ref"]))
+        if ours.buffers != wanted.buffers or older.buffers != wanted.buffers:
+            raise SystemExit(f"error: {name} gives wrong results at SIMD{width}")
+        if theirs.buffers != wanted.buffers:
+            print(f"note: ocloc's {name} differs from the interpreter at SIMD{width}", file=sys.stderr)
+        threads = ITEMS // width
+        rows.append((ours.instructions // threads, theirs.instructions // threads, lengths[f"k{number}"]))
     return rows
 
 

@@ -13,7 +13,7 @@
 
 /* clang-format off */
 const sw_lowering sw_intel_lowering = {
-    .name = "Intel targets, which have no doubles or 64-bit atomics here",
+    .name = "Intel targets",
     .lacks = {
         /* Of the operations on i64, the selector takes only add, sub and the compares. */
         [SW_OP_SELECT] = SW_AT(I64), [SW_OP_AND] = SW_AT(I64), [SW_OP_OR]  = SW_AT(I64),
