@@ -142,7 +142,7 @@ void sw_eu_note_issued(sw_eu_thread *thread, const sw_eu_step *step)
     sw_eu_scoreboard *board = &thread->scoreboard;
     if (step->instruction.opcode == SW_INTEL_MATH)
         sw_eu_hold_token(thread, step, step->written, step->read);
-    if (step->kind == SW_EXECUTED_WAIT || sw_intel_is_unordered(&step->instruction))
+    if (step->instruction.opcode == SW_INTEL_SYNC || sw_intel_is_unordered(&step->instruction))
         return;
     board->in_order[board->issued++ % SW_EU_PIPELINE] = step;
     board->finished += board->issued - board->finished > DEPTH;

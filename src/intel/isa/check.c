@@ -122,7 +122,7 @@ static const char *check_region(const subject *s, sw_intel_operand source)
     if (source.vertical == SW_INTEL_ROW_ADDRESSES)
         return source.file == SW_INTEL_INDIRECT ? NULL
                                                 : "only an indirect source has an address for each row";
-    REQUIRE(source.width != s->size || !source.horizontal ||
+    REQUIRE(!s->is_gen12 || source.width != s->size || !source.horizontal ||
                 source.vertical == source.width * source.horizontal,
             "a single row needs a vertical stride of its own length");
     REQUIRE(source.width != 1 || source.horizontal == 0, "a width of 1 needs a horizontal stride of 0");
@@ -312,6 +312,8 @@ static const char *check_math(const subject *s)
     unsigned function = s->instruction->function;
     bool divides = function >= SW_INTEL_DIVIDE_BOTH;
     REQUIRE(function >= SW_INTEL_INV && function != SW_INTEL_COS + 1, "the math function is reserved");
+    REQUIRE(!s->is_gen12 || (function != SW_INTEL_FDIV && function != SW_INTEL_POW),
+            "Xe-LP has neither fdiv nor pow");
     REQUIRE(s->destination.file == SW_INTEL_GRF, "math writes general registers");
     REQUIRE(s->size <= (divides || s->destination.type == SW_INTEL_HF ? 8 : 16),
             "math has too many channels");
@@ -337,7 +339,9 @@ static const char *check_compare(const subject *s)
             "on Gen7 a comparison cannot write an accumulator");
     REQUIRE(!to_null || has_option(s, SW_INTEL_SWITCH),
             "on Gen7 a comparison to null needs the Switch option");
-    REQUIRE(to_null || s->target->generation != SW_INTEL_GEN7 || s->size <= 8 || s->execution_bytes == 2,
+    bool is_uniform = sw_intel_is_scalar(s->sources[0]) && sw_intel_is_scalar(s->sources[1]);
+    REQUIRE(to_null || is_uniform || s->target->generation != SW_INTEL_GEN7 || s->size <= 8 ||
+                s->execution_bytes == 2,
             "on Ivy Bridge a comparison that writes a register has at most 8 channels");
     return NULL;
 }

@@ -1,5 +1,6 @@
 /* compact.c - expand the 8-byte form of an instruction, in which indices into the hardware's tables stand for
- * groups of fields. The tests compare every entry with iga64. */
+ * groups of fields. The tests compare every entry with iga64, which matters: Mesa 23.0 has entry 10 of
+ * gen7_subregisters wrong. */
 #include "intel/isa/fields.h"
 
 typedef struct lookup {
@@ -24,7 +25,7 @@ static const lookup gen7_types = {
 static const lookup gen7_subregisters = {{22, 18},
                                          {{52, 48}, {68, 64}, {100, 96}},
                                          {0x0000, 0x0001, 0x0008, 0x000f, 0x0010, 0x0080, 0x0100, 0x0180,
-                                          0x0200, 0x0210, 0x0500, 0x1000, 0x1001, 0x1081, 0x1082, 0x1083,
+                                          0x0200, 0x0210, 0x0280, 0x1000, 0x1001, 0x1081, 0x1082, 0x1083,
                                           0x1084, 0x1087, 0x1088, 0x108e, 0x108f, 0x1180, 0x11e8, 0x2000,
                                           0x2180, 0x3000, 0x3c87, 0x4000, 0x5000, 0x6000, 0x7000, 0x701c}};
 

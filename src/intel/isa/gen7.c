@@ -90,6 +90,8 @@ static void transfer_ternary(sw_intel_codec *codec, sw_intel_instruction *instru
 {
     enum { XYZW = 0xe4 };
     sw_intel_operand *destination = &instruction->destination;
+    if (instruction->predicate > SW_INTEL_EACH) /* Align16 gives the other codes meanings of its own */
+        sw_intel_refuse(codec, codec->decoding ? sw_intel_unknown : "Align16 has no such predicate");
     sw_intel_transfer_coded(codec, BITS(45, 44), &ternary_types, &destination->type);
     sw_intel_transfer_byte(codec, BITS(63, 56), &destination->number);
     transfer_dword(codec, BITS(55, 53), &destination->byte);
@@ -146,7 +148,7 @@ static void transfer_branch(sw_intel_codec *codec, sw_intel_instruction *branch)
         transfer_distance(codec, BITS(127, 112), 8, 0, &branch->uip);
 }
 
-/* It counts from the next instruction. */
+/* It counts from the next instruction, and Ivy Bridge reads only 16 bits of it. */
 static void transfer_jump(sw_intel_codec *codec, sw_intel_instruction *jump)
 {
     imply_first_two(codec, SW_INTEL_IP, SW_INTEL_UD);
@@ -154,8 +156,11 @@ static void transfer_jump(sw_intel_codec *codec, sw_intel_instruction *jump)
     if (sw_intel_get_field(&codec->bits, source_slots[1].file) != 3)
         sw_intel_refuse(codec, sw_intel_unknown);
     bool is_compact = codec->decoding && (jump->options & SW_INTEL_COMPACTED);
-    transfer_distance(codec, BITS(127, 96), codec->target->generation == SW_INTEL_GEN7 ? 8 : 1,
+    bool is_short = codec->target->generation == SW_INTEL_GEN7;
+    transfer_distance(codec, BITS(is_short ? 111 : 127, 96), is_short ? 8 : 1,
                       is_compact ? SW_INTEL_COMPACT_BYTES : SW_INTEL_INSTRUCTION_BYTES, &jump->jip);
+    if (is_short && jump->jip < SW_INTEL_INSTRUCTION_BYTES)
+        sw_intel_transfer(codec, BITS(127, 112), 0xffff);
 }
 
 static void transfer_control(sw_intel_codec *codec, sw_intel_instruction *instruction, sw_intel_format format)

@@ -291,9 +291,10 @@ static inline bool sw_intel_is_scalar(sw_intel_operand source)
     return source.vertical == 0 && source.horizontal == 0;
 }
 
+/* Whatever the low bits of its number. */
 static inline bool sw_intel_is_null(sw_intel_operand operand)
 {
-    return operand.file == SW_INTEL_ARF && operand.number == SW_INTEL_NULL;
+    return operand.file == SW_INTEL_ARF && (operand.number & 0xf0) == SW_INTEL_NULL;
 }
 
 /* Gives a legal region to each source that has only a stride, which a width of 0 marks. The functions above

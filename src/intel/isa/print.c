@@ -156,10 +156,10 @@ static void print_send(printer *p)
     print_plain(p, send->sources[0], false);
     if (is_gen12(p)) {
         print_plain(p, send->sources[1], false);
-        say(p, send->options & SW_INTEL_EXTENDED_IN_A0 ? " a0.%u" : " 0x%X",
-            send->options & SW_INTEL_EXTENDED_IN_A0 ? send->extended * 2 : send->extended);
+        say(p, send->options & SW_INTEL_EXTENDED_IN_A0 ? " a0.%u" : " 0x%X", send->extended);
     } else {
-        say(p, " 0x%X", send->function | (send->options & SW_INTEL_END_OF_THREAD ? 0x20u : 0));
+        say(p, ":%s 0x%X", sw_intel_types[send->sources[0].type].name,
+            send->function | (send->options & SW_INTEL_END_OF_THREAD ? 0x20u : 0));
     }
     if (send->options & SW_INTEL_DESCRIPTOR_IN_A0)
         say(p, " a0.0");
