@@ -82,7 +82,7 @@ target_include_directories(seawall SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(seawall PRIVATE seawall-run ${SEAWALL_JANSSON})
 
 # Under these names it stands in for SPIRV-Tools.
-foreach(link spirv-as spirv-dis spirv-val spirv-reduce)
+foreach(link spirv-as spirv-dis spirv-val spirv-opt spirv-reduce)
     file(CREATE_LINK seawall ${PROJECT_BINARY_DIR}/${link} SYMBOLIC)
 endforeach()
 

@@ -8,6 +8,7 @@ void test_command(int count, char **words);
 void assemble_command(int count, char **words);
 void disassemble_command(int count, char **words);
 void validate_command(int count, char **words);
+void optimise_command(int count, char **words);
 void reduce_command(int count, char **words);
 void instrument_command(int count, char **words);
 void fuzz_command(int count, char **words);

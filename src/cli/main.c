@@ -9,13 +9,13 @@
 static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
                             "       seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
-                            "       seawall as | dis | val [OPTION]... [IN]\n"
+                            "       seawall as | dis | val | opt [OPTION]... [IN]\n"
                             "       seawall fuzz | reduce IN -o OUT [OPTION]... [-- COMMAND...]\n"
                             "       seawall hunt SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall instrument IN -o OUT [OPTION]...\n"
                             "       seawall --version\n\n"
                             "Compiles GPU kernels, and runs them with no GPU.\n"
-                            "Assembles, disassembles and validates SPIR-V.\n"
+                            "Assembles, disassembles, validates and optimises SPIR-V.\n"
                             "Finds faults in compilers with fuzzed shaders, and makes the cases small.\n"
                             "`seawall COMMAND --help` lists the options.\n";
 
@@ -29,7 +29,7 @@ static const struct {
                 {"as", assemble_command},
                 {"dis", disassemble_command},
                 {"val", validate_command},
-                {"opt", NULL},
+                {"opt", optimise_command},
                 {"reduce", reduce_command},
                 {"fuzz", fuzz_command},
                 {"instrument", instrument_command},

@@ -1,6 +1,8 @@
 /* validate.c - the `val` command. Its flags and exit statuses are spirv-val's, so wrong usage exits with 1.
  */
 #define _POSIX_C_SOURCE 200809L
+#include "validate.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <jansson.h>
@@ -156,17 +158,17 @@ static const char *known_environment(const char *name)
     fail(EXIT_INVALID, NULL, "unknown target environment `%s`; `seawall val --help` lists them", name);
 }
 
-static void read_flag(sw_validate_options *options, char ***cursor)
+bool read_validation_flag(sw_validate_options *options, char ***cursor)
 {
     const char *value = value_of("--target-env", cursor);
     if (value) {
         options->environment = known_environment(value);
-        return;
+        return true;
     }
     for (size_t i = 0; i < COUNT_OF(switches); i++) {
         if (strcmp(**cursor, switches[i].flag) == 0) {
             *(bool *)((char *)options + switches[i].offset) = true;
-            return;
+            return true;
         }
     }
     for (unsigned limit = 0; limit < SW_LIMIT_COUNT; limit++) {
@@ -178,9 +180,9 @@ static void read_flag(sw_validate_options *options, char ***cursor)
             fail(EXIT_INVALID, NULL, "%s takes a number below 2^32, not `%s`", limit_flags[limit], value);
         options->limits[limit] = (uint32_t)number;
         options->limits_given |= 1u << limit;
-        return;
+        return true;
     }
-    fail(EXIT_INVALID, NULL, "unknown option `%s`; see `seawall val --help`", **cursor);
+    return false;
 }
 
 static void say(const batch *work, FILE *out, const char *name, const sw_validated *result)
@@ -256,26 +258,33 @@ static int finish_jobs(batch *work)
     return status;
 }
 
-void validate_command(int count, char **words)
+bool answer_help_or_version(int count, char **words, void (*help)(void))
 {
-    batch work = {.options = {.size = sizeof work.options}};
     for (int i = 0; i < count; i++) {
         if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) {
-            print_help();
-            return;
+            help();
+            return true;
         }
         if (strcmp(words[i], "--version") == 0) {
             printf("seawall %s\n", sw_version());
-            return;
+            return true;
         }
     }
+    return false;
+}
+
+void validate_command(int count, char **words)
+{
+    batch work = {.options = {.size = sizeof work.options}};
+    if (answer_help_or_version(count, words, print_help))
+        return;
     for (char **cursor = words; cursor < words + count; cursor++) {
         if (strcmp(*cursor, "--json") == 0)
             work.json = true;
-        else if ((*cursor)[0] == '-' && (*cursor)[1])
-            read_flag(&work.options, &cursor);
-        else
+        else if ((*cursor)[0] != '-' || !(*cursor)[1])
             add_path(&work, *cursor);
+        else if (!read_validation_flag(&work.options, &cursor))
+            fail(EXIT_INVALID, NULL, "unknown option `%s`; see `seawall val --help`", *cursor);
     }
     if (!work.has_paths)
         add_job(&work, "-");

@@ -13,4 +13,8 @@ sw_value sw_fold(sw_builder *builder, sw_inst *inst);
  * for the target to say. */
 bool sw_evaluate(const sw_function *function, const sw_inst *inst, const uint64_t *args, uint64_t *result);
 
+/* The same outside any function, with denormals kept. There are three `args`, and the first has the type
+ * `from`. */
+bool sw_evaluate_bits(const sw_inst *inst, sw_type from, const uint64_t *args, uint64_t *result);
+
 #endif

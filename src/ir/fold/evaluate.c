@@ -239,6 +239,12 @@ bool sw_evaluate(const sw_function *function, const sw_inst *inst, const uint64_
     return evaluate(function, inst, sw_type_of(function, inst->few_args[0]), inputs, result);
 }
 
+bool sw_evaluate_bits(const sw_inst *inst, sw_type from, const uint64_t *args, uint64_t *result)
+{
+    static const sw_function keeps_denormals = {0};
+    return evaluate(&keeps_denormals, inst, from, (uint64_t[]){args[0], args[1], args[2]}, result);
+}
+
 uint64_t sw_compute(const sw_match *match, sw_op op, sw_type type, sw_type from, uint64_t relation,
                     uint64_t a, uint64_t b, uint64_t c)
 {

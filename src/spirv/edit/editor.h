@@ -25,6 +25,7 @@ struct sw_edit_inst {
     uint16_t opcode, count;
     uint8_t set;     /* as in sw_spirv_inst */
     bool is_indexed; /* see declare.c */
+    uint8_t facts;   /* for the editor's user to keep; 0 at first */
     uint32_t place;  /* among the editor's `places` */
     uint32_t mark;   /* for whoever is sweeping; it holds rubbish before */
 };

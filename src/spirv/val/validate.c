@@ -1,6 +1,7 @@
 /* validate.c - the public entry point, and the order in which rules run. */
 #include "spirv/tokens.h"
 #include "spirv/val/frame.h"
+#include "spirv/val/require.h"
 #include "spirv/val/subjects.h"
 
 /* From the specification's table of universal limits. */
@@ -180,4 +181,14 @@ sw_status sw_spirv_validate(sw_context *context, const sw_source *source, const 
     if (result)
         *result = request.result;
     return status;
+}
+
+const sw_finding *sw_spirv_first_error(sw_arena *arena, sw_spirv_module *module,
+                                       const sw_spirv_assembly *assembly, const sw_validate_options *options)
+{
+    sw_reports reports = {.missing = {.arena = arena}, .assembly = assembly};
+    sw_validator validator = {.arena = arena, .reports = &reports};
+    read_options(&validator, arena->context, options);
+    check_module(&validator, module);
+    return reports.errors.count ? sw_collect_findings(&validator)->findings[0] : NULL;
 }

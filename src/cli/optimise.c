@@ -1,0 +1,133 @@
+/* optimise.c - the `opt` command. Its flags and exit statuses are spirv-opt's, so wrong usage exits with 1.
+ */
+#include "seawall/optimise.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "commands.h"
+#include "files.h"
+#include "flags.h"
+#include "report.h"
+#include "validate.h"
+#include "workspace.h"
+
+typedef struct request {
+    const char *input, *output;
+    word_list flags; /* for the library */
+    word_list texts; /* of the files of flags, which the others point into */
+    sw_validate_options validation;
+} request;
+
+static void add_word(word_list *list, const char *word)
+{
+    list->words = or_out_of_memory(realloc(list->words, (list->count + 1) * sizeof *list->words));
+    list->words[list->count++] = word;
+}
+
+static void print_help(void)
+{
+    puts("usage: seawall opt [OPTION]... [IN] -o OUT\n\n"
+         "Optimises a SPIR-V module, binary or text. Passes run in the order given.\n"
+         "Without IN, standard input is read. A file named - is standard input or output.\n");
+    for (size_t i = 0; sw_optimise_flag(i).name; i++) {
+        sw_optimise_flag_info info = sw_optimise_flag(i);
+        printf("  %s%-*s %s\n", info.name, 36 - (int)strlen(info.name), info.value, info.help);
+    }
+    printf("  %-36s %s\n  %-36s %s\n  %-36s %s\n", "-Oconfig=FILE",
+           "take flags from the file, where # starts a comment", "--target-env=ENVIRONMENT",
+           "the rules to validate by; spv1.6 unless given", "--max-id-bound=N",
+           "renumber the ids rather than reach N");
+    puts("\nThe other options of `seawall val` apply to the input.\n");
+    print_environments();
+}
+
+/* A file's words. Quotes keep spaces, and are removed. */
+static word_list split_words(char *text)
+{
+    word_list words = {0};
+    for (char *at = text; *(at += strspn(at, " \t\r\n"));) {
+        if (*at == '#') {
+            at += strcspn(at, "\n");
+            continue;
+        }
+        char *end = at;
+        add_word(&words, at);
+        for (bool is_quoted = false; *at && (is_quoted || !strchr(" \t\r\n", *at)); at++) {
+            if (*at == '"')
+                is_quoted = !is_quoted;
+            else
+                *end++ = *at;
+        }
+        at += *at != '\0';
+        *end = '\0';
+    }
+    add_word(&words, NULL);
+    return words;
+}
+
+static void read_words(request *self, char **words, const char *file);
+
+static void read_file_of_flags(request *self, const char *path)
+{
+    bytes contents = read_file(path);
+    char *text = copy_bytes(contents.data, contents.size);
+    word_list words = split_words(text);
+    add_word(&self->texts, text);
+    read_words(self, (char **)words.words, path);
+    free(words.words);
+    free(contents.data);
+}
+
+/* The words end with NULL. `file` is the one that they are from, or NULL. */
+static void read_words(request *self, char **words, const char *file)
+{
+    static const char config[] = "-Oconfig=";
+    for (; *words; words++) {
+        bool is_flag = (*words)[0] == '-' && (*words)[1],
+             is_config = strncmp(*words, config, strlen(config)) == 0;
+        if (file && (!is_flag || is_config || strcmp(*words, "-o") == 0))
+            fail(EXIT_INVALID, file, "`%s` cannot be in a file of flags", *words);
+        if (is_config) {
+            read_file_of_flags(self, *words + strlen(config));
+        } else if (strcmp(*words, "-o") == 0) {
+            if (self->output || !(self->output = *++words))
+                fail(EXIT_INVALID, NULL, "give -o once, with a file after it");
+        } else if (!is_flag) {
+            if (self->input)
+                fail(EXIT_INVALID, NULL, "there are two inputs, `%s` and `%s`; give one", self->input,
+                     *words);
+            self->input = *words;
+        } else if (!read_validation_flag(&self->validation, &words)) {
+            add_word(&self->flags, *words);
+            if (strcmp(*words, "--set-spec-const-default-value") == 0 && words[1])
+                add_word(&self->flags, *++words);
+        }
+    }
+}
+
+void optimise_command(int count, char **words)
+{
+    if (answer_help_or_version(count, words, print_help))
+        return;
+    request self = {.validation = {.size = sizeof self.validation}};
+    read_words(&self, words, NULL);
+    if (!self.output)
+        fail(EXIT_INVALID, NULL, "say where the result goes, with -o FILE");
+    workspace work;
+    open_workspace(&work, self.input ? self.input : "-");
+    sw_optimise_options options = {sizeof options, self.flags.words, self.flags.count, &self.validation};
+    const sw_optimised *result;
+    sw_status status = sw_spirv_optimise(work.context, &work.source, &options, &result);
+    if (status == SW_INVALID_USAGE)
+        fail_with_diagnostics(EXIT_INVALID, work.context, &work.source);
+    check_call(status, work.context, &work.source);
+    fputs(result->log, stderr);
+    write_outputs(&(output){self.output, result->data, result->size}, 1);
+    close_workspace(&work);
+    for (size_t i = 0; i < self.texts.count; i++)
+        free((char *)self.texts.words[i]);
+    free(self.texts.words);
+    free(self.flags.words);
+}

@@ -1,0 +1,142 @@
+/* optimise.c - the public call: read, validate, take each step, and write. */
+#include "seawall/optimise.h"
+
+#include "base/trace.h"
+#include "spirv/disassemble.h"
+#include "spirv/opt/flags.h"
+#include "spirv/opt/passes.h"
+#include "spirv/val/require.h"
+
+/* Inlining and unrolling stop when they have added this many instructions, and so many for each one read. */
+enum { FREE_GROWTH = 1 << 20, GROWTH_FACTOR = 8 };
+
+typedef struct call {
+    const sw_source *source;
+    const sw_optimise_options *options;
+    const sw_optimised *result;
+    sw_context *context;
+    sw_opt_plan plan;
+    sw_validate_options validation;
+    sw_trace trace;
+} call;
+
+static uint32_t max_bound(const call *self)
+{
+    return self->validation.limits_given >> SW_LIMIT_ID_BOUND & 1
+               ? SW_MAX(self->validation.limits[SW_LIMIT_ID_BOUND], 1)
+               : 0;
+}
+
+/* `after` is the flag whose result it is, or NULL for the input. */
+static void require_valid(call *self, sw_spirv_module *module, const sw_spirv_assembly *assembly,
+                          const char *after)
+{
+    sw_arena *scratch = &self->context->scratch;
+    sw_arena_mark mark = sw_arena_here(scratch);
+    const sw_finding *error = sw_spirv_first_error(scratch, module, assembly, &self->validation);
+    if (error)
+        sw_fail(self->context, after ? SW_INTERNAL_ERROR : SW_INVALID_INPUT, (sw_place){error->line, 0},
+                "%s%s%s%s%s%s", after ? "the module is not valid after " : "", after ? after : "",
+                after ? ": " : "", error->message, error->instruction ? "\n  in " : "",
+                error->instruction ? error->instruction : "");
+    sw_arena_rewind(scratch, mark);
+}
+
+static sw_editor *read_module(call *self)
+{
+    sw_arena *arena = &self->context->work;
+    const sw_spirv_environment *environment =
+        sw_spirv_require_environment(self->context, self->validation.environment);
+    sw_string input = {self->source->data, self->source->size};
+    sw_spirv_assembly assembly = {0};
+    sw_set_source_name(self->context, self->source->name);
+    if (sw_spirv_is_text(input.text, input.length)) {
+        assembly =
+            sw_spirv_assemble_text(arena, input, self->validation.environment ? environment : NULL, false);
+        input = (sw_string){(const char *)assembly.words.items, assembly.words.count * sizeof(uint32_t)};
+    }
+    sw_spirv_parse_options options = {.max_bound = max_bound(self),
+                                      .keep_unknown = self->plan.skips_validation};
+    sw_spirv_module *module = sw_spirv_parse(arena, input.text, input.length, options);
+    if (self->plan.skips_validation)
+        sw_opt_require_sound(module);
+    else
+        require_valid(self, module, assembly.words.count ? &assembly : NULL, NULL);
+    return sw_edit_open(module, self->plan.steps.count > 0);
+}
+
+static void print_module(call *self, sw_editor *editor, const char *when, const char *flag)
+{
+    sw_arena *arena = &self->context->phase;
+    sw_print(&self->trace.log, "; %s %s\n", when, flag);
+    sw_spirv_print_module(arena, sw_edit_snapshot(editor, arena), &(sw_spirv_disassemble_options){0},
+                          &self->trace.log);
+    sw_arena_clear(arena);
+}
+
+static void take_steps(call *self, sw_editor *editor)
+{
+    const sw_opt_plan *plan = &self->plan;
+    sw_optimiser o = {editor,
+                      &self->context->scratch,
+                      .preserve_bindings = plan->preserve_bindings,
+                      .preserve_interface = plan->preserve_interface,
+                      .preserve_spec_constants = plan->preserve_spec_constants,
+                      .growth_left = FREE_GROWTH + (uint64_t)GROWTH_FACTOR * editor->original_count};
+    sw_edit_flatten_groups(editor);
+    sw_opt_survey(&o);
+    SW_EACH (step, &plan->steps) {
+        if (plan->prints_each)
+            print_module(self, editor, "Before", step->flag);
+        sw_start_clock(&self->trace);
+        sw_opt_take_step(&o, *step);
+        sw_arena_clear(o.scratch);
+        sw_pass_ended(&self->trace, step->flag, NULL);
+        if (plan->validates_each)
+            require_valid(self, sw_edit_snapshot(editor, &self->context->phase), NULL, step->flag);
+        sw_arena_clear(&self->context->phase);
+    }
+}
+
+static void optimise(sw_context *context, void *argument)
+{
+    call *self = argument;
+    sw_optimise_options options;
+    sw_read_sized_struct(context, &options, sizeof options, self->options);
+    if (options.validation)
+        sw_read_sized_struct(context, &self->validation, sizeof self->validation, options.validation);
+    self->validation.size = sizeof self->validation;
+    if (!self->source || (!self->source->data && self->source->size))
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
+    self->plan = sw_opt_read_flags(&context->work, options.flags, options.flag_count);
+    self->validation.before_hlsl_legalization |= self->plan.legalises;
+    const sw_compile_options timing = {.time_passes = self->plan.times_each};
+    self->trace = (sw_trace){&timing, .log = {.arena = &context->results}};
+
+    sw_start_clock(&self->trace);
+    sw_editor *editor = read_module(self);
+    sw_pass_ended(&self->trace, "read", NULL);
+    if (self->plan.steps.count)
+        take_steps(self, editor);
+    if (self->plan.prints_each)
+        print_module(self, editor, "After", "the last pass");
+    sw_start_clock(&self->trace);
+    sw_string binary = sw_edit_write(editor, &context->results,
+                                     (sw_edit_write_options){self->plan.compacts, max_bound(self)});
+    sw_pass_ended(&self->trace, "write", NULL);
+
+    SW_EACH (time, &self->trace.times)
+        sw_print(&self->trace.log, "%-36s %8llu us\n", time->name,
+                 (unsigned long long)time->nanoseconds / 1000);
+    sw_optimised result = {binary.text, binary.length, sw_buffer_text(&self->trace.log)};
+    self->result = sw_copy(&context->results, &result, 1, sizeof result);
+}
+
+sw_status sw_spirv_optimise(sw_context *context, const sw_source *source, const sw_optimise_options *options,
+                            const sw_optimised **result)
+{
+    call self = {source, options, .context = context};
+    sw_status status = sw_guarded_call(context, optimise, &self);
+    *result = self.result;
+    return status;
+}
