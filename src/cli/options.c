@@ -16,7 +16,9 @@
     X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes")             \
     X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
     X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
-    X(KERNEL,           RUN,           "--kernel",           "NAME",     "the kernel, if there are several")  \
+    X(KERNEL,           COMPILE | RUN, "--kernel",           "NAME",     "the kernel to run; of SPIR-V, the only one to compile") \
+    X(SPECIALISE,       COMPILE | RUN, "--spec",             "ID=VALUE", "set a specialisation constant")     \
+    X(DESCRIPTORS,      COMPILE | RUN, "--descriptors",      "SET.BINDING=N", "the length of an unsized array of buffers (8)") \
     X(GLOBAL,           RUN,           "--global",           "X[,Y,Z]",  "the grid's size in work-items")     \
     X(LOCAL,            RUN,           "--local",            "X[,Y,Z]",  "a workgroup's size")                \
     X(OFFSET,           RUN,           "--offset",           "X[,Y,Z]",  "the first work-item's id")          \
@@ -102,7 +104,7 @@ static _Noreturn void print_help(command which)
              ? "usage: seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n\n"
                "Runs AmberScript and VkScript compute tests. Shaders are for vulkan1.0 by default.\n"
              : "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n\n"
-               "Compiles LLVM IR text into a code object.\n");
+               "Compiles LLVM IR text, SPIR-V, GLSL, OpenCL C or HIP into a code object.\n");
     for (const option *row = options; row < options + COUNT_OF(options); row++)
         if (row->commands & which)
             printf("  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->value ? row->value : "",
@@ -187,6 +189,33 @@ static sw_robustness read_robustness(const char *scope)
     return scope ? SW_ROBUST_PRIVATE : SW_ROBUST_ALL;
 }
 
+/* Reads a number of 32 bits and the mark after it. */
+static bool read_field(const char **text, char mark, uint32_t *field)
+{
+    uint64_t value;
+    bool is_right = read_count(text, &value) && value <= UINT32_MAX && *(*text)++ == mark;
+    *field = (uint32_t)value;
+    return is_right;
+}
+
+static sw_specialisation read_specialisation(const char *text)
+{
+    sw_specialisation read = {.text = text};
+    if (!read_field(&read.text, '=', &read.id) || !read.text[0])
+        fail(EXIT_USAGE, NULL, "--spec takes ID=VALUE, such as 0=64, 1=0.5 or 2=true, not `%s`", text);
+    return read;
+}
+
+static sw_descriptor_array read_descriptor_array(const char *text)
+{
+    sw_descriptor_array read;
+    const char *rest = text;
+    if (!read_field(&rest, '.', &read.set) || !read_field(&rest, '=', &read.binding) ||
+        !read_field(&rest, '\0', &read.length) || read.length == 0)
+        fail(EXIT_USAGE, NULL, "--descriptors takes SET.BINDING=N, such as 0.1=4, not `%s`", text);
+    return read;
+}
+
 static void add_word(word_list *list, const char *word)
 {
     list->words[list->count++] = word;
@@ -221,7 +250,13 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_OUTPUT: chosen->output = value; break;
     case OPTION_ASSEMBLY: compile->output = SW_OUTPUT_ASSEMBLY; break;
     case OPTION_EMIT_IR: compile->output = SW_OUTPUT_IR; break;
-    case OPTION_KERNEL: launch->kernel = value; break;
+    case OPTION_KERNEL: launch->kernel = compile->entry_point = value; break;
+    case OPTION_SPECIALISE:
+        chosen->specialisations[compile->specialisation_count++] = read_specialisation(value);
+        break;
+    case OPTION_DESCRIPTORS:
+        chosen->descriptor_arrays[compile->descriptor_array_count++] = read_descriptor_array(value);
+        break;
     case OPTION_GLOBAL:
         launch->dimensions = read_triple(row, value, 1, UINT32_MAX, launch->global_size);
         break;
@@ -332,6 +367,10 @@ settings read_settings(command which, int count, char **words)
                               .scripts = list_with_room(count),
                               .addresses = list_with_room(count),
                               .saves = list_with_room(count)}};
+    self.chosen.compile.specialisations = self.chosen.specialisations =
+        allocate_zeroed((size_t)count, sizeof(sw_specialisation));
+    self.chosen.compile.descriptor_arrays = self.chosen.descriptor_arrays =
+        allocate_zeroed((size_t)count, sizeof(sw_descriptor_array));
     for (int i = 0; i < count;) {
         if (words[i][0] == '-' && words[i][1] != '\0') {
             i += read_option(&self, words[i], i + 1 < count ? words[i + 1] : NULL);
@@ -361,6 +400,8 @@ void free_settings(settings *chosen)
 {
     free(chosen->arguments.words);
     free(chosen->prints.words);
+    free(chosen->specialisations);
+    free(chosen->descriptor_arrays);
     for (size_t i = 0; i < chosen->source_flags.count; i++)
         free((void *)chosen->source_flags.words[i]);
     free(chosen->source_flags.words);

@@ -24,6 +24,8 @@ typedef struct settings {
     word_list scripts, addresses;
     bool instruments;
     sw_source library;
+    sw_specialisation *specialisations;
+    sw_descriptor_array *descriptor_arrays;
 } settings;
 
 /* Exits after --help, and on wrong usage. */

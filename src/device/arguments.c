@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "device/launch.h"
+#include "device/printf.h"
 
 static void print_kind(sw_buffer *text, sw_argument_kind kind, size_t size)
 {
@@ -123,11 +124,17 @@ static uint64_t map_buffer(sw_launcher *launcher, size_t index, sw_span *holder)
     return holder->address + ((uintptr_t)launcher->options.arguments[index].data - (uintptr_t)holder->host);
 }
 
+/* Those that have an argument: the caller's, and the buffer for printf. */
+static uint32_t count_bound_parameters(const sw_device_kernel *kernel)
+{
+    return (uint32_t)kernel->info.parameter_count + sw_kernel_prints(&kernel->signature);
+}
+
 /* By argument. */
 static const uint64_t *map_buffers(sw_launcher *launcher)
 {
     const sw_launch_options *options = &launcher->options;
-    size_t count = launcher->kernel->signature.parameters.count + options->addressed_buffer_count;
+    size_t count = count_bound_parameters(launcher->kernel) + options->addressed_buffer_count;
     sw_span **spans = sw_gather_spans(&launcher->context->work, options->arguments, count);
     uint64_t *addresses = SW_NEW(&launcher->context->work, uint64_t, count);
     for (size_t i = 0; i < count; i++)
@@ -162,6 +169,17 @@ static void note_binding(sw_launcher *launcher, uint32_t index, uint64_t address
                          argument->kind == SW_ARGUMENT_LOCAL, address, argument->size});
 }
 
+/* A shader has a parameter for each of its buffers' sizes, after those that the caller gives. */
+static void tell_buffer_sizes(const sw_signature *signature, const sw_argument *arguments, uint32_t count,
+                              uint8_t *block)
+{
+    for (uint32_t i = 0; count + i < signature->parameters.count; i++) {
+        size_t size = arguments[i].kind == SW_ARGUMENT_BUFFER ? arguments[i].size : 0;
+        sw_store_little(block + signature->parameters.items[count + i].offset, SW_MIN(size, UINT32_MAX),
+                        sizeof(uint32_t));
+    }
+}
+
 void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
 {
     /* Metadata gives the alignment of the pointer's type, but kernels cast to wider ones. */
@@ -169,12 +187,14 @@ void sw_bind_arguments(sw_launcher *launcher, uint8_t *block)
     sw_check_arguments(launcher);
     const sw_signature *signature = &launcher->kernel->signature;
     const sw_argument *arguments = launcher->options.arguments;
+    uint32_t count = count_bound_parameters(launcher->kernel);
     const uint64_t *addresses = map_buffers(launcher);
 
     launcher->dispatch.workgroup_bytes = launcher->kernel->info.workgroup_bytes;
     launcher->dispatch.unsized_array_bytes = launcher->options.dynamic_workgroup_bytes;
     add_workgroup_memory(launcher, launcher->options.dynamic_workgroup_bytes, 1);
-    for (uint32_t i = 0; i < signature->parameters.count; i++) {
+    tell_buffer_sizes(signature, arguments, count, block);
+    for (uint32_t i = 0; i < count; i++) {
         const sw_parameter *parameter = &signature->parameters.items[i];
         uint64_t pointer = parameter->kind == SW_PARAMETER_WORKGROUP ? UINT32_MAX : 0; /* null */
         if (arguments[i].kind == SW_ARGUMENT_BUFFER)

@@ -1,6 +1,7 @@
 /* program.c - making a program from whatever the caller has, and describing its kernels. */
 #include "device/program.h"
 
+#include "base/bindings.h"
 #include "device/elf.h"
 #include "device/printf.h"
 
@@ -27,21 +28,46 @@ uint8_t *sw_allocate_device_bytes(sw_arena *arena, uint64_t address, size_t size
     return room + (address - (uintptr_t)room) % 16;
 }
 
+static sw_resource resource_of(const sw_parameter *parameter)
+{
+    return sw_has_type_name(parameter, SW_STORAGE_BUFFER_TYPE)   ? SW_RESOURCE_STORAGE_BUFFER
+           : sw_has_type_name(parameter, SW_UNIFORM_BUFFER_TYPE) ? SW_RESOURCE_UNIFORM_BUFFER
+           : sw_has_type_name(parameter, SW_PUSH_CONSTANTS_TYPE) ? SW_RESOURCE_PUSH_CONSTANTS
+                                                                 : SW_RESOURCE_NONE;
+}
+
+/* A shader's last parameters are the sizes of its first, and the launch supplies them. */
+static uint32_t count_callers_parameters(const sw_signature *signature)
+{
+    const sw_parameter *all = signature->parameters.items;
+    uint32_t count = signature->parameters.count;
+    while (2 * (count - 1) >= signature->parameters.count && count > 0 &&
+           sw_has_type_name(&all[count - 1], SW_BUFFER_SIZE_TYPE) && all[count - 1].size == sizeof(uint32_t))
+        count--;
+    return count;
+}
+
 static void describe(sw_arena *arena, sw_device_kernel *kernel)
 {
     static const sw_argument_kind takes[] = {[SW_PARAMETER_VALUE] = SW_ARGUMENT_VALUE,
                                              [SW_PARAMETER_BUFFER] = SW_ARGUMENT_BUFFER,
                                              [SW_PARAMETER_WORKGROUP] = SW_ARGUMENT_LOCAL};
     sw_signature *signature = &kernel->signature;
-    uint32_t count = signature->parameters.count;
+    uint32_t count = count_callers_parameters(signature);
     sw_parameter_info *infos = SW_NEW(arena, sw_parameter_info, count);
     const sw_parameter_info **list = SW_NEW(arena, const sw_parameter_info *, count);
     for (uint32_t i = 0; i < count; i++) {
         const sw_parameter *parameter = &signature->parameters.items[i];
+        sw_resource resource = resource_of(parameter);
+        sw_descriptor descriptor = sw_descriptor_named(resource ? parameter->name : NULL);
         infos[i] = (sw_parameter_info){.name = parameter->name,
                                        .type_name = parameter->type_name,
                                        .kind = takes[parameter->kind],
-                                       .size = parameter->size};
+                                       .size = parameter->size,
+                                       .resource = resource,
+                                       .set = descriptor.set,
+                                       .binding = descriptor.binding,
+                                       .element = descriptor.element};
         list[i] = &infos[i];
     }
     if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_MAX_WORKGROUP_SIZE)

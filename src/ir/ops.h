@@ -169,6 +169,7 @@
     /* Only in a robust module, until sw_lower_guards. The first two lead straight to accesses. */             \
     X(SPAN,             "span",            "p:p",   0) /* immediate: bytes that the source took as one */      \
     X(GUARD,            "guard",           "p:pb",  0) /* if false, the access gives 0 and does nothing */     \
+                                                       /* immediate: 1 if a front end left nothing to check */ \
     X(IS_CONFINED,      "is_confined",     "b:pw",  SW_PURE) /* are so many bytes all program data? */         \
     /* Memory. All but `allocate` have an sw_access. */                                                        \
     X(ALLOCATE,         "allocate",        "p:w",   0) /* private bytes; immediate: log2 of the alignment */   \

@@ -46,6 +46,7 @@ const sw_field sw_function_fields[] = {
     FIELD(sw_function, "inline",                  NUMBER, inlining,                     inlinings),
     FIELD(sw_function, "flushes_f32_denormals",   FLAG,   flushes_f32_denormals,        NULL),
     FIELD(sw_function, "flushes_other_denormals", FLAG,   flushes_other_denormals,      NULL),
+    FIELD(sw_function, "zeroes_workgroup_memory", FLAG,   zeroes_workgroup_memory,      NULL),
     FIELD(sw_function, "refusal",                 STRING, refusal,                      NULL),
     FIELD(sw_function, "parameters",              TYPES,  parameter_types,              NULL),
     FIELD(sw_function, "results",                 TYPES,  result_types,                 NULL),

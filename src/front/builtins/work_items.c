@@ -3,6 +3,9 @@
 
 static sw_value word(sw_builder *builder, sw_op op, uint32_t axis)
 {
+    uint32_t required = builder->function->signature.required_size[axis];
+    if ((op == SW_OP_WORKGROUP_SIZE && required) || (op == SW_OP_LOCAL_ID && required == 1))
+        return sw_constant(builder->function, SW_TYPE_I32, op == SW_OP_WORKGROUP_SIZE ? required : 0);
     return sw_floating(builder->function, op, SW_TYPE_I32, axis);
 }
 
@@ -21,14 +24,15 @@ static sw_value in_items(sw_builder *builder, sw_op workgroups, uint32_t axis)
 static sw_value place_in_grid(sw_builder *builder, uint32_t axis)
 {
     sw_value first = in_items(builder, SW_OP_WORKGROUP_ID, axis);
-    return widened(builder, sw_binary(builder, SW_OP_ADD, first, word(builder, SW_OP_LOCAL_ID, axis)));
+    return sw_binary(builder, SW_OP_ADD, first, word(builder, SW_OP_LOCAL_ID, axis));
 }
 
 static sw_value linear_index(sw_builder *builder, bool in_grid)
 {
     sw_value index = 0;
     for (uint32_t axis = 3; axis-- > 0;) {
-        sw_value id = in_grid ? place_in_grid(builder, axis) : word(builder, SW_OP_LOCAL_ID, axis);
+        sw_value id =
+            in_grid ? widened(builder, place_in_grid(builder, axis)) : word(builder, SW_OP_LOCAL_ID, axis);
         if (index) {
             sw_value size = in_grid ? widened(builder, in_items(builder, SW_OP_WORKGROUP_COUNT, axis))
                                     : word(builder, SW_OP_WORKGROUP_SIZE, axis);
@@ -65,11 +69,12 @@ sw_value sw_work_item_value(sw_builder *builder, sw_position which, uint32_t axi
     switch (which) {
     case SW_POSITION_LOCAL_ID: return word(builder, SW_OP_LOCAL_ID, axis);
     case SW_POSITION_WORKGROUP_ID: return word(builder, SW_OP_WORKGROUP_ID, axis);
+    case SW_POSITION_IN_GRID: return place_in_grid(builder, axis);
     case SW_POSITION_GLOBAL_OFFSET:
     case SW_POSITION_GLOBAL_ID: {
         sw_value offset = sw_floating(builder->function, SW_OP_GLOBAL_OFFSET, SW_TYPE_I64, axis);
         return which == SW_POSITION_GLOBAL_ID
-                   ? sw_binary(builder, SW_OP_ADD, offset, place_in_grid(builder, axis))
+                   ? sw_binary(builder, SW_OP_ADD, offset, widened(builder, place_in_grid(builder, axis)))
                    : offset;
     }
     case SW_POSITION_WORKGROUP_SIZE: return word(builder, SW_OP_WORKGROUP_SIZE, axis);

@@ -8,6 +8,7 @@ typedef enum sw_position {
     /* Along an axis. */
     SW_POSITION_LOCAL_ID,
     SW_POSITION_WORKGROUP_ID,
+    SW_POSITION_IN_GRID,       /* the global id without the offset */
     SW_POSITION_GLOBAL_OFFSET, /* i64 */
     SW_POSITION_GLOBAL_ID,     /* i64, with the offset */
     SW_POSITION_WORKGROUP_SIZE,

@@ -1,7 +1,6 @@
 /* control.c - branches, switches, returns and phis. */
 #include "front/llvm/scalars.h"
-
-enum { LONGEST_CHAIN = 3 }; /* of tests one after another; more cases are split in two */
+#include "front/switch.h"
 
 static sw_block read_target(llvm_reader *reader)
 {
@@ -78,86 +77,9 @@ llvm_value sw_llvm_read_phi(llvm_reader *reader)
     return phi.value;
 }
 
-/* Switches */
-
-typedef struct switch_case {
-    uint64_t low, high; /* its value */
-    uint64_t more;      /* how many values after it go the same way */
-    sw_block target;
-    sw_place place;
-} switch_case;
-
-static bool is_before(const switch_case *a, const switch_case *b)
+static sw_block add_block(void *reader)
 {
-    return a->high != b->high ? a->high < b->high : a->low < b->low;
-}
-
-static void sort_cases(switch_case *cases, switch_case *spare, uint32_t count)
-{
-    if (count < 2)
-        return;
-    uint32_t half = count / 2;
-    sort_cases(cases, spare, half);
-    sort_cases(cases + half, spare, count - half);
-    memcpy(spare, cases, half * sizeof *cases);
-    for (uint32_t left = 0, right = half, out = 0; left < half; out++)
-        cases[out] = right < count && is_before(&cases[right], &spare[left]) ? cases[right++] : spare[left++];
-}
-
-/* Joins neighbours that go the same way, drops what the default covers, and gives the new count. */
-static uint32_t merge_cases(llvm_reader *reader, switch_case *cases, uint32_t count, sw_block otherwise)
-{
-    for (uint32_t i = 1; i < count; i++)
-        if (!is_before(&cases[i - 1], &cases[i]))
-            fail_at(reader, cases[i].place, "this switch has a case for that value already");
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        switch_case *last = &cases[kept ? kept - 1 : 0];
-        if (kept && last->target == cases[i].target && last->high == cases[i].high &&
-            last->low + last->more + 1 == cases[i].low)
-            last->more++;
-        else if (cases[i].target != otherwise)
-            cases[kept++] = cases[i];
-    }
-    return kept;
-}
-
-static sw_value test_case(sw_builder *builder, llvm_value value, const switch_case *one)
-{
-    unsigned bits = value.type->bits;
-    sw_wide first = sw_llvm_integer(builder, bits, one->low, one->high);
-    if (one->more == 0)
-        return sw_llvm_compare(builder, SW_OP_UCOMPARE, SW_EQUAL, bits, lane_of(value, 0), first);
-    sw_wide distance = sw_llvm_integer_binary(builder, SW_OP_SUB, bits, lane_of(value, 0), first);
-    return sw_llvm_compare(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, bits, distance,
-                           sw_llvm_integer(builder, bits, one->more, 0));
-}
-
-static void build_tests(llvm_reader *reader, llvm_value value, const switch_case *cases, uint32_t count,
-                        sw_block otherwise)
-{
-    sw_builder *builder = reader->builder;
-    while (count > LONGEST_CHAIN) {
-        uint32_t half = count / 2;
-        sw_block below = sw_llvm_add_block(reader), above = sw_llvm_add_block(reader);
-        sw_wide middle = sw_llvm_integer(builder, value.type->bits, cases[half].low, cases[half].high);
-        sw_branch(
-            builder,
-            sw_llvm_compare(builder, SW_OP_UCOMPARE, SW_LESS, value.type->bits, lane_of(value, 0), middle),
-            below, above);
-        builder->block = below;
-        build_tests(reader, value, cases, half, otherwise);
-        builder->block = above;
-        cases += half;
-        count -= half;
-    }
-    if (count == 0)
-        sw_jump(builder, otherwise);
-    for (uint32_t i = 0; i < count; i++) {
-        sw_block next = i + 1 < count ? sw_llvm_add_block(reader) : otherwise;
-        sw_branch(builder, test_case(builder, value, &cases[i]), cases[i].target, next);
-        builder->block = next;
-    }
+    return sw_llvm_add_block(reader);
 }
 
 void sw_llvm_read_switch(llvm_reader *reader)
@@ -168,9 +90,9 @@ void sw_llvm_read_switch(llvm_reader *reader)
     require(reader, value.type->kind == KIND_INTEGER, value.type, "an integer to switch on");
     expect_mark(reader->lexer, ',');
     sw_block otherwise = read_target(reader), start = reader->builder->block;
-    SW_VECTOR(switch_case) cases = {0};
+    sw_cases cases = {0};
     for (expect_mark(reader->lexer, '['); !take_token(reader->lexer, ']');) {
-        switch_case one = {.place = reader->lexer->token.place};
+        sw_case one = {.place = reader->lexer->token.place};
         sw_wide constant = lane_of(sw_llvm_read_operand_of(reader, value.type), 0);
         if (!sw_is_constant(function, constant.low, &one.low) ||
             (constant.high && !sw_is_constant(function, constant.high, &one.high)))
@@ -179,8 +101,11 @@ void sw_llvm_read_switch(llvm_reader *reader)
         one.target = read_target(reader);
         SW_PUSH(scratch, &cases, one);
     }
-    sort_cases(cases.items, SW_NEW_UNSET(scratch, switch_case, cases.count / 2), cases.count);
-    build_tests(reader, value, cases.items, merge_cases(reader, cases.items, cases.count, otherwise),
-                otherwise);
+    sw_switch choice = {reader->builder, lane_of(value, 0), otherwise, add_block, reader};
+    if (value.type->bits == 1)
+        choice.value.low = sw_convert(reader->builder, SW_OP_ZERO_EXTEND, SW_TYPE_I8, choice.value.low);
+    const sw_case *repeated = sw_build_switch(&choice, &cases);
+    if (repeated)
+        fail_at(reader, repeated->place, "this switch has a case for that value already");
     reader->builder->block = start; /* what dominates this dominates every way out */
 }

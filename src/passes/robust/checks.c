@@ -68,6 +68,11 @@ static void guard_access(checker *state, sw_value access)
     sw_function *function = state->function;
     sw_inst *inst = sw_inst_of(function, access);
     sw_value pointer = sw_arg(function, access, 0), start = pointer;
+    sw_value given = sw_condition_of(function, access); /* by a front end that checks indexes */
+    if (given && sw_inst_of(function, pointer)->immediate)
+        return;
+    if (given)
+        start = pointer = sw_arg(function, pointer, 0);
     uint32_t width = sw_access_size(function, access);
     /* An atomic cannot be split, whatever it says of its alignment. */
     bool is_atomic = inst->access.ordering != SW_NOT_ATOMIC;
@@ -80,7 +85,9 @@ static void guard_access(checker *state, sw_value access)
         alignment_log2 = *first_alignment = SW_MAX(*first_alignment, alignment_log2);
     }
     sw_value allowed = may_access(state, start, sw_constant(function, SW_TYPE_I32, width), alignment_log2);
-    if (!is_always(function, allowed))
+    if (given)
+        allowed = sw_binary(&state->builder, SW_OP_AND, given, allowed);
+    if (!is_always(function, allowed) || given)
         sw_arg_slots(inst)[0] = sw_binary(&state->builder, SW_OP_GUARD, pointer, allowed);
 }
 

@@ -130,10 +130,8 @@ static void mask_stretch(sw_function *function, sw_edge stretch)
         give_zero_when_skipped(function, value, after);
 }
 
-void sw_lower_guards(sw_function *function)
+static void branch_around_guards(sw_function *function)
 {
-    if (function->module->robustness == SW_ROBUST_NONE)
-        return;
     sw_ids guards = {0};
     sw_each_block (block, function)
         sw_each_inst (value, function, block)
@@ -146,6 +144,13 @@ void sw_lower_guards(sw_function *function)
         mask_stretch(function, SW_POP(&stretches));
     SW_EACH (guard, &guards)
         sw_replace(function, *guard, sw_arg(function, *guard, 0));
-    if (function->is_kernel && function->module->robustness == SW_ROBUST_ALL)
+}
+
+void sw_lower_guards(sw_function *function)
+{
+    sw_robustness robustness = function->module->robustness;
+    if (robustness != SW_ROBUST_NONE)
+        branch_around_guards(function);
+    if (function->is_kernel && (robustness == SW_ROBUST_ALL || function->zeroes_workgroup_memory))
         sw_zero_workgroup_memory(function);
 }

@@ -3,6 +3,7 @@
 #include "spirv/val/frame.h"
 #include "spirv/val/require.h"
 #include "spirv/val/subjects.h"
+#include "spirv/val/validated.h"
 
 /* From the specification's table of universal limits. */
 static const uint32_t usual_limits[SW_LIMIT_COUNT] = {
@@ -154,6 +155,7 @@ typedef struct validation {
     const sw_source *source;
     const sw_validate_options *options;
     const sw_validated *result;
+    sw_valid_module valid;
 } validation;
 
 static void validate(sw_context *context, void *argument)
@@ -164,19 +166,30 @@ static void validate(sw_context *context, void *argument)
     read_options(&validator, context, request->options);
     if (!request->source || (!request->source->data && request->source->size))
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
-    sw_set_source_name(context, request->source->name);
+    if (request->source->name)
+        sw_set_source_name(context, request->source->name);
     check_module(&validator, read_module(&validator, request->source));
     request->result = sw_collect_findings(&validator);
     if (request->result->finding_count) {
         const sw_finding *first = request->result->findings[0];
         sw_fail(context, SW_INVALID_INPUT, (sw_place){first->line, 0}, "%s", first->message);
     }
+    request->valid = (sw_valid_module){validator.module, reports.assembly,      validator.types,
+                                       validator.uses,   validator.decorations, validator.functions};
+}
+
+sw_valid_module sw_validate_for_use(sw_context *context, const sw_source *source,
+                                    const sw_validate_options *options)
+{
+    validation request = {.source = source, .options = options};
+    validate(context, &request);
+    return request.valid;
 }
 
 sw_status sw_spirv_validate(sw_context *context, const sw_source *source, const sw_validate_options *options,
                             const sw_validated **result)
 {
-    validation request = {source, options, NULL};
+    validation request = {.source = source, .options = options};
     sw_status status = sw_guarded_call(context, validate, &request);
     if (result)
         *result = request.result;
