@@ -1,50 +1,14 @@
 /* assemble_test.c - exactly which waits, wait states and branches small programs get. The wait states are
  * those of section 4.5 of the Vega manual. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
+#include "amd/assemble/outline.h"
 
-#include "amd/assemble/program.h"
-
-#include <cmocka.h>
-
-#define LOAD(n) INST(GLOBAL_LOAD_DWORD, {V(n)}, FROM(V(20), OFF, OFF))
-#define STORE(n) INST(GLOBAL_STORE_DWORD, {OFF}, FROM(V(20), V(n), OFF))
-#define FLAT(n) INST(FLAT_LOAD_DWORD, {V(n)}, FROM(V(20)))
-#define READ(n) INST(DS_READ_B32, {V(n)}, FROM(V(20)))
-#define SCALAR_LOAD(n) INST(S_LOAD_DWORD, {S(n)}, FROM(S(20), OFF, OFF))
-#define USE(code) INST(V_MOV_B32, {V(30)}, FROM(code))
-#define SET(n) INST(V_MOV_B32, {V(n)}, FROM(K(0)))
-#define FENCE CONTROL(S_WAITCNT, 0)
 #define FIRST_LANE(code) INST(V_READFIRSTLANE_B32, {code}, FROM(V(9)))
 #define COMPARE(name) INST(name, {VCC}, FROM(V(1), V(2)))
 #define DPP(n) INST(V_MOV_B32, {V(30)}, FROM(V(n)), .encoding = SW_AMD_DPP)
 #define SET_M0 INST(S_MOV_B32, {SW_AMD_M0}, FROM(K(0)))
 #define SETREG(field) INST(S_SETREG_B32, {OFF}, FROM(S(0)), .immediate = (field))
 #define GETREG(field) INST(S_GETREG_B32, {S(1)}, .immediate = (field))
-#define EXPECT(text, ...) assert_string_equal(outline(*state, PROGRAM(__VA_ARGS__)), text)
-
-/* Waits, nops and branches in full, and a dot for each other instruction. */
-static const char *outline(sw_context *context, program p)
-{
-    static char text[512];
-    if (sw_guarded_call(context, assemble_program, &p) != SW_OK)
-        return sw_context_diagnostic(context, 0)->message;
-    int length = 0;
-    for (uint32_t at = 0; at < p.code.size;) {
-        sw_amd_inst inst;
-        unsigned size = sw_amd_decode(GFX900, p.code.bytes + at, p.code.size - at, &inst).size;
-        assert_int_not_equal(size, 0);
-        bool in_full = inst.opcode == SW_S_NOP || sw_amd_info_of(&inst)->traits & SW_AMD_BRANCH;
-        sw_amd_text full = sw_amd_text_of(GFX900, &inst);
-        const char *shown = inst.opcode == SW_S_WAITCNT ? strchr(full.text, ' ') + 1
-                            : in_full                   ? full.text + 2
-                                                        : ".";
-        length += snprintf(text + length, sizeof text - (size_t)length, "%s%s", at ? " " : "", shown);
-        at += size;
-    }
-    return text;
-}
+#define EXPECT(text, ...) assert_string_equal(outline(*state, GFX900, false, PROGRAM(__VA_ARGS__)), text)
 
 static void waits_are_late_and_loose(void **state)
 {
@@ -189,18 +153,6 @@ static void illegal_instructions_are_named(void **state)
     EXPECT("cannot encode 'v_add_f32_e32 v0, s0, s1': it has too many scalar registers and literals on the "
            "constant bus",
            INST(V_ADD_F32, {V(0)}, FROM(S(0), S(1))), END);
-}
-
-static int set_up(void **state)
-{
-    *state = sw_context_create(NULL);
-    return *state == NULL;
-}
-
-static int tear_down(void **state)
-{
-    sw_context_destroy(*state);
-    return 0;
 }
 
 int main(void)

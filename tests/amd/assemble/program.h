@@ -14,6 +14,7 @@ enum { SPARE_PAIR = 10 };
 typedef struct program {
     const sw_amd_inst *list;
     size_t length;
+    const sw_amd_target *target; /* NULL for gfx900 */
     sw_amd_function function;
     sw_amd_code code;
 } program;
@@ -36,7 +37,7 @@ static inline void assemble_program(sw_context *context, void *argument)
     }
     starts[blocks] = count;
     p->function = (sw_amd_function){insts, starts, blocks, SPARE_PAIR};
-    p->code = sw_amd_assemble(&context->results, GFX900, &p->function);
+    p->code = sw_amd_assemble(&context->results, p->target ? p->target : GFX900, &p->function);
 }
 
 #endif

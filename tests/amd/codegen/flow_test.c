@@ -375,16 +375,20 @@ static bool run(sw_context *context, const sw_buffer *text, const sw_compile_opt
 
 static void check_seed(sw_context *writing, sw_context *running, uint64_t seed)
 {
-    static const sw_compile_options ways[] = {
-        {.size = sizeof *ways, .target = "ref"},
-        {.size = sizeof *ways, .target = "gfx900", .verify = true},
-        {.size = sizeof *ways, .target = "gfx900", .verify = true, .optimisation = SW_OPTIMISE_NOTHING},
-        {.size = sizeof *ways,
-         .target = "gfx900",
-         .verify = true,
-         .skip = "flatten",
-         .max_vector_registers = 18,
-         .max_scalar_registers = 24}};
+    static const struct {
+        const char *target;
+        uint32_t lanes;
+    } machines[] = {{"gfx900", 64}, {"gfx1030", 32}, {"gfx900", 64}, {"gfx1100", 32}, {"gfx1100", 64}};
+    sw_compile_options ways[] = {
+        {0},
+        {.verify = true},
+        {.verify = true, .optimisation = SW_OPTIMISE_NOTHING},
+        {.verify = true, .skip = "flatten", .max_vector_registers = 18, .max_scalar_registers = 24}};
+    for (unsigned way = 0; way < SW_COUNT_OF(ways); way++) {
+        ways[way].size = sizeof *ways;
+        ways[way].target = way ? machines[seed % SW_COUNT_OF(machines)].target : "ref";
+        ways[way].subgroup_size = machines[seed % SW_COUNT_OF(machines)].lanes;
+    }
     maker make = {.seed = seed};
     assert_int_equal(sw_guarded_call(writing, write_module, &make), SW_OK);
     uint32_t number = pick(&make, 3) ? pick(&make, LANES) : (uint32_t)next_random(&make.seed);

@@ -51,12 +51,13 @@ def run(function, n, *options):
 
 class Stack(unittest.TestCase):
     def check(self, function, n, answer):
-        stopped = run(function, n)
-        self.assertEqual(stopped.returncode, 1)
-        self.assertIn("ran out of stack", stopped.stderr)
-        finished = run(function, n, "--stack-size", "60000")
-        self.assertEqual(finished.returncode, 0, finished.stderr)
-        self.assertEqual(finished.stdout.split()[-2:], ["0", str(answer)])
+        for target in ("gfx900", "gfx1030", "gfx1100"):
+            stopped = run(function, n, "-t", target)
+            self.assertEqual(stopped.returncode, 1)
+            self.assertIn("ran out of stack", stopped.stderr)
+            finished = run(function, n, "-t", target, "--stack-size", "60000")
+            self.assertEqual(finished.returncode, 0, finished.stderr)
+            self.assertEqual(finished.stdout.split()[-2:], ["0", str(answer)])
 
     def test_saved_registers(self):
         self.check(RECURSION.replace("ARRAY", ""), 3000, 3000 * 3001 // 2)
