@@ -68,6 +68,8 @@ typedef struct sw_script_run_options {
     uint32_t threads;                  /* these two as in sw_launch_options */
     uint64_t max_instructions;
     bool instrument; /* as with sw_program_load_instrumented; the run then goes on after a fault */
+    const char *const *optimisations; /* flags of sw_spirv_optimise, for every shader */
+    size_t optimisation_count;
 } sw_script_run_options;
 
 /* Belongs to the context, and is valid until its next call. */

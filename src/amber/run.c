@@ -4,6 +4,7 @@
 #include "amber/expect.h"
 #include "base/map.h"
 #include "device/vulkan/features.h"
+#include "seawall/optimise.h"
 
 enum { MOST_MESSAGES = 20, BUFFER_ALIGNMENT = 16, SMALLEST_SUBGROUP = 4, LARGEST_SUBGROUP = 128 };
 
@@ -77,6 +78,22 @@ static sw_status load_with_subgroups(const runner *self, const sw_source *module
     return load_module(self, module, &options, program);
 }
 
+/* Whoever loads the result checks its layouts. */
+static sw_status optimise(const runner *self, const char *const *flags, size_t count, sw_source *module)
+{
+    if (count == 0)
+        return SW_OK;
+    sw_validate_options validation = {.size = sizeof validation, .skip_block_layout = true};
+    sw_optimise_options options = {
+        .size = sizeof options, .flags = flags, .flag_count = count, .validation = &validation};
+    const sw_optimised *result;
+    sw_status status = sw_spirv_optimise(self->inner, module, &options, &result);
+    if (status == SW_OK)
+        *module = (sw_source){module->name, sw_copy(&self->context->scratch, result->data, result->size, 1),
+                              result->size};
+    return status;
+}
+
 static void load(const runner *self, const sw_amber_pipeline *pipeline, sw_program **program)
 {
     SW_VECTOR(sw_descriptor_array) arrays = {0};
@@ -93,6 +110,12 @@ static void load(const runner *self, const sw_amber_pipeline *pipeline, sw_progr
     options.descriptor_arrays = arrays.items;
     options.descriptor_array_count = arrays.count;
     sw_source module = self->options.modules[pipeline->shader];
+    pass_on(self, optimise(self, pipeline->optimisations.items, pipeline->optimisations.count, &module),
+            pipeline, pipeline->place);
+    sw_status status = optimise(self, self->options.optimisations, self->options.optimisation_count, &module);
+    if (status == SW_INVALID_USAGE)
+        sw_fail(self->context, status, SW_NOWHERE, "%s", sw_context_diagnostic(self->inner, 0)->message);
+    pass_on(self, status, pipeline, pipeline->place);
     pass_on(self, load_with_subgroups(self, &module, options, pipeline->subgroup_size, program), pipeline,
             pipeline->place);
 }

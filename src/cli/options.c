@@ -35,6 +35,7 @@
     X(INCLUDE,          COMPILE | RUN, "-I",                 "FOLDER",   "look there for what it includes")   \
     X(SOURCE_FLAG,      COMPILE | RUN, "--source-flag",      "FLAG",     "pass it to glslang or clang, as -cl-std=CL2.0") \
     X(ENVIRONMENT,      ANY,           "--target-env",       "ENV",      "what GLSL is compiled for, such as vulkan1.2") \
+    X(OPT,              TEST,          "--opt",              "FLAGS",    "first optimise each shader, as `seawall opt` would") \
     X(O0,               ANY,           "-O0",                NULL,       "do not optimise")                   \
     X(O2,               ANY,           "-O2",                NULL,       "optimise (the default)")            \
     X(MAX_VGPRS,        ANY,           "--max-vgprs",        "N",        "spill rather than use more vector registers") \
@@ -280,6 +281,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_INCLUDE: add_source_flag(chosen, row->name, value); break;
     case OPTION_SOURCE_FLAG: add_source_flag(chosen, "", value); break;
     case OPTION_ENVIRONMENT: chosen->environment = value; break;
+    case OPTION_OPT: add_word(&chosen->optimisations, value); break;
     case OPTION_O0: compile->optimisation = SW_OPTIMISE_NOTHING; break;
     case OPTION_O2: compile->optimisation = SW_OPTIMISE_FULLY; break;
     case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
@@ -365,6 +367,7 @@ settings read_settings(command which, int count, char **words)
                               .prints = list_with_room(count),
                               .source_flags = list_with_room(count),
                               .scripts = list_with_room(count),
+                              .optimisations = list_with_room(count),
                               .addresses = list_with_room(count),
                               .saves = list_with_room(count)}};
     self.chosen.compile.specialisations = self.chosen.specialisations =
@@ -408,5 +411,6 @@ void free_settings(settings *chosen)
     sw_close_libclc(&chosen->library);
     free(chosen->saves.words);
     free(chosen->scripts.words);
+    free(chosen->optimisations.words);
     free(chosen->addresses.words);
 }

@@ -23,6 +23,7 @@ typedef struct settings {
     const char *device;
     word_list scripts, addresses;
     bool instruments;
+    word_list optimisations;
     sw_source library;
     sw_specialisation *specialisations;
     sw_descriptor_array *descriptor_arrays;

@@ -1,6 +1,7 @@
 /* test.c - `seawall test`: run each script, whatever becomes of the others. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "apart.h"
 #include "commands.h"
@@ -17,6 +18,8 @@ static sw_status test_script(const settings *chosen, sw_context *context, sw_dev
                                          .modules = file.modules,
                                          .compile = &chosen->compile,
                                          .device = device,
+                                         .optimisations = chosen->optimisations.words,
+                                         .optimisation_count = chosen->optimisations.count,
                                          .instrument = chosen->instruments,
                                          .threads = chosen->launch.threads,
                                          .max_instructions = chosen->launch.max_instructions};
@@ -68,9 +71,24 @@ static void test_the_rest(void *state)
     sw_context_destroy(context);
 }
 
+/* Each --opt may hold several flags. They stay where they are, among the command's words. */
+static void split_optimisations(word_list *list)
+{
+    size_t room = 0;
+    for (size_t i = 0; i < list->count; i++)
+        room += strlen(list->words[i]);
+    word_list flags = {allocate_zeroed(room, sizeof(const char *)), 0};
+    for (size_t i = 0; i < list->count; i++)
+        for (char *flag = strtok((char *)list->words[i], " "); flag; flag = strtok(NULL, " "))
+            flags.words[flags.count++] = flag;
+    free(list->words);
+    *list = flags;
+}
+
 void test_command(int count, char **words)
 {
     settings chosen = read_settings(TEST, count, words);
+    split_optimisations(&chosen.optimisations);
     size_t total = chosen.scripts.count;
     tally *self = share_memory(sizeof *self);
     self->chosen = &chosen;

@@ -90,24 +90,11 @@ static void empty_loop_header(guard_maker *g, sw_edit_block *header, sw_edit_ins
 {
     sw_instrumenter *self = g->self;
     sw_edit_block *body = sw_edit_split_block(g->editor, sw_edit_top_of(header).before, 0);
-    sw_edit_inst *branch = body->last;
     self->at = sw_edit_end_of(header);
     sw_edit_insert(g->editor, self->at, merge);
     SW_DO(self, BRANCH, sw_edit_label(body));
-    if (merge->words[2] == sw_edit_label(header)) {
+    if (merge->words[2] == sw_edit_label(header))
         merge->words[2] = sw_edit_label(body);
-        return;
-    }
-    bool needs_merge = branch->opcode == SPV_OP_BRANCH_CONDITIONAL && branch->words[2] != branch->words[3];
-    SW_EDIT_EACH_TARGET (word, branch)
-        needs_merge &= branch->words[word] != merge->words[1] && branch->words[word] != merge->words[2];
-    if (!needs_merge)
-        return;
-    uint32_t never = sw_edit_fresh_id(g->editor);
-    self->at = sw_edit_before(branch);
-    SW_DO(self, SELECTION_MERGE, never, 0);
-    sw_put_block(self, never);
-    sw_edit_emit(g->editor, self->at, SPV_OP_UNREACHABLE, 0, SW_NO_OPERANDS);
 }
 
 static void guard(guard_maker *g, const sw_access *access)
