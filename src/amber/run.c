@@ -66,7 +66,15 @@ static sw_status load_with_subgroups(const runner *self, const sw_source *module
     bool is_rising = wanted == SW_AMBER_SMALLEST_SUBGROUP;
     if (!is_rising && wanted != SW_AMBER_LARGEST_SUBGROUP) {
         options.subgroup_size = wanted ? wanted : options.subgroup_size;
-        return load_module(self, module, &options, program);
+        sw_status status = load_module(self, module, &options, program);
+        if (status != SW_INVALID_USAGE || !wanted)
+            return status;
+        options.subgroup_size = 0; /* to see whether the size was to blame */
+        if ((status = load_module(self, module, &options, program)) != SW_OK)
+            return status;
+        sw_fail(self->context, SW_UNSUPPORTED, SW_NOWHERE,
+                "the script needs subgroups of %u, which are not supported on %s", wanted,
+                sw_program_target(*program));
     }
     for (uint32_t size = SMALLEST_SUBGROUP; size <= LARGEST_SUBGROUP; size *= 2) {
         options.subgroup_size = is_rising ? size : SMALLEST_SUBGROUP * LARGEST_SUBGROUP / size;
