@@ -86,6 +86,12 @@ foreach(link spirv-as spirv-dis spirv-val spirv-opt spirv-reduce)
     file(CREATE_LINK seawall ${PROJECT_BINARY_DIR}/${link} SYMBOLIC)
 endforeach()
 
+find_library(SEAWALL_VULKAN_LOADER vulkan)
+if(SEAWALL_VULKAN_LOADER)
+    add_executable(bench-radv EXCLUDE_FROM_ALL bench/radv.c)
+    target_link_libraries(bench-radv PRIVATE seawall-run ${SEAWALL_VULKAN_LOADER})
+endif()
+
 if(SEAWALL_TESTS)
     enable_testing()
     add_subdirectory(tests)

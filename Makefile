@@ -11,6 +11,7 @@
 #   make bench      compare with LLVM
 #   make bench-intel    compare with ocloc and Beignet
 #   make bench-spirv    compare with SPIRV-Tools
+#   make bench-radv     compare with Mesa's RADV
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
 #   make clean
 
@@ -20,7 +21,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format bench bench-intel bench-spirv spirv-tables rules prove clean
+.PHONY: all demo test sanitize lint format bench bench-intel bench-spirv bench-radv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -80,6 +81,11 @@ bench-spirv: all
 	@tools/install bench-spirv
 	@python3 -B bench/spirv.py
 	@python3 -B bench/reduce.py
+
+bench-radv: all
+	@tools/install bench-radv
+	@cmake --build build --target bench-radv
+	@python3 -B bench/radv.py
 
 SEAWALL_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seawall
 spirv-tables:

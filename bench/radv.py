@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Compiles Vulkan shaders with Seawall and with Mesa's RADV, and checks Seawall's code against lavapipe.
+
+A shader's opening comments say how to run it:
+
+    // global: 64,64
+    // buffers: f32[4096] u32[256]<100     seeded numbers: floats in -1 to 1, integers below any bound
+    // push: u32=64 f32=0.5
+"""
+
+import argparse
+import os
+import random
+import re
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean
+
+from run import print_row
+from toolchain import ROOT, SEAWALL, Buffer, Failure, execute
+
+FAMILIES = {"gfx900": "vega10", "gfx1030": "navi21", "gfx1100": "gfx1100"}
+COLUMNS = {"compile ms": ".2f", "instructions": ".0f", "VGPRs": ".0f"}
+ROUNDS = 20
+TOLERANCE = 1e-3  # as a share of a buffer's largest value
+
+
+def directive(shader: Path, name: str) -> list[str]:
+    found = re.search(rf"^// {name}: (.*)", shader.read_text(), re.MULTILINE)
+    return found[1].split() if found else []
+
+
+def make_buffer(spec: str, chance: random.Random) -> Buffer:
+    kind, count, bound = re.findall(r"(\w+)\[(\d+)\]<?(\d*)", spec)[0]
+    if kind == "f32":
+        return Buffer.of(kind, [chance.uniform(-1, 1) for _ in range(int(count))])
+    return Buffer.of(kind, [chance.randrange(int(bound or 1 << 32)) for _ in range(int(count))])
+
+
+def push_constants(shader: Path) -> list[str]:
+    pairs = [spec.split("=") for spec in directive(shader, "push")]
+    data = b"".join(
+        Buffer.of(kind, [float(text) if kind == "f32" else int(text)]).data for kind, text in pairs
+    )
+    return ["--arg", f"bytes:{data.hex()}"] if data else []
+
+
+def run(shader: Path, module: Path, where: list[str]) -> list[Buffer]:
+    chance = random.Random(shader.stem)
+    buffers = [make_buffer(spec, chance) for spec in directive(shader, "buffers")]
+    paths = [module.with_suffix(f".{index}") for index in range(len(buffers))]
+    command: list[object] = [SEAWALL, "run", module, *where, "--global", *directive(shader, "global")]
+    for index, (buffer, path) in enumerate(zip(buffers, paths, strict=True)):
+        path.write_bytes(buffer.data)
+        command += ["--arg", f"@{path}", "--save", f"{index}={path}"]
+    execute([*command, *push_constants(shader)])
+    return [Buffer(buffer.kind, path.read_bytes()) for buffer, path in zip(buffers, paths, strict=True)]
+
+
+def check(shader: Path, module: Path, target: str) -> None:
+    results = run(shader, module, ["-t", target]), run(shader, module, ["--device", "vulkan:llvmpipe"])
+    for index, (ours, theirs) in enumerate(zip(*results, strict=True)):
+        allowed = TOLERANCE * max(map(abs, theirs.values())) if ours.kind == "f32" else 0
+        for at, (value, wanted) in enumerate(zip(ours.values(), theirs.values(), strict=True)):
+            if not abs(value - wanted) <= allowed:
+                raise Failure(f"element {at} of buffer {index} is {value}, but lavapipe gives {wanted}")
+
+
+def measure(modules: list[Path], target: str) -> list[list[float]]:
+    drivers = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
+    if not drivers:
+        raise SystemExit("error: RADV is not installed; Debian's package is mesa-vulkan-drivers")
+    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", f"RADV_FORCE_FAMILY={FAMILIES[target]}"]
+    settings += ["RADV_DEBUG=nocache", "MESA_SHADER_CACHE_DISABLE=true"]
+    settings += ["RADV_PERFTEST=cswave32"] if target != "gfx900" else []
+    lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", target, ROUNDS, *modules])
+    return [[float(word) for word in line.split()] for line in lines.splitlines()]
+
+
+def cells(row: list[float]) -> list[str]:
+    return [f"{row[i]:{form}} / {row[i + len(COLUMNS)]:{form}}" for i, form in enumerate(COLUMNS.values())]
+
+
+def print_table(shaders: list[Path], table: list[list[float]]) -> None:
+    print_row("shader", list(COLUMNS))
+    print_row("-" * 18, ["-" * 14 + ":"] * len(COLUMNS))
+    for shader, row in zip(shaders, table, strict=True):
+        print_row(shader.stem, cells(row))
+    means = [geometric_mean(column) for column in zip(*table, strict=True)]
+    time, *others = (means[i] / means[i + len(COLUMNS)] for i in range(len(COLUMNS)))
+    print_row("geometric mean", cells(means))
+    print_row("Seawall over RADV", [f"{time:.3f} (1/{1 / time:.1f})", *(f"{ratio:.3f}" for ratio in others)])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--only", default="", metavar="REGEX", help="just the shaders whose name matches")
+    parser.add_argument("-t", dest="target", default="gfx900", choices=FAMILIES)
+    options = parser.parse_args()
+    shaders = [
+        path for path in sorted((ROOT / "bench/shaders").glob("*.comp")) if re.search(options.only, path.stem)
+    ]
+    if not shaders:
+        parser.error("no shader matches")
+    glslang = os.environ.get("SEAWALL_GLSLANG", "glslangValidator")
+    failures = []
+    with tempfile.TemporaryDirectory() as folder:
+        modules = [Path(folder) / f"{shader.stem}.spv" for shader in shaders]
+        for shader, module in zip(shaders, modules, strict=True):
+            try:
+                execute([glslang, "-V", "--target-env", "vulkan1.1", shader, "-o", module])
+                check(shader, module, options.target)
+            except Failure as failure:
+                failures.append(f"{shader.stem}: {failure}")
+        print(f"Seawall / RADV with ACO for {options.target}. Compile time is CPU time inside one process.\n")
+        try:
+            print_table(shaders, measure(modules, options.target))
+        except Failure as failure:
+            raise SystemExit("\n".join([*failures, f"error: {failure}"])) from None
+    print(
+        "", *failures, f"{len(shaders) - len(failures)} of {len(shaders)} give lavapipe's results", sep="\n"
+    )
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
