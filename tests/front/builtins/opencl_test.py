@@ -124,7 +124,8 @@ class OpenclTest(CommandTest):
         count = len(expected[0])
         body = "".join(f"results[{row * count} + at] = ({line});\n" for row, line in enumerate(lines))
         parameters = "".join(f"global long *given{i}, " for i in range(len(inputs)))
-        source = f"kernel void k({parameters}global long *results) {{\nsize_t at = get_global_linear_id();\n{head}{body}}}"
+        head = "size_t at = get_global_linear_id();\n" + head
+        source = f"kernel void k({parameters}global long *results) {{\n{head}{body}}}"
         for target, data in self.launch(source, items or count, inputs, 8 * count * len(lines), *options):
             results = unpack("q", data)
             for row, line in enumerate(lines):
@@ -222,7 +223,7 @@ class OpenclTest(CommandTest):
             self.assertEqual(unpack("e", data), wanted)
 
     def test_work_items(self):
-        size, local, offset = (20, 12, 2), (10, 4, 2), (5, 2**33, 7)
+        size, offset = (20, 12, 2), (5, 2**33, 7)
         items = [(x, y, z) for z in range(size[2]) for y in range(size[1]) for x in range(size[0])]
         index = lambda p: p[0] % 10 + p[1] % 4 * 10 + p[2] * 40  # noqa: E731
         cases = {
@@ -344,7 +345,8 @@ class OpenclTest(CommandTest):
                     printf("%.1v4hlf %#v2hhx %lu %hd %e\n", vload4(0, x), (uchar2)(1, 255), -1UL, (short)-1, 1e300);
                 while (lines--) x[4 + i] = printf("");
             }""")  # fmt: skip
-        wanted = "  0|even |1.00 a%\n -1|odd  |2.50 b%\n1.0,2.5,3.0,4.0 0x1,0xff 18446744073709551615 -1 1.000000e+300\n"
+        wanted = "  0|even |1.00 a%\n -1|odd  |2.50 b%\n"
+        wanted += "1.0,2.5,3.0,4.0 0x1,0xff 18446744073709551615 -1 1.000000e+300\n"
         launch = ["--global=2", "--arg=f32[6]:1,2.5,3,4,9,9", "--print=0"]
         self.succeed("compile", "k.cl", "-t", "gfx900", "-o", "k.o")
         for program in (["k.cl", "-t", "ref"], ["k.o"]):
