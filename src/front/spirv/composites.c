@@ -70,11 +70,29 @@ static sw_value is_index(spv_reader *reader, sw_value index, uint32_t wanted)
     return sw_compare_with(reader->builder, SW_OP_UCOMPARE, SW_EQUAL, index, wanted);
 }
 
+/* OpenCL C's get_global_size(i) and its kin become extractions, and give 1 or 0 beyond the third axis. For
+ * any other vector the result is undefined, and this gives no value. */
+static sw_value beyond_the_axes(spv_reader *reader, sw_type type)
+{
+    spv_inst *load = definition_of(reader, word_at(reader, 3));
+    const sw_spirv_decoration *built_in = !reader->is_shader && load->opcode == SPV_OP_LOAD
+                                              ? decoration_of(reader, load->words[3], SPV_DECORATION_BUILT_IN)
+                                              : NULL;
+    if (!built_in)
+        return 0;
+    return constant(reader, type,
+                    built_in->value == SPV_BUILT_IN_GLOBAL_SIZE ||
+                        built_in->value == SPV_BUILT_IN_NUM_WORKGROUPS ||
+                        built_in->value == SPV_BUILT_IN_WORKGROUP_SIZE ||
+                        built_in->value == SPV_BUILT_IN_ENQUEUED_WORKGROUP_SIZE);
+}
+
 static void read_dynamic_extraction(spv_reader *reader)
 {
     const spv_value *vector = value_at(reader, 3);
-    sw_value index = scalar_at(reader, 4), found = vector->parts[0];
-    for (uint32_t i = 1; i < vector->form->part_count; i++)
+    sw_value index = scalar_at(reader, 4), beyond = beyond_the_axes(reader, vector->form->part);
+    sw_value found = beyond ? beyond : vector->parts[0];
+    for (uint32_t i = !beyond; i < vector->form->part_count; i++)
         found = sw_select(reader->builder, is_index(reader, index, i), vector->parts[i], found);
     *sw_spv_new_result(reader) = found;
 }

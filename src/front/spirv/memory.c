@@ -176,7 +176,7 @@ static uint32_t read_operands(spv_reader *reader, uint32_t word, spv_access *who
     whole->is_aligned = mask & SPV_MEMORY_ACCESS_ALIGNED;
     if (whole->is_aligned)
         whole->access.alignment_log2 =
-            (uint8_t)SW_MIN(sw_trailing_zeros(word_at(reader, word++)), LARGEST_ALIGNMENT_LOG2);
+            (uint8_t)sw_trailing_zeros(word_at(reader, word++) | 1U << LARGEST_ALIGNMENT_LOG2);
     for (uint32_t scoped =
              mask & (SPV_MEMORY_ACCESS_MAKE_POINTER_AVAILABLE | SPV_MEMORY_ACCESS_MAKE_POINTER_VISIBLE);
          scoped; scoped &= scoped - 1) {
