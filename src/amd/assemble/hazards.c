@@ -20,19 +20,20 @@ typedef struct search {
     unsigned causes; /* a bit for each that has a chance of being found in this function */
 } search;
 
-#define GFX9 sw_amd_target_at(0) /* whose rules these are */
+/* All that the sizes of operands depend on, where the compiler can see it. */
+static const sw_amd_target gfx9 = {.generation = SW_AMD_GFX9, .wave_size = 64};
 
 static const sw_amd_span vcc = {SW_AMD_VCC, 2}, exec = {SW_AMD_EXEC, 2}, m0 = {SW_AMD_M0, 1};
 
-static sw_amd_span destination(const sw_amd_inst *inst, unsigned slot)
+static inline sw_amd_span destination(const sw_amd_inst *inst, unsigned slot)
 {
-    uint16_t count = (uint16_t)sw_amd_destination_dwords(GFX9, inst, slot);
+    uint16_t count = (uint16_t)sw_amd_destination_dwords(&gfx9, inst, slot);
     return (sw_amd_span){count ? inst->destinations[slot] : 0, count};
 }
 
 static sw_amd_span source(const sw_amd_inst *inst, unsigned slot)
 {
-    uint16_t count = (uint16_t)sw_amd_source_dwords(GFX9, inst, slot);
+    uint16_t count = (uint16_t)sw_amd_source_dwords(&gfx9, inst, slot);
     return (sw_amd_span){count ? inst->sources[slot] : 0, count};
 }
 
@@ -109,7 +110,7 @@ static int shortfall(const sw_amd_item *items, uint32_t index, hazard h, int wan
     }
 }
 
-static void keep_apart(search *s, cause first, sw_amd_span registers, int wait_states)
+static inline void keep_apart(search *s, cause first, sw_amd_span registers, int wait_states)
 {
     if (s->causes >> first & 1 && registers.count)
         s->items[s->at].nops += (uint8_t)shortfall(s->items, s->at, (hazard){first, registers}, wait_states);
@@ -137,6 +138,8 @@ static void guard_valu(search *s, const sw_amd_inst *inst, const sw_amd_info *in
         keep_apart(s, VALU_WRITE, vcc, 4);
     if (inst->encoding == SW_AMD_DPP)
         guard_dpp(s, inst);
+    if (!(s->causes >> WIDE_STORE & 1))
+        return;
     keep_apart(s, WIDE_STORE, destination(inst, 0), 1);
     if (inst->opcode == SW_V_SWAP_B32)
         keep_apart(s, WIDE_STORE, destination(inst, 1), 1);
@@ -145,7 +148,7 @@ static void guard_valu(search *s, const sw_amd_inst *inst, const sw_amd_info *in
 static void guard_vmem(search *s, const sw_amd_inst *inst)
 {
     sw_amd_span spans[SW_AMD_MAX_SPANS];
-    for (unsigned i = sw_amd_registers_of(GFX9, inst, spans); i-- > 0;)
+    for (unsigned i = sw_amd_registers_of(&gfx9, inst, spans); i-- > 0;)
         if (sw_amd_is_scalar_register(spans[i].first))
             keep_apart(s, VALU_WRITE, spans[i], 5);
     keep_apart(s, VALU_WRITE, exec, 5);
