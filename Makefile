@@ -1,6 +1,7 @@
 # A thin front for CMake. Each goal first installs what it lacks (see tools/install).
 #
 #   make            build/seawall, optimised
+#   make library    build/libseawall.so
 #   make demo       compile an example kernel and run it
 #   make test       the tests; ONLY=REGEX picks some
 #   make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
@@ -21,13 +22,16 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all demo test sanitize lint format bench bench-intel bench-spirv bench-radv spirv-tables rules prove clean
+.PHONY: all library demo test sanitize lint format bench bench-intel bench-spirv bench-radv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
 	@tools/install build
 	@test -f build/CMakeCache.txt || $(call configure,build) -DSEAWALL_TESTS=OFF
 	@cmake --build build --parallel $(JOBS) --target seawall
+
+library: all
+	@cmake --build build --parallel $(JOBS) --target seawall-shared
 
 demo: all
 	@examples/demo

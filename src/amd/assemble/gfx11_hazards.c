@@ -1,5 +1,5 @@
-/* gfx11_hazards.c - the errata of RDNA3 that depend on the order of instructions. docs/amd.md lists each with
- * its evidence. RDNA2 has none.
+/* gfx11_hazards.c - the errata of RDNA3 that depend on the order of instructions. docs/amd-hazards.md lists
+ * each with its evidence. RDNA2 has none.
  *
  * An instruction that may end a hazard looks back along every path. A search that runs long counts as a
  * find, and the cure then ends later searches, so the total is linear. Calls and returns cure everything. */

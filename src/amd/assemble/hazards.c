@@ -1,4 +1,4 @@
-/* hazards.c - the wait states that GFX9 leaves to software. docs/amd.md lists each with its evidence.
+/* hazards.c - the wait states that GFX9 leaves to software. docs/amd-hazards.md has the evidence.
  *
  * An instruction that may be the second of a pair looks back along every path for the first. No hazard spans
  * more than five wait states and each branch is one, so the searches are shallow and their total is linear.

@@ -7,8 +7,7 @@
      .alignments = {[1] = 1, [2] = 1, [4] = 1, [8] = 1, [12] = 1, [16] = 1}}
 
 /* Scratch is interleaved by dword, so nothing may straddle two. A flat access may turn out to be there, and
- * its aperture is chosen before the offset is added. No scratch offset is negative, which every generation
- * gets wrong in some way. */
+ * its aperture is chosen before the offset is added. No scratch offset is negative, which GFX9 gets wrong. */
 #define DWORD_RULES(reach, merge)                                                                           \
     {.greatest_offset = (reach) - 1, .checks_base = true, .widest_merge = (merge),                          \
      .alignments = {[1] = 1, [2] = 2, [4] = 4, [8] = 4, [12] = 4, [16] = 4}}
