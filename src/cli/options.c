@@ -68,7 +68,8 @@ typedef struct option {
 static const option options[] = {OPTIONS(AS_ROW)};
 
 /* Real GPUs that get "not supported" rather than "unknown". */
-static const char *const absent_targets[] = {"gfx906", "gfx1030", "gfx1100", "ivb", "hsw", "tgllp"};
+static const char *const absent_targets[] = {"gfx803",  "gfx908",  "gfx90a",  "gfx942",  "gfx950",
+                                             "gfx1010", "gfx1150", "gfx1151", "gfx1200", "gfx1201"};
 
 typedef struct parser {
     command which;

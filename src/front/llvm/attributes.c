@@ -244,6 +244,14 @@ void sw_llvm_read_attribute_group(llvm_reader *reader)
                                                : read_word_attribute)(reader, &reader->groups.items[group]);
 }
 
+static void name_subgroup_size(llvm_reader *reader, const llvm_symbol *symbol, uint32_t size)
+{
+    if (reader->module->subgroup_size && reader->module->subgroup_size != size)
+        sw_fail(reader->context, SW_UNSUPPORTED, symbol->name.place,
+                "two wavefront sizes in one module are not supported");
+    reader->module->subgroup_size = size;
+}
+
 void sw_llvm_apply_attributes(llvm_reader *reader, llvm_symbol *symbol, sw_function *function)
 {
     llvm_attributes *all = &symbol->attributes;
@@ -262,8 +270,8 @@ void sw_llvm_apply_attributes(llvm_reader *reader, llvm_symbol *symbol, sw_funct
     function->flushes_other_denormals = all->flushes == CHOICE_YES;
     function->flushes_f32_denormals =
         (all->flushes_f32 != CHOICE_UNSAID ? all->flushes_f32 : all->flushes) == CHOICE_YES;
-    if (symbol->has_body && all->subgroup_size && (symbol->is_kernel || !reader->module->subgroup_size))
-        reader->module->subgroup_size = all->subgroup_size;
+    if (symbol->has_body && all->subgroup_size)
+        name_subgroup_size(reader, symbol, all->subgroup_size);
     if (symbol->is_kernel) {
         function->signature.whole_workgroups = all->whole_workgroups == CHOICE_YES;
         function->signature.max_workgroup_size =

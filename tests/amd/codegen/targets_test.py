@@ -122,7 +122,8 @@ class Targets(CommandTest):
 
     def test_the_memory_model_is_llvm_s(self):
         parameters = "ptr addrspace(1) %base, ptr addrspace(1) %q"
-        start = "%id = call i32 @llvm.amdgcn.workitem.id.x()\n  %p = getelementptr i32, ptr addrspace(1) %base, i32 %id\n  "
+        start = "%id = call i32 @llvm.amdgcn.workitem.id.x()\n"
+        start += "  %p = getelementptr i32, ptr addrspace(1) %base, i32 %id\n  "
         kernels = [kernel(start + access, f"k{n}", parameters) for n, access in enumerate(ACCESSES)]
         self.write("k.ll", "".join(kernels) + "declare i32 @llvm.amdgcn.workitem.id.x()\n!0 = !{i32 1}\n")
         for mode in MODES:
@@ -156,6 +157,10 @@ class Targets(CommandTest):
         self.write("k.ll", SIMPLE.replace("ATTRIBUTES", '"target-features"="+wavefrontsize32"'))
         self.assertEqual(self.subgroup_size("-t", "ref"), 32)
         self.refuse(77, "made for subgroups of 32 lanes", *compiling, "gfx900")
+        self.write(
+            "k.ll", self.read("k.ll") + b'define void @f() "target-features"="+wavefrontsize64" { ret void }'
+        )
+        self.refuse(77, "two wavefront sizes", *compiling, "gfx1100")
 
     def test_what_a_generation_lacks_is_refused(self):
         for target, name, call in [
