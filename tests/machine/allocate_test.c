@@ -11,7 +11,7 @@
 
 enum { PHIS = 12, FIXED_REGISTER = 40 };
 
-typedef enum damage { INTACT, WRONG_REGISTER, NO_EDGE_MOVES } damage;
+typedef enum damage { INTACT, WRONG_REGISTER, NO_EDGE_MOVES, NO_RELOADS } damage;
 
 typedef struct trial {
     uint64_t seed;
@@ -149,9 +149,60 @@ static void the_checker_notices_damage(void **state)
     sw_context_destroy(context);
 }
 
+/* Compares that each need a flag while up to six others are alive; some refine one in place. */
+static void make_compares(trial *run, sw_arena *arena)
+{
+    sw_machine *machine = &run->machine;
+    *machine = sw_new_machine(arena, 1);
+    SW_PUSH(arena, &machine->blocks, (sw_machine_block){0});
+    for (unsigned i = 0; i < 40; i++) {
+        sw_machine_inst *inst = sw_new_machine_inst(machine, i ? 2 : 1);
+        sw_virtual flag = sw_new_virtuals(machine, SW_BANK_FLAG, 1);
+        inst->definition_count = 1;
+        inst->operands[0] = (sw_operand){.value = flag, .size = 1, .flags = SW_BANK_FLAG};
+        if (i > 0)
+            inst->operands[1] = (sw_operand){.value = flag - 1 - below(&run->seed, SW_MIN(i, 12)), .size = 1,
+                                             .flags = SW_BANK_FLAG | (below(&run->seed, 3) ? 0 : SW_TIED)};
+        SW_PUSH(arena, &machine->blocks.items[0].insts, inst);
+    }
+}
+
+/* The damage is to use a spilled boolean as if it were still in its flag. */
+static void allocate_flags(sw_context *context, void *argument)
+{
+    trial *run = argument;
+    sw_register_file file = {.bank = SW_BANK_FLAG, .count = 1 + below(&run->seed, 4), .widest_alignment = 1};
+    make_compares(run, &context->work);
+    sw_allocation allocation = sw_allocate_registers(&run->machine, &file);
+    assert_true(allocation.registers <= file.count);
+    sw_machine_insts *insts = &run->machine.blocks.items[0].insts;
+    uint32_t kept = 0;
+    SW_EACH (inst, insts)
+        if (run->damage == INTACT || !((*inst)->traits & SW_IS_MOVE) || (*inst)->move->from < SW_FIRST_SLOT)
+            insts->items[kept++] = *inst;
+    run->was_damaged = kept < insts->count;
+    insts->count = kept;
+    sw_check_allocation(&run->machine, &file, allocation);
+}
+
+static void the_checker_covers_flags(void **state)
+{
+    (void)state;
+    sw_context *context = sw_context_create(NULL);
+    unsigned damaged = 0;
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        trial run = {.seed = seed, .damage = seed % 2 ? NO_RELOADS : INTACT};
+        sw_status status = sw_guarded_call(context, allocate_flags, &run);
+        assert_int_equal(status, run.was_damaged ? SW_INTERNAL_ERROR : SW_OK);
+        damaged += run.was_damaged;
+    }
+    assert_true(damaged > 400);
+    sw_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_allocation_replays),
-                                       cmocka_unit_test(the_checker_notices_damage)};
+                                       cmocka_unit_test(the_checker_notices_damage), cmocka_unit_test(the_checker_covers_flags)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
