@@ -107,8 +107,11 @@ static void spoil(trial *run)
 static void allocate_and_check(sw_context *context, void *argument)
 {
     trial *run = argument;
-    sw_register_file file = {
-        SW_BANK_SCALAR, 20 + 4 * below(&run->seed, 5), below(&run->seed, 2) ? 4 : 1, {20}};
+    sw_register_file file = {SW_BANK_SCALAR,
+                             20 + 4 * below(&run->seed, 5),
+                             below(&run->seed, 2) ? 4 : 1,
+                             {20},
+                             run->seed % 3 ? 0 : 6};
     make_program(run, &context->work);
     sw_allocation allocation = sw_allocate_registers(&run->machine, &file);
     assert_true(allocation.registers <= file.count + 2);
@@ -161,7 +164,8 @@ static void make_compares(trial *run, sw_arena *arena)
         inst->definition_count = 1;
         inst->operands[0] = (sw_operand){.value = flag, .size = 1, .flags = SW_BANK_FLAG};
         if (i > 0)
-            inst->operands[1] = (sw_operand){.value = flag - 1 - below(&run->seed, SW_MIN(i, 12)), .size = 1,
+            inst->operands[1] = (sw_operand){.value = flag - 1 - below(&run->seed, SW_MIN(i, 12)),
+                                             .size = 1,
                                              .flags = SW_BANK_FLAG | (below(&run->seed, 3) ? 0 : SW_TIED)};
         SW_PUSH(arena, &machine->blocks.items[0].insts, inst);
     }
@@ -203,6 +207,7 @@ static void the_checker_covers_flags(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_allocation_replays),
-                                       cmocka_unit_test(the_checker_notices_damage), cmocka_unit_test(the_checker_covers_flags)};
+                                       cmocka_unit_test(the_checker_notices_damage),
+                                       cmocka_unit_test(the_checker_covers_flags)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -94,19 +94,36 @@ end:
 
 def many_values(count, index="get_global_id(0)"):
     loads = "".join(f"int v{k} = p[i + {k}];" for k in range(count))
-    stores = "".join(f"p[get_global_id(0) * 0 + {count + 64 + k}] = v{count - 1 - k} * {k + 2};" for k in range(count))
+    stores = "".join(
+        f"p[get_global_id(0) * 0 + {count + 64 + k}] = v{count - 1 - k} * {k + 2};" for k in range(count)
+    )
     return f"kernel void k(volatile global int *p) {{ int i = {index}; {loads} {stores} }}"
 
 
 class Kernels(CommandTest):
     def compiled(self, source, *options):
-        self.succeed("compile", self.write("k.cl", source), "-t", "tgllp", "--verify", "--stats", "s", "-o", "k", *options)
+        self.succeed(
+            "compile",
+            self.write("k.cl", source),
+            "-t",
+            "tgllp",
+            "--verify",
+            "--stats",
+            "s",
+            "-o",
+            "k",
+            *options,
+        )
         return json.loads(self.read("s"))["kernels"][0]
 
     def results(self, program, kernel, *options):
         self.write("numbers", pack("i", range(16 * ITEMS)))
         record = "bytes:" + bytes(range(1, 73)).hex()
-        arguments = ["--arg", record, "--arg", "local:48"] if kernel == "by_value" else ["--arg", "@numbers", "--save", "1=b"]
+        arguments = (
+            ["--arg", record, "--arg", "local:48"]
+            if kernel == "by_value"
+            else ["--arg", "@numbers", "--save", "1=b"]
+        )
         self.write("b", "")
         grid = ["--kernel", kernel, "--global", ITEMS, "--local", ITEMS]
         self.succeed("run", program, *grid, "--arg", "@numbers", "--save", "0=a", *arguments, *options)
@@ -114,10 +131,22 @@ class Kernels(CommandTest):
 
     def test_memory(self):
         source = self.write("k.cl", KERNELS)
-        self.succeed("compile", source, "--source-flag", "-cl-std=CL2.0", "-t", "tgllp", "--emit-ir", "-o", "k.ir")
+        self.succeed(
+            "compile", source, "--source-flag", "-cl-std=CL2.0", "-t", "tgllp", "--emit-ir", "-o", "k.ir"
+        )
         ways = [(target, width) for target in TARGETS for width in (8, 16)]
         for target, width in ways:
-            self.succeed("compile", "k.ir", "-t", target, "--subgroup-size", width, "--verify", "-o", f"{target}{width}")
+            self.succeed(
+                "compile",
+                "k.ir",
+                "-t",
+                target,
+                "--subgroup-size",
+                width,
+                "--verify",
+                "-o",
+                f"{target}{width}",
+            )
         for kernel in re.findall(r"kernel void (\w+)", KERNELS):
             wanted = self.results("k.ir", kernel, "-t", "ref")
             for target, width in ways:
@@ -127,14 +156,32 @@ class Kernels(CommandTest):
         for target in TARGETS:
             for width in (8, 16):
                 options = ["-t", target, "--subgroup-size", width, "--verify", "--max-flags", 1]
-                self.succeed("run", self.write("k.ir", LANES), *options, "--global", 32, "--arg", "u32[128]", "--save", "0=a")
+                self.succeed(
+                    "run",
+                    self.write("k.ir", LANES),
+                    *options,
+                    "--global",
+                    32,
+                    "--arg",
+                    "u32[128]",
+                    "--save",
+                    "0=a",
+                )
                 votes = 0xAAAA % (1 << width)
-                rows = [(votes, (i - i % width + 1) ** 2, (i - i % width + 6) ** 2, (i | 3) ** 2) for i in range(32)]
-                self.assertEqual(unpack("I", self.read("a")), [x * (i % 4 > 0) for i, row in enumerate(rows) for x in row])
+                rows = [
+                    (votes, (i - i % width + 1) ** 2, (i - i % width + 6) ** 2, (i | 3) ** 2)
+                    for i in range(32)
+                ]
+                self.assertEqual(
+                    unpack("I", self.read("a")), [x * (i % 4 > 0) for i, row in enumerate(rows) for x in row]
+                )
 
     def test_pressure_chooses_the_width(self):
         found = [self.compiled(many_values(count)) for count in (30, 80, 150)]
-        self.assertEqual([(k["subgroup_size"], k["spilled_vector_values"] > 0) for k in found], [(16, False), (8, False), (8, True)])
+        self.assertEqual(
+            [(k["subgroup_size"], k["spilled_vector_values"] > 0) for k in found],
+            [(16, False), (8, False), (8, True)],
+        )
 
     def test_uniform_values_stay_scalar_while_they_fit(self):
         self.assertLess(self.compiled(many_values(100, "get_group_id(0)"))["vector_registers"], 8)
@@ -153,9 +200,15 @@ class Kernels(CommandTest):
         for pattern, source, *options in (
             ("f64", "kernel void k(global double *p) { *p = 1 / *p; }"),
             ("doubles", "kernel void k(global double *p, float x) { *p = x; }"),
-            ("workgroup memory", "kernel void k(global int *p) { local int a[20000]; a[p[0]] = 1; p[1] = a[p[2]]; }"),
+            (
+                "workgroup memory",
+                "kernel void k(global int *p) { local int a[20000]; a[p[0]] = 1; p[1] = a[p[2]]; }",
+            ),
             ("scratch space", "kernel void k(global int *p) { int a[70000]; a[p[0]] = 1; p[1] = a[p[2]]; }"),
-            ("so many arguments", "typedef struct { int x[900]; } s; kernel void k(global int *p, s a) { *p = a.x[*p]; }"),
+            (
+                "so many arguments",
+                "typedef struct { int x[900]; } s; kernel void k(global int *p, s a) { *p = a.x[*p]; }",
+            ),
             ("launch adds", "kernel void k(global int *p, local int *a) { *p = a[*p]; }", "--robust"),
         ):
             self.refuse(77, pattern, "compile", self.write("k.cl", source), "-t", "ivb", "-o", "k", *options)
