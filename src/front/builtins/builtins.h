@@ -39,6 +39,9 @@ const char *sw_opencl_builtin(sw_builtin_call *call);
 bool sw_is_opencl_function(sw_string symbol);
 const char *sw_opencl_function(sw_builtin_call *call, sw_string symbol);
 
+/* Once the library has been linked: tells it what the IR promises, where it asks. */
+void sw_answer_library(sw_module *module);
+
 /* Once the module has been read: gives a last parameter, the buffer, to each function that leads to printf.
  */
 void sw_add_printf_buffers(sw_module *module);

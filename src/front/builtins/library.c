@@ -78,3 +78,19 @@ sw_value sw_call_library(sw_opencl_lane *lane, uint32_t number)
         lane->second = sw_load(builder, SW_TYPE_I32, word, aligned_to(4), 0);
     return to_float(builder, lane->call->type, result);
 }
+
+/* libclc asks by calling functions that its user is meant to replace. Their own answer is no. */
+void sw_answer_library(sw_module *module)
+{
+    static const char questions[][32] = {"__clc_runtime_has_hw_fma32", "__clc_fp32_subnormals_supported"};
+    SW_EACH (each, &module->functions) {
+        sw_function *function = *each;
+        sw_value end = function->blocks.count ? sw_block_of(function, function->blocks.count - 1)->last : 0;
+        if (!end || sw_op_of(function, end) != SW_OP_RETURN || function->result_types.count != 1 ||
+            function->result_types.items[0] != SW_TYPE_I1)
+            continue;
+        for (size_t i = 0; i < SW_COUNT_OF(questions); i++)
+            if (strncmp(function->name, questions[i], strlen(questions[i])) == 0)
+                sw_arg_slots(sw_inst_of(function, end))[0] = sw_constant(function, SW_TYPE_I1, 1);
+    }
+}

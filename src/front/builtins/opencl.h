@@ -41,6 +41,7 @@ typedef struct sw_opencl_lane {
 
 sw_value sw_opencl_integer(const sw_opencl_lane *lane);
 sw_value sw_opencl_float(sw_opencl_lane *lane);
+sw_value sw_opencl_gamma(const sw_opencl_lane *lane);
 
 /* These are false if the vectors' lengths do not agree. */
 bool sw_opencl_geometry(sw_builtin_call *call);

@@ -5,6 +5,7 @@
  * like any other. Reading it may call for more of the library, and then there is another round. */
 #include "base/bits.h"
 #include "base/sort.h"
+#include "front/builtins/builtins.h"
 #include "front/spirv/reader.h"
 #include "front/spirv/spirv.h"
 
@@ -212,5 +213,6 @@ void sw_link_spirv_library(sw_module *module, const sw_source *source)
                              .builder = &builder};
         link_round(&reader, &from, first, end);
     }
+    sw_answer_library(module);
     context->source_name = own_name;
 }

@@ -44,9 +44,9 @@ static real too_large(const float_format *format)
     return ldexpl(1, 2 - format->least_exponent);
 }
 
-static bool is_denormal(real value, const float_format *format)
+static real smallest_normal(const float_format *format)
 {
-    return value != 0 && fabsl(value) < ldexpl(1, format->least_exponent);
+    return ldexpl(1, format->least_exponent);
 }
 
 static real sin_pi(real a)
@@ -244,12 +244,10 @@ static real distance(real got, real wanted, const float_format *format)
                : fabsl(fminl(fmaxl(got, -limit), limit) - fminl(fmaxl(wanted, -limit), limit));
 }
 
-/* Vulkan promises nothing of these. OpenCL lets a device flush f32 denormals, which libclc counts on. */
-static bool is_exempt(sw_language language, real number, const float_format *format)
+/* Vulkan promises nothing of denormals, infinities and NaNs. */
+static bool is_usual(real number, const float_format *format)
 {
-    if (language == SW_LANGUAGE_GLSL)
-        return !(fabsl(number) < too_large(format) / 2) || is_denormal(number, format);
-    return format->bits == 32 && is_denormal(number, format);
+    return number == 0 || (fabsl(number) >= smallest_normal(format) && fabsl(number) < too_large(format) / 2);
 }
 
 static bool is_within_limits(size_t function, const float_format *format, const char *target,
@@ -261,8 +259,9 @@ static bool is_within_limits(size_t function, const float_format *format, const 
         real a = decode(buffers[0].data, 2 * at, format), b = decode(buffers[0].data, 2 * at + 1, format);
         real got = decode(buffers[1].data, function * argument_count + at, format);
         expectation wanted = expected(function, format, a, b, small_integer(at));
-        if (isinf(wanted.error) || is_exempt(language, a, format) || is_exempt(language, b, format) ||
-            is_exempt(language, wanted.value, format))
+        bool is_promised = language != SW_LANGUAGE_GLSL ||
+                           (is_usual(a, format) && is_usual(b, format) && is_usual(wanted.value, format));
+        if (!is_promised || isinf(wanted.error))
             continue;
         real error = distance(got, wanted.value, format);
         if (wanted.error < 0 ? error > 0 || (!isnan(got) && !signbit(got) != !signbit(wanted.value))
