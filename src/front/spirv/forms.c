@@ -96,16 +96,16 @@ static void declare_number(spv_form *form, spv_inst *inst)
     form->is_signed = !is_float && inst->words[3];
 }
 
-static uint32_t length_named(spv_reader *reader, uint32_t id)
+/* A module is valid even if its constants' defaults give no length. Only using the type is refused. */
+static uint32_t length_named(const spv_reader *reader, spv_form *form, uint32_t id)
 {
-    uint64_t length;
-    if (!sw_spv_constant_bits(reader, id, 0, &length))
-        sw_spv_fail(reader, "the length has no defined value with these specialisation constants");
     const spv_form *type = form_named(reader, definition_of(reader, id)->type);
-    if (length == 0 || (type->is_signed && sw_sign_extend(length, sw_type_bits(type->part)) < 0))
-        sw_spv_fail(reader, "with these specialisation constants the length is %lld, but it must be positive",
-                    (long long)sw_sign_extend(length, sw_type_bits(type->part)));
-    return (uint32_t)SW_MIN(length, UINT32_MAX);
+    uint64_t length;
+    if (sw_spv_constant_bits(reader, id, 0, &length) && length > 0 &&
+        (!type->is_signed || sw_sign_extend(length, sw_type_bits(type->part)) > 0))
+        return (uint32_t)SW_MIN(length, UINT32_MAX);
+    form->refusal = "arrays and vectors that the specialisation constants leave with no elements";
+    return 1;
 }
 
 static uint64_t times(uint64_t size, uint64_t count)
@@ -218,11 +218,11 @@ void sw_spv_declare_type(spv_reader *reader)
     case SPV_OP_TYPE_FLOAT: declare_number(form, inst); break;
     case SPV_OP_TYPE_VECTOR: make_sequence(reader, form, FORM_VECTOR, inst->words[3]); break;
     case SPV_OP_TYPE_VECTOR_ID_EXT:
-        make_sequence(reader, form, FORM_VECTOR, length_named(reader, inst->words[3]));
+        make_sequence(reader, form, FORM_VECTOR, length_named(reader, form, inst->words[3]));
         break;
     case SPV_OP_TYPE_MATRIX: make_sequence(reader, form, FORM_MATRIX, inst->words[3]); break;
     case SPV_OP_TYPE_ARRAY:
-        make_sequence(reader, form, FORM_ARRAY, length_named(reader, inst->words[3]));
+        make_sequence(reader, form, FORM_ARRAY, length_named(reader, form, inst->words[3]));
         break;
     case SPV_OP_TYPE_RUNTIME_ARRAY: make_sequence(reader, form, FORM_ARRAY, 0); break;
     case SPV_OP_TYPE_STRUCT: declare_struct(reader, form); break;

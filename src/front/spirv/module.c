@@ -19,18 +19,15 @@ bool sw_is_spirv(sw_string input)
     return first == SPV_MAGIC || first == __builtin_bswap32(SPV_MAGIC) || begins_with_opcode(input);
 }
 
-static void read_capability(spv_reader *reader)
+/* Workgroup memory has an explicit layout if its variables are blocks, and no forms are made yet to ask. */
+static bool is_workgroup_block(const spv_reader *reader, spv_inst *variable)
 {
-    switch (word_at(reader, 1)) {
-    case SPV_CAPABILITY_WORKGROUP_MEMORY_EXPLICIT_LAYOUT_KHR:
-    case SPV_CAPABILITY_WORKGROUP_MEMORY_EXPLICIT_LAYOUT8_BIT_ACCESS_KHR:
-    case SPV_CAPABILITY_WORKGROUP_MEMORY_EXPLICIT_LAYOUT16_BIT_ACCESS_KHR:
-        reader->has_explicit_workgroups = true;
-        break;
-    case SPV_CAPABILITY_VARIABLE_POINTERS:
-    case SPV_CAPABILITY_UNTYPED_POINTERS_KHR: reader->has_loose_pointers = true; break;
-    default: break;
-    }
+    const sw_spirv_types *types = &reader->source.types;
+    const sw_spirv_type *type = variable->opcode == SPV_OP_VARIABLE
+                                    ? sw_spirv_type_named(types, variable->type)->element
+                                    : sw_spirv_type_named(types, sw_spirv_word(variable, 4));
+    return variable->words[3] == SPV_STORAGE_CLASS_WORKGROUP &&
+           decoration_of(reader, type->id, SPV_DECORATION_BLOCK);
 }
 
 static void read_preamble(spv_reader *reader)
@@ -41,7 +38,10 @@ static void read_preamble(spv_reader *reader)
         if (inst->opcode == SPV_OP_FUNCTION)
             break;
         if (inst->opcode == SPV_OP_CAPABILITY)
-            read_capability(reader);
+            reader->has_loose_pointers |= inst->words[1] == SPV_CAPABILITY_VARIABLE_POINTERS ||
+                                          inst->words[1] == SPV_CAPABILITY_UNTYPED_POINTERS_KHR;
+        if (inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR)
+            reader->has_explicit_workgroups |= is_workgroup_block(reader, inst);
         if (inst->opcode == SPV_OP_NAME)
             *sw_map_slot(&reader->names, inst->words[1]) = reader->first_function;
         if (inst->opcode == SPV_OP_MEMORY_MODEL) {

@@ -150,6 +150,7 @@ void sw_spv_declare_global(spv_reader *reader)
 {
     const spv_form *form = sw_spv_form_of_variable(reader, reader->inst);
     sw_type type = result_form(reader)->part;
+    reader->has_cleared_block |= type == SW_TYPE_WORKGROUP_POINTER && form->descriptors && initialiser_of(reader->inst);
     if (reader->is_shader || form->refusal || !sw_is_pointer(type) || type == SW_TYPE_PRIVATE_POINTER ||
         decoration_of(reader, reader->inst->id, SPV_DECORATION_BUILT_IN))
         return; /* it is made, or refused, where it is used */
@@ -247,6 +248,7 @@ void sw_spv_read_variable(spv_reader *reader)
         define_pointer(reader, parts, (spv_traits){.alignment_log2 = BUFFER_ALIGNMENT_LOG2});
     } else if (pointer->part == SW_TYPE_WORKGROUP_POINTER) {
         reader->builder->function->zeroes_workgroup_memory |= initialiser_of(reader->inst) != 0;
+        reader->builder->function->zeroes_workgroup_memory |= reader->has_cleared_block && form->descriptors;
         define_pointer(reader, parts, point_at_global(reader, workgroup_global(reader, form), parts));
     } else if (pointer->part != SW_TYPE_PRIVATE_POINTER ||
                (pointer->storage == SPV_STORAGE_CLASS_INPUT && !is_built_in) ||
