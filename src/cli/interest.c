@@ -34,6 +34,11 @@ void start_examining(examiner *self)
         self->folder = make_temporary_folder();
 }
 
+static int status_after_stop(const examiner *self)
+{
+    return self->has_failed ? EXIT_INVALID : 128 + interruption;
+}
+
 /* The command may have left files of its own beside the module. */
 void stop_examining(examiner *self)
 {
@@ -42,6 +47,8 @@ void stop_examining(examiner *self)
         warn(self->folder, "the command left files in this folder");
     free(self->folder);
     self->folder = NULL;
+    if (self->has_stopped_at_once)
+        leave(status_after_stop(self));
 }
 
 static sw_process_result run_command_on(const examiner *self, const char *path)
@@ -110,6 +117,7 @@ sw_interest examine(void *user, const sw_candidate *candidate)
     if (self->folder)
         unlink(path);
     free(path);
+    self->has_stopped_at_once = interest == SW_STOP && candidate->step == 0;
     return interest;
 }
 
@@ -123,5 +131,5 @@ void conclude_search(const examiner *self, uint32_t steps, sw_search_ending endi
         fprintf(stderr, "; a higher %s may leave fewer", limit_flag);
     fputs(ending == SW_SEARCH_STOPPED ? "; stopped early, and saved the best so far\n" : "\n", stderr);
     if (ending == SW_SEARCH_STOPPED)
-        _Exit(self->has_failed ? EXIT_INVALID : 128 + interruption);
+        leave(status_after_stop(self));
 }

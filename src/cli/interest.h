@@ -19,7 +19,8 @@ typedef struct examiner {
     char *folder;
     progress line;
     uint32_t first_length, best_length, timeouts;
-    bool has_failed; /* to write a candidate or to start the command */
+    bool has_stopped_at_once; /* before anything was known to be interesting */
+    bool has_failed;          /* to write a candidate or to start the command */
 } examiner;
 
 /* The rows of spirv-reduce's and spirv-fuzz's flags for the validator. */
@@ -59,8 +60,8 @@ extern volatile sig_atomic_t interruption;
 void catch_interruptions(void);
 
 void start_examining(examiner *self);
-sw_judge examine; /* `user` is the examiner */
-void stop_examining(examiner *self);
+sw_judge examine;                    /* `user` is the examiner */
+void stop_examining(examiner *self); /* exits if there is nothing to save */
 
 /* Once the result is saved: says how far the search came, and exits as a shell expects after an interrupt. */
 void conclude_search(const examiner *self, uint32_t steps, sw_search_ending ending, const char *limit_flag);

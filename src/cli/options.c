@@ -400,6 +400,19 @@ sw_device *open_device(const settings *chosen, sw_context *context)
     return device;
 }
 
+void split_optimisations(word_list *list)
+{
+    size_t room = 0;
+    for (size_t i = 0; i < list->count; i++)
+        room += strlen(list->words[i]);
+    word_list flags = {allocate_zeroed(room, sizeof(const char *)), 0};
+    for (size_t i = 0; i < list->count; i++)
+        for (char *flag = strtok((char *)list->words[i], " "); flag; flag = strtok(NULL, " "))
+            flags.words[flags.count++] = flag;
+    free(list->words);
+    *list = flags;
+}
+
 void free_settings(settings *chosen)
 {
     free(chosen->arguments.words);

@@ -33,6 +33,9 @@ typedef struct settings {
 settings read_settings(command which, int count, char **words);
 void free_settings(settings *chosen);
 
+/* Each --opt may hold several flags. They stay where they are, among the command's words. */
+void split_optimisations(word_list *list);
+
 /* NULL without --device. */
 sw_device *open_device(const settings *chosen, sw_context *context);
 

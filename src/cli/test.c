@@ -71,20 +71,6 @@ static void test_the_rest(void *state)
     sw_context_destroy(context);
 }
 
-/* Each --opt may hold several flags. They stay where they are, among the command's words. */
-static void split_optimisations(word_list *list)
-{
-    size_t room = 0;
-    for (size_t i = 0; i < list->count; i++)
-        room += strlen(list->words[i]);
-    word_list flags = {allocate_zeroed(room, sizeof(const char *)), 0};
-    for (size_t i = 0; i < list->count; i++)
-        for (char *flag = strtok((char *)list->words[i], " "); flag; flag = strtok(NULL, " "))
-            flags.words[flags.count++] = flag;
-    free(list->words);
-    *list = flags;
-}
-
 void test_command(int count, char **words)
 {
     settings chosen = read_settings(TEST, count, words);

@@ -44,7 +44,7 @@ static void settle_places(hunt_plan *plan)
     if (plan->device)
         add_place(plan, plan->device);
     if (!plan->places.count)
-        add_place(plan, plan->opt || plan->optimiser ? "ref" : sw_target_name(0));
+        add_place(plan, plan->opt.count || plan->optimiser ? "ref" : sw_target_name(0));
 }
 
 static void read_shard(hunt_plan *plan, const char *given)
@@ -59,9 +59,8 @@ static void read_shard(hunt_plan *plan, const char *given)
 static void add_run_flag(hunt_plan *plan, const char *name, const char *value)
 {
     char *old = plan->run_flags;
-    const char *quote = value && strchr(value, ' ') ? "'" : "";
     if (value) {
-        plan->run_flags = format_text("%s %s%s%s%s", old, name, quote, value, quote);
+        plan->run_flags = format_text("%s %s%s", old, name, value);
         free(old);
     }
 }
@@ -85,7 +84,7 @@ static uint64_t read_plan(hunt_plan *plan, int count, char **words)
         {"-t", "TARGET", "run there; may be repeated; default: gfx900, or ref with an optimiser",
          .list = &plan->places},
         {"--device", "NAME", "run on a driver: vulkan, or vulkan:PART-OF-ITS-NAME", .value = &plan->device},
-        {"--opt", "FLAGS", "first put each variant through `seawall opt FLAGS`", .value = &plan->opt},
+        {"--opt", "FLAGS", "first put each variant through `seawall opt FLAGS`", .list = &plan->opt},
         {"--optimiser", "COMMAND", "or through this, such as 'spirv-opt -O {in} -o {out}'",
          .value = &plan->optimiser},
         {"--variants", "N", "of each script; default: 100", .number = &plan->variants},
@@ -115,7 +114,7 @@ static uint64_t read_plan(hunt_plan *plan, int count, char **words)
     plan->scripts = read_flags(&self, count, words);
     if (!plan->scripts.count)
         fail(EXIT_USAGE, NULL, "there is no script: seawall hunt %s", self.synopsis);
-    if (plan->opt && plan->optimiser)
+    if (plan->opt.count && plan->optimiser)
         fail(EXIT_USAGE, NULL, "give only one of --opt and --optimiser");
     read_shard(plan, shard);
     plan->max_instructions = at_most_32_bits(plan->max_instructions);
@@ -126,7 +125,9 @@ static uint64_t read_plan(hunt_plan *plan, int count, char **words)
     add_run_flag(plan, "-O0", is_plain ? "" : NULL);
     add_run_flag(plan, "--robust", is_robust ? "" : NULL);
     add_run_flag(plan, "--verify", plan->compile.verify ? "" : NULL);
-    add_run_flag(plan, "--opt=", plan->opt);
+    split_optimisations(&plan->opt);
+    for (size_t i = 0; i < plan->opt.count; i++)
+        add_run_flag(plan, "--opt=", plan->opt.words[i]);
     add_run_flag(plan, "--target-env=", plan->environment);
     long processors = sysconf(_SC_NPROCESSORS_ONLN);
     jobs = jobs ? jobs : processors > 0 ? (uint64_t)processors : 1;
@@ -212,5 +213,6 @@ void hunt_command(int count, char **words)
         leave(EXIT_INVALID);
     close_journal(&done);
     free(plan.places.words);
+    free(plan.opt.words);
     free(plan.run_flags);
 }

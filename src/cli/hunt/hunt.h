@@ -26,7 +26,7 @@ typedef struct hunt_plan {
     word_list places; /* where variants run: targets, and then the device if there is one */
     const char *device, *environment, *folder;
     const char *optimiser; /* a command line for the shell */
-    const char *opt;       /* flags for Seawall's own, with spaces between */
+    word_list opt;         /* flags for Seawall's own */
     sw_compile_options compile;
     char *run_flags; /* what `seawall test` needs to run a script the same way, but for the place */
     uint64_t first_seed, variants, length, seconds, max_instructions, shard, shard_count;

@@ -7,6 +7,7 @@
 #include <sys/socket.h>
 
 #include "hunt.h"
+#include "seawall/optimise.h"
 
 /* How many times more instructions than the unfuzzed script's limit a variant may run. */
 enum { SLOWDOWN = 50 };
@@ -22,7 +23,6 @@ typedef struct bench {
     sw_device *device;
     sw_source *modules;
     bytes **baselines; /* by place: the buffers after the unfuzzed run, or NULL */
-    word_list opt_flags;
     bool has_floats;
 } bench;
 
@@ -119,9 +119,15 @@ static outcome compare(const bench *self, const sw_script_buffer *buffer, bytes 
 static outcome optimise(bench *self, size_t shader, sw_source *module)
 {
     sw_validate_options rules = rules_for(self->file, shader);
-    if (self->plan->opt)
-        return make_outcome(OUTCOME_REFUSED, "--opt is not supported");
-    sw_status status = self->plan->opt || self->plan->optimiser
+    if (self->plan->opt.count) {
+        sw_optimise_options options = {sizeof options, self->plan->opt.words, self->plan->opt.count, &rules};
+        const sw_optimised *result;
+        sw_status status = sw_spirv_optimise(self->optimising, module, &options, &result);
+        if (status != SW_OK)
+            return outcome_of(status, self->optimising, OUTCOME_ERROR);
+        *module = (sw_source){module->name, result->data, result->size};
+    }
+    sw_status status = self->plan->opt.count || self->plan->optimiser
                            ? sw_spirv_validate(self->context, module, &rules, NULL)
                            : SW_OK;
     return outcome_of(status, self->context, OUTCOME_INVALID);

@@ -35,47 +35,58 @@ static sw_sequence copy_sequence(sw_arena *arena, const sw_transformation *items
     return copy;
 }
 
-/* The index of the first transformation after which the module is invalid, or the count. */
-static uint32_t find_spoiler(session *self, sw_sequence sequence)
+/* Leaves out `count` transformations from `start` on. Returns the validator's objection to the result, or
+ * NULL. */
+static const char *replay(session *self, sw_sequence sequence, uint32_t start, uint32_t count)
 {
-    sw_context *context = self->trials.context;
     start_afresh(self);
     for (uint32_t i = 0; i < sequence.count; i++) {
-        const char *objection = sw_try_transformation(&self->fuzzer, &sequence.items[i])
-                                    ? write_and_validate(self, &context->scratch)
-                                    : NULL;
-        if (objection && self->options.validate_steps)
-            sw_fail(context, SW_INTERNAL_ERROR, SW_NOWHERE,
+        if ((i >= start && i - start < count) || !sw_try_transformation(&self->fuzzer, &sequence.items[i]))
+            continue;
+        const char *objection =
+            self->options.validate_steps ? write_and_validate(self, self->fuzzer.scratch) : NULL;
+        if (objection)
+            sw_fail(self->trials.context, SW_INTERNAL_ERROR, SW_NOWHERE,
                     "transformation %u, %s, makes the module invalid: %s", i + 1,
                     sw_fuzz_kind_at(sequence.items[i].kind)->described.name, objection);
-        if (objection)
-            return i;
     }
-    return sequence.count;
+    return write_and_validate(self, self->fuzzer.editor->arena);
 }
 
-/* Leaves out `count` transformations from `start` on. */
-static void replay(session *self, sw_sequence sequence, uint32_t start, uint32_t count)
+static sw_sequence keep_applied(session *self)
 {
-    start_afresh(self);
-    for (uint32_t i = 0; i < sequence.count; i++)
-        if (i - start >= count)
-            sw_try_transformation(&self->fuzzer, &sequence.items[i]);
+    return copy_sequence(&self->trials.context->work, self->fuzzer.applied.items, self->fuzzer.applied.count);
 }
 
-/* Preconditions know neither the validator's limits nor every extension's rules, so the result is validated,
- * and a transformation that spoils it is skipped too. After many of those, so is the rest. */
-static void write_valid_output(session *self)
+/* Preconditions know neither the validator's limits nor every extension's rules, so a transformation that
+ * spoils the module is found by bisection and skipped too. After many of those, so is the rest. */
+static void repair(session *self)
 {
-    sw_context *context = self->trials.context;
-    for (uint32_t repairs = 0;
-         write_and_validate(self, &context->phase) || (self->options.validate_steps && !repairs); repairs++) {
-        sw_sequence sequence =
-            copy_sequence(&context->work, self->fuzzer.applied.items, self->fuzzer.applied.count);
-        SW_ASSERT(context, repairs <= MOST_REPAIRS + 1);
-        uint32_t spoiler = find_spoiler(self, sequence);
-        replay(self, sequence, spoiler, repairs < MOST_REPAIRS ? 1 : sequence.count - spoiler);
+    for (uint32_t repairs = 0, is_spoilt = true; is_spoilt; repairs++) {
+        sw_sequence sequence = keep_applied(self);
+        uint32_t valid = 0;
+        SW_ASSERT(self->trials.context, repairs <= MOST_REPAIRS);
+        for (uint32_t invalid = sequence.count; invalid - valid > 1 && invalid;) {
+            uint32_t middle = valid + (invalid - valid) / 2;
+            *(replay(self, sequence, middle, sequence.count) ? &invalid : &valid) = middle;
+        }
+        is_spoilt = replay(self, sequence, valid, repairs < MOST_REPAIRS ? 1 : sequence.count) != NULL;
     }
+}
+
+static void replay_validly(session *self, sw_sequence sequence, uint32_t start, uint32_t count)
+{
+    if (replay(self, sequence, start, count))
+        repair(self);
+}
+
+static void generate(session *self)
+{
+    sw_generate_transformations(&self->fuzzer, self->options.seed, self->options.length);
+    if (self->options.validate_steps)
+        replay_validly(self, keep_applied(self), 0, 0);
+    else if (write_and_validate(self, self->fuzzer.editor->arena))
+        repair(self);
 }
 
 /* Tries to leave out ever shorter runs, the last first, since later transformations build on earlier ones. */
@@ -83,23 +94,20 @@ static void shrink(session *self)
 {
     sw_trials *trials = &self->trials;
     const sw_sequence *applied = &self->fuzzer.applied;
-    sw_arena *arena = &trials->context->work;
-    sw_sequence best = copy_sequence(arena, applied->items, applied->count);
+    sw_sequence best = keep_applied(self);
     sw_judge_start(trials, self->output, best.count, "the module with all its transformations");
     for (uint32_t run = SW_MAX(best.count / 2, 1); run > 0 && !trials->ending;) {
         uint32_t before = best.count;
         for (uint32_t end = best.count; end > 0 && !trials->ending;) {
             uint32_t start = end - SW_MIN(run, end);
-            replay(self, best, start, end - start);
-            write_valid_output(self);
+            replay_validly(self, best, start, end - start);
             if (sw_is_interesting(trials, self->output, applied->count))
-                best = copy_sequence(arena, applied->items, applied->count);
+                best = keep_applied(self);
             end = SW_MIN(start, best.count);
         }
         run = run > 1 ? SW_MAX(SW_MIN(run, best.count) / 2, 1) : best.count < before;
     }
-    replay(self, best, 0, 0);
-    write_valid_output(self);
+    replay_validly(self, best, 0, 0);
 }
 
 static void learn_facts(session *self, sw_context *context)
@@ -134,10 +142,12 @@ static void fuzz(sw_context *context, void *argument)
     learn_facts(self, context);
 
     if (options->action == SW_FUZZ_GENERATE)
-        sw_generate_transformations(&self->fuzzer, options->seed, options->length);
-    for (size_t i = 0; options->action != SW_FUZZ_GENERATE && i < options->transformation_count; i++)
-        sw_try_transformation(&self->fuzzer, &options->transformations[i]);
-    write_valid_output(self);
+        generate(self);
+    else
+        replay_validly(self,
+                       (sw_sequence){(sw_transformation *)options->transformations,
+                                     (uint32_t)SW_MIN(options->transformation_count, UINT32_MAX), 0},
+                       0, 0);
     if (options->action == SW_FUZZ_SHRINK)
         shrink(self);
 

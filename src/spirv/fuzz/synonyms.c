@@ -76,33 +76,13 @@ static void choose_stranger(sw_fuzzer *f, sw_change *change)
 }
 
 /* Each equals x, in the notation of unknowns.c. The first few suit Booleans too. */
-static const char identities[][24] = {"x0|",
-                                      "xx&",
-                                      "x~~",
-                                      "xy^y^",
-                                      "xy&xy~&|",
-                                      "xy|xy~|&",
-                                      "xy=yx?",
-                                      "x0+",
-                                      "x1*",
-                                      "xnn",
-                                      "x~1+n",
-                                      "xy+y-",
-                                      "yyx--",
-                                      "xk+y+k-y-",
-                                      "xy|xy&+y-",
-                                      "xy^xy&1<+y-",
-                                      "xy1+*xy*-",
-                                      "xk1+*xk*-",
-                                      "xs>s<x1s<1-&|",
-                                      "xs)s<x1s<1-&+",
-                                      "xs<xt>|Xxs>xt<|",
-                                      "xs<s>xt>t<|",
-                                      "xy1|/y1|*xy1|%+",
-                                      "xk1|/k1|*xk1|%+",
-                                      "xybxy?xybyx?+y-",
-                                      "xklxk?xklkx?^k^",
-                                      "x0lx~x?x0l0~0?^"};
+/* clang-format off */
+static const char identities[][24] = {
+    "x0|", "xx&", "x~~", "xy^y^", "xy&xy~&|", "xy|xy~|&", "xy=yx?",
+    "x0+", "x1*", "xnn", "x~1+n", "xy+y-", "yyx--", "xk+y+k-y-", "xy|xy&+y-", "xy^xy&1<+y-", "xy1+*xy*-",
+    "xk1+*xk*-", "xs>s<x1s<1-&|", "xs)s<x1s<1-&+", "xs<xt>|Xxs>xt<|", "xs<s>xt>t<|", "xy1|/y1|*xy1|%+",
+    "xk1|/k1|*xk1|%+", "xybxy?xybyx?+y-", "xklxk?xklkx?^k^", "x0lx~x?x0l0~0?^"};
+/* clang-format on */
 enum { BOOLEAN_IDENTITIES = 7 };
 
 static bool has_identity(sw_fuzzer *f, const sw_change *change)

@@ -1,8 +1,7 @@
 /* trials.c - the validator and the judge, as a search sees them. */
 #include "spirv/reduce/trials.h"
 
-#include "spirv/assemble.h"
-#include "spirv/tokens.h"
+#include "spirv/source.h"
 
 static void run_out_of_memory(sw_context *context, void *argument)
 {
@@ -41,16 +40,9 @@ sw_string sw_read_valid_module(sw_trials *trials, const sw_source *source,
         const sw_diagnostic *first = sw_context_diagnostic(trials->checker, 0);
         sw_fail(context, status, (sw_place){first->line, first->column}, "%s", first->message);
     }
-    sw_string input = {source->data, source->size};
-    if (!sw_spirv_is_text(input.text, input.length)) {
-        sw_string decoded = sw_spirv_read_hexadecimal_module(&context->work, input);
-        return decoded.length ? decoded : input;
-    }
-    const char *name = trials->validation.environment;
-    sw_ids words =
-        sw_spirv_assemble_text(&context->work, input, name ? sw_spirv_find_environment(name) : NULL, true)
-            .words;
-    return (sw_string){(const char *)words.items, words.count * sizeof(uint32_t)};
+    sw_buffer binary = {.arena = &context->work};
+    sw_spirv_write(sw_spirv_parse_source(&context->phase, source, trials->validation.environment), &binary);
+    return (sw_string){(const char *)binary.items, binary.count};
 }
 
 sw_editor *sw_open_afresh(sw_trials *trials, sw_string binary)
