@@ -101,6 +101,8 @@ const char *sw_glsl_builtin(sw_builtin_call *call)
     uint32_t number = call->number;
     if (number >= GLSL(INTERPOLATE_AT_CENTROID) && number <= GLSL(INTERPOLATE_AT_OFFSET))
         return "GLSL.std.450's InterpolateAt instructions are not supported";
+    if (call->operands[0].count > SW_MOST_BUILTIN_PARTS)
+        return "built-in functions of more than 16 components are not supported";
     bool at_point = number == GLSL(MODF) || number == GLSL(MODF_STRUCT);
     if (at_point || number == GLSL(FREXP) || number == GLSL(FREXP_STRUCT)) {
         split(call, at_point);

@@ -33,21 +33,30 @@ static sw_value minor_of(sw_builder *builder, matrix of, unsigned rows, unsigned
     return sum;
 }
 
-static matrix matrix_of(sw_operand operand)
+/* Cofactors cancel, so f16 is computed in f32 and rounded once. */
+static matrix matrix_of(sw_builder *builder, sw_operand operand, sw_value *parts)
 {
-    return (matrix){operand.parts, operand.count == 4 ? 2 : operand.count == 9 ? 3 : 4};
+    for (uint32_t i = 0; i < operand.count; i++)
+        parts[i] = at_least_f32(builder, operand.parts[i]);
+    return (matrix){parts, operand.count == 4 ? 2 : operand.count == 9 ? 3 : 4};
 }
 
-static void invert(sw_builder *builder, matrix of, sw_value *results)
+static sw_value determinant(sw_builder *builder, matrix of)
 {
+    return minor_of(builder, of, (unsigned)sw_low_mask(of.size), (unsigned)sw_low_mask(of.size));
+}
+
+static void invert(sw_builtin_call *call, matrix of)
+{
+    sw_builder *builder = call->builder;
     unsigned all = (unsigned)sw_low_mask(of.size);
     sw_value one = number_like(builder, of.parts[0], 1);
-    sw_value factor =
-        sw_permitted(builder, SW_MAY_APPROXIMATE, SW_OP_FDIV, one, minor_of(builder, of, all, all));
+    sw_value factor = sw_permitted(builder, SW_MAY_APPROXIMATE, SW_OP_FDIV, one, determinant(builder, of));
     for (unsigned i = 0; i < of.size * of.size; i++) {
         unsigned row = i / of.size, column = i % of.size; /* transposed */
         sw_value minor = minor_of(builder, of, all & ~(1U << row), all & ~(1U << column));
-        results[i] = times(builder, minor, (row + column) % 2 ? negated(builder, factor) : factor);
+        minor = times(builder, minor, (row + column) % 2 ? negated(builder, factor) : factor);
+        call->results[i] = to_float(builder, call->type, minor);
     }
 }
 
@@ -149,12 +158,10 @@ bool sw_glsl_on_whole_vectors(sw_builtin_call *call)
     const sw_operand *args = call->operands;
     sw_value *results = call->results, spare[SW_MOST_BUILTIN_PARTS];
     switch (call->number) {
-    case GLSL(DETERMINANT): {
-        unsigned all = (unsigned)sw_low_mask(matrix_of(args[0]).size);
-        results[0] = minor_of(builder, matrix_of(args[0]), all, all);
+    case GLSL(DETERMINANT):
+        results[0] = to_float(builder, call->type, determinant(builder, matrix_of(builder, args[0], spare)));
         break;
-    }
-    case GLSL(MATRIX_INVERSE): invert(builder, matrix_of(args[0]), results); break;
+    case GLSL(MATRIX_INVERSE): invert(call, matrix_of(builder, args[0], spare)); break;
     case GLSL(LENGTH): results[0] = sw_plain_length(builder, args[0]); break;
     case GLSL(DISTANCE):
         results[0] = sw_plain_length(builder, sw_difference(builder, args[0], args[1], spare));
