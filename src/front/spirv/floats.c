@@ -114,7 +114,7 @@ void sw_spv_set_permissions(spv_reader *reader)
         else if (decoration->kind == SPV_DECORATION_NO_CONTRACTION)
             *permissions &= INEXACT;
     }
-    /* glslang's isnan and isinf are meant, even where nothing else is. */
+    /* A test for a NaN or an infinity is meant, whatever may be assumed elsewhere. */
     if (reader->inst->opcode == SPV_OP_IS_NAN || reader->inst->opcode == SPV_OP_IS_INF)
         *permissions = 0;
 }

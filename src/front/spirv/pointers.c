@@ -127,8 +127,12 @@ static void choose_buffer(spv_reader *reader, chain *at, sw_value index)
                                           scaled(reader, index, array->element->descriptors, 0));
     at->view.form = array->element;
     at->is_open = array->element->kind == FORM_STRUCT;
-    if (at->is_open)
-        sw_spv_open_buffer(reader, is_storage_block(reader, at), at->parts);
+    if (!at->is_open)
+        return;
+    sw_spv_open_buffer(reader, is_storage_block(reader, at), at->parts);
+    if (at->form->is_checked) /* so that its arrays have no length either */
+        at->parts[POINTER_SIZE] = sw_select(builder, at->parts[POINTER_PARTS - 1], at->parts[POINTER_SIZE],
+                                            constant(reader, SW_TYPE_I32, 0));
 }
 
 static void step_into(spv_reader *reader, chain *at, sw_value index)
@@ -142,7 +146,9 @@ static void step_into(spv_reader *reader, chain *at, sw_value index)
             sw_spv_fail(reader, "an index into a struct must be a constant below %u", form->count);
         at->view = sw_spv_step(at->view, (uint32_t)member, &at->offset);
     } else if (form->element && form->kind != FORM_POINTER) {
-        add_index(reader, at, index, sw_spv_stride(at->view), form->count, false);
+        /* Shaders index past a vector in a buffer, and drivers let them. The buffer still bounds that. */
+        uint32_t length = form->kind == FORM_VECTOR && at->form->is_in_buffer ? 0 : form->count;
+        add_index(reader, at, index, sw_spv_stride(at->view), length, false);
         at->view = sw_spv_step(at->view, 0, &unused);
     } else {
         sw_spv_fail(reader, "there are more indexes than the type has levels");

@@ -43,7 +43,7 @@ typedef struct spv_reader {
     sw_name_map *builtin_functions;
     bool is_shader, is_library;
     bool has_narrow_addresses, has_coherent_memory, has_explicit_workgroups;
-    bool has_cleared_block; /* in workgroup memory, which clears those that share its place too */
+    bool has_cleared_block;  /* in workgroup memory, which clears those that share its place too */
     bool has_loose_pointers; /* a shader's pointer may leave its array, or its type */
 
     spv_form *forms;                /* by the number of the type's record */

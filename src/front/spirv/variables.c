@@ -150,7 +150,8 @@ void sw_spv_declare_global(spv_reader *reader)
 {
     const spv_form *form = sw_spv_form_of_variable(reader, reader->inst);
     sw_type type = result_form(reader)->part;
-    reader->has_cleared_block |= type == SW_TYPE_WORKGROUP_POINTER && form->descriptors && initialiser_of(reader->inst);
+    reader->has_cleared_block |=
+        type == SW_TYPE_WORKGROUP_POINTER && form->descriptors && initialiser_of(reader->inst);
     if (reader->is_shader || form->refusal || !sw_is_pointer(type) || type == SW_TYPE_PRIVATE_POINTER ||
         decoration_of(reader, reader->inst->id, SPV_DECORATION_BUILT_IN))
         return; /* it is made, or refused, where it is used */
