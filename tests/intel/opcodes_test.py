@@ -130,6 +130,7 @@ FLOATS: list[Case] = [
     (ALL, mode(0x20) + "mul =A:f A:f B:f", lambda a, b, c: rounded(exact(a) * exact(b), math.floor)),
     (ALL, "mad =A:f A:f B:f C:f", lambda a, b, c: rounded(exact(a) + exact(b) * exact(c))),
     (ALL, "mov =acc:f C:f / mac =A:f A:f B:f", lambda a, b, c: rounded(exact(c) + exact(a) * exact(b))),
+    (GEN7, "mov =T:f 0.25:f / lrp =A:f T:f A:f B:f", lambda a, b, c: rounded((exact(a) + 3 * exact(b)) / 4)),
     (ALL, "mov (sat)=A:f A:f", lambda a, b, c: single(min(max(number(a), 0), 1))),
     (ALL, "mov =A:ud A:f", lambda a, b, c: clamp(number(a), 0, M)),
     (ALL, "mov =T:w A:f / mov =A:d T:w", lambda a, b, c: clamp(number(a), -32768, 32767)),
@@ -166,7 +167,7 @@ def spell(target: str, body: str) -> str:
     lines = []
     for upper in (0, 1):
         for line in body.split(" / "):
-            is_ternary = bool(re.match("mad|bfe|bfi2|csel|dp4a", line))
+            is_ternary = bool(re.match("mad|lrp|bfe|bfi2|csel|dp4a", line))
 
             def operand(found: re.Match[str], upper: int = upper, is_ternary: bool = is_ternary) -> str:
                 stride = {"b": 4, "w": 2}.get(found[3][-1], 2 if found[3] == "hf" else 1)

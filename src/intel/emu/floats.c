@@ -181,6 +181,7 @@ static void compute(const sw_intel_instruction *instruction, const double *a, co
     case SW_INTEL_MUL: GIVE(a[i] * b[i]);
     case SW_INTEL_MAC: GIVE(fused(instruction, a[i], b[i], c[i]));
     case SW_INTEL_MAD: GIVE(fused(instruction, b[i], c[i], a[i]));
+    case SW_INTEL_LRP: GIVE(b[i] * a[i] + c[i] * (float)(1 - a[i]));
     case SW_INTEL_FRC: GIVE(a[i] - floor(a[i]));
     case SW_INTEL_RNDU: GIVE(ceil(a[i]));
     case SW_INTEL_RNDD: GIVE(floor(a[i]));

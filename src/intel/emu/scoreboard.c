@@ -111,6 +111,9 @@ bool sw_eu_check_scoreboard(sw_eu_thread *thread, const sw_eu_step *step)
     sw_eu_scoreboard *board = &thread->scoreboard;
     if (instruction->distance && instruction->distance <= board->issued - board->finished)
         board->finished = board->issued - instruction->distance + 1;
+    if (board->issued != board->finished &&
+        board->in_order[(board->issued - 1) % SW_EU_PIPELINE]->destination.start == SW_EU_CONTROL)
+        return SW_EU_FAULT(thread, "cr0 has just been written: the scoreboard needs @1");
     /* To set a token that is in use, hardware waits until it is free. */
     if (instruction->token_use != SW_INTEL_NO_TOKEN)
         wait_for_tokens(board, 1u << instruction->token, instruction->token_use != SW_INTEL_TOKEN_SOURCE);

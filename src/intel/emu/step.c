@@ -101,7 +101,7 @@ static bool copies_floats(const sw_eu_step *step)
 static bool prepare_arithmetic(sw_eu_thread *thread, sw_eu_step *step)
 {
     const sw_intel_instruction *instruction = &step->instruction;
-    if (instruction->opcode == SW_INTEL_PLN || instruction->opcode == SW_INTEL_LRP)
+    if (instruction->opcode == SW_INTEL_PLN)
         return sw_eu_unsupported(thread, "interpolation");
     if (instruction->opcode == SW_INTEL_MATH && instruction->function == SW_INTEL_DIVIDE_BOTH)
         return sw_eu_unsupported(thread, "a quotient and a remainder at once");

@@ -1,7 +1,7 @@
 /* check.c - the restrictions on regions and types, which hardware does not report: it computes something
  * else.
  *
- * Every rule holds for all the code of Intel's and Mesa's compilers that the tests and calibration have seen.
+ * Where the code of ocloc or Beignet breaks a rule of the manuals and is known to run, the rule is relaxed.
  */
 #include "intel/isa/message.h"
 
@@ -118,6 +118,8 @@ static const char *check_register(const subject *s, sw_intel_operand operand, un
 
 static const char *check_region(const subject *s, sw_intel_operand source)
 {
+    if (s->size == 1 && !s->is_gen12) /* the manual asks for <0;1,0>, but Beignet does without */
+        return NULL;
     REQUIRE(source.width <= s->size, "a width exceeds the execution size");
     if (source.vertical == SW_INTEL_ROW_ADDRESSES)
         return source.file == SW_INTEL_INDIRECT ? NULL
