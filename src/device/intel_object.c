@@ -74,7 +74,7 @@ static void place_sections(loader *self)
     }
 }
 
-/* As in Intel's runtime, the value replaces what was there. */
+/* In data the addend lies in place. In code, what lies there is only a placeholder. */
 static void relocate(const loader *self, const sw_elf_relocation *relocation)
 {
     const sw_elf *elf = &self->elf;
@@ -100,6 +100,8 @@ static void relocate(const loader *self, const sw_elf_relocation *relocation)
              value = base + symbol->value + relocation->addend;
     if (room < size || relocation->address > room - size)
         SW_FAIL_DAMAGED(self->context, "a relocation lies outside its section");
+    if (placed->address && relocation->type != R_ZE_SYM_ADDR_32_HI)
+        value += sw_load_little(placed->host + relocation->address, size);
     sw_store_little(placed->host + relocation->address,
                     relocation->type == R_ZE_SYM_ADDR_32_HI ? value >> 32 : value, size);
 }

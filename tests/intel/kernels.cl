@@ -52,7 +52,8 @@ typedef struct {
 } mixture;
 
 constant ushort squares[8] = {0, 1, 4, 9, 16, 25, 36, 49};
-global uint total = 5;
+global uint totals[2] = {1, 5};
+global uint *global total = &totals[1];
 
 __attribute__((noinline)) uint look_up(uint index)
 {
@@ -63,7 +64,7 @@ kernel __attribute__((reqd_work_group_size(20, 1, 1))) void values(global uint *
                                                                    uint unused, mixture mixed, short4 shorts)
 {
     size_t i = get_global_id(0);
-    atomic_add(&total, data[i] & 1 ? look_up(data[i]) : 0);
+    atomic_add(total, data[i] & 1 ? look_up(data[i]) : 0);
     barrier(CLK_GLOBAL_MEM_FENCE);
-    data[i] = total + narrow + mixed.small + mixed.vector.z + (mixed.wide >> 32) + shorts.w;
+    data[i] = totals[1] + narrow + mixed.small + mixed.vector.z + (mixed.wide >> 32) + shorts.w;
 }

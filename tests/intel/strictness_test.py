@@ -49,7 +49,12 @@ MARKS = [
         ["{@1}"],
         "the math",
     ),
-    ("(W) or (1) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x80:uw {@1} / " + MOVE.format(30, 20) + " %s", "{@1}", [], "cr0"),
+    (
+        "(W) or (1) cr0.0<1>:ud cr0.0<0;1,0>:ud 0x80:uw {@1} / " + MOVE.format(30, 20) + " %s",
+        "{@1}",
+        [],
+        "cr0",
+    ),
     (f"{LOAD} %s", "{$0}", [], "must set a token"),
     (
         f"mov (1) a0.0<1>:uw 960:uw / {MOVE.format(30, 20)} / mov (1) r40.0<1>:d r[a0.0]<0;1,0>:d %s",
