@@ -186,6 +186,10 @@ class Agreement(unittest.TestCase):
             [forms(t, "decode", code)[0].text for t in ("hsw", "ivb")], ["(W) jmpi L32", "(W) jmpi L144"]
         )
 
+    def test_ivy_bridge_reads_half_of_a_jump(self) -> None:
+        code = assemble("hsw", ["nop", "TOP:", "(W) jmpi TOP"])[:28] + bytes.fromhex("feff0000")
+        self.assertEqual(forms("ivb", "decode", code)[1].text, "(W) jmpi L16")
+
     def test_restrictions(self) -> None:
         for target in ("ivb", "hsw", "tgllp"):
             cases = [(text, problem) for targets, text, problem in ILLEGAL if target in targets]
