@@ -44,18 +44,11 @@ static bool issue_if(bool succeeded, sw_emu_wave *wave, const sw_emu_step *step)
     return succeeded;
 }
 
-/* `code` may be SW_AMD_NONE. */
-static const uint32_t *words_of(const sw_emu_wave *wave, unsigned code)
-{
-    static const uint32_t zeros[SW_EMU_LANES];
-    return code == SW_AMD_NONE ? zeros : sw_emu_vector(wave, code);
-}
-
 /* Offsets wrap at 32 bits. */
 static void set_offsets(uint64_t *restrict addresses, const sw_emu_wave *wave, unsigned code, uint32_t added)
 {
-    const uint32_t *offsets = words_of(wave, code);
-    SW_EMU_EVERY_LANE (lane)
+    const uint32_t *offsets = sw_emu_vector_or_zeros(wave, code);
+    SW_EMU_EVERY_LANE (lane, wave->lanes)
         addresses[lane] = offsets[lane] + added;
 }
 
@@ -66,10 +59,10 @@ static void set_full_addresses(uint64_t *restrict addresses, const sw_emu_wave *
     const uint32_t *words = sw_emu_vector(wave, step->inst.sources[0]);
     uint64_t base = sw_emu_scalar_source(wave, step, 2) + (uint64_t)step->inst.immediate;
     if (step->source_dwords[0] == 1)
-        SW_EMU_EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane, wave->lanes)
             addresses[lane] = base + words[lane];
     else
-        SW_EMU_EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane, wave->lanes)
             addresses[lane] = base + (words[lane] | (uint64_t)words[SW_EMU_LANES + lane] << 32);
 }
 
@@ -109,7 +102,7 @@ static bool access_flat(sw_emu_wave *wave, const sw_emu_step *step)
  * avoid one, though version 19 sometimes fails to. */
 static bool check_scratch_parts(sw_emu_wave *wave, const sw_emu_step *step)
 {
-    const uint32_t *offsets = words_of(wave, step->inst.sources[0]);
+    const uint32_t *offsets = sw_emu_vector_or_zeros(wave, step->inst.sources[0]);
     int64_t common = (int64_t)sw_emu_scalar_source(wave, step, 2) + step->inst.immediate;
     bool must_not_carry = step->processor->features & SW_AMD_SCRATCH_CARRY_BUG && step->source_dwords[2];
     SW_EMU_EACH_LANE (lane, sw_emu_exec(wave)) {
@@ -146,7 +139,7 @@ static bool access_lds(sw_emu_wave *wave, const sw_emu_step *step)
     begin_request(&request, wave, step, SW_SPACE_WORKGROUP);
     set_offsets(request.addresses, wave, step->inst.sources[0], (uint32_t)step->inst.immediate);
     if (sw_amd_info_of(&step->inst)->traits & SW_AMD_READS_M0)
-        SW_EMU_EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane, wave->lanes)
             request.addresses[lane] += (wave->scalars[SW_AMD_M0] & 0xffff) + 4 * lane;
     return issue_if(sw_emu_transfer(wave, step, &request), wave, step);
 }
@@ -208,7 +201,7 @@ static bool check_swizzling(sw_emu_wave *wave, const sw_emu_resource *buffer, co
                                "another lane's private memory",
                                sw_emu_row_bytes(wave));
     uint32_t any_bits = 0;
-    SW_EMU_EVERY_LANE (lane)
+    SW_EMU_EVERY_LANE (lane, wave->lanes)
         any_bits |= offsets[lane];
     SW_EMU_EACH_LANE (lane, any_bits % 4 ? request->lanes : 0)
         if (offsets[lane] % 4 + SW_MIN(request->size, 4) > 4) {
@@ -222,20 +215,9 @@ static bool check_swizzling(sw_emu_wave *wave, const sw_emu_resource *buffer, co
 /* Loads and stores go a dword at a time, since each is swizzled and checked against the range by itself. */
 static bool access_buffer(sw_emu_wave *wave, const sw_emu_step *step)
 {
-    const sw_amd_inst *inst = &step->inst;
-    sw_emu_resource buffer = sw_emu_resource_in(wave, inst->sources[2]);
+    sw_emu_resource buffer = sw_emu_resource_in(wave, step->inst.sources[2]);
     sw_emu_buffer_places places;
-    places.scalar_offset = (uint32_t)sw_emu_scalar_source(wave, step, 3);
-    places.is_indexed = inst->flags & SW_AMD_IDXEN;
-    const uint32_t *indices = words_of(wave, places.is_indexed ? inst->sources[0] : SW_AMD_NONE);
-    const uint32_t *offsets =
-        words_of(wave, inst->flags & SW_AMD_OFFEN ? inst->sources[0] + places.is_indexed : SW_AMD_NONE);
-    uint32_t lane_bits = buffer.adds_lane ? UINT32_MAX : 0, immediate = (uint32_t)inst->immediate;
-    for (uint32_t lane = 0; lane < SW_EMU_LANES; lane++) {
-        places.indices[lane] = indices[lane] + (lane & lane_bits);
-        places.offsets[lane] = offsets[lane] + immediate;
-    }
-
+    sw_emu_find_buffer_places(&places, wave, step, &buffer);
     uint64_t exec = sw_emu_exec(wave);
     sw_emu_request request;
     begin_request(&request, wave, step, SW_SPACE_GLOBAL);

@@ -27,6 +27,8 @@ static bool blame(const sw_emu_wave *wave, const sw_emu_step *step)
 
 static bool may_need_wait(const sw_emu_wave *wave, const sw_emu_step *step)
 {
+    if (!(step->touched.folded & wave->maybe_pending.folded))
+        return false;
     uint64_t common = 0;
 #pragma GCC unroll 8
     for (unsigned i = 0; i < SW_COUNT_OF(step->touched.words); i++)

@@ -66,7 +66,7 @@ static const uint32_t lane_bits[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8
         const uint32_t *const sources[3] = {inputs->sources[0], inputs->sources[1], inputs->sources[2]}; \
         const uint32_t ieee = inputs->ieee, rounding = inputs->rounding, lanes = inputs->lanes;    \
         uint64_t flags = 0;                                                                        \
-        for (size_t first = 0; first < lanes; first += 32) {                                       \
+        for (size_t first = 0; first < SW_EMU_LANES; first += 32) {                                \
             uint32_t bits_in = (uint32_t)(inputs->mask >> first), bits_out = 0;                    \
             for (size_t i = 0; i < 32; i++) {                                                      \
                 const size_t lane = first + i;                                                     \
@@ -78,6 +78,8 @@ static const uint32_t lane_bits[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8
                 (void)a, (void)b, (void)c, (void)bit, (void)ieee, (void)rounding, (void)results;   \
             }                                                                                      \
             flags |= (uint64_t)bits_out << first;                                                  \
+            if (lanes == 32) /* a bound that varies would stop the unrolling */                    \
+                break;                                                                             \
         }                                                                                          \
         return flags;                                                                              \
     }

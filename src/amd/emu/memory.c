@@ -123,11 +123,7 @@ static bool find_places(sw_emu_wave *wave, const sw_emu_request *request, bool w
 /* A lane's private bytes are not side by side, so they pass through its spare room. */
 static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool writing, places *found)
 {
-    uint64_t base = sw_amd_is_rdna(wave->core->program->target) ? wave->flat_scratch
-                                                                : sw_emu_pair(wave, SW_AMD_FLAT_SCRATCH);
-    if (base != wave->scratch.address)
-        return sw_fault_report(sw_emu_fault(wave), "flat_scratch holds 0x%llx, not the wave's private memory",
-                               (unsigned long long)base);
+    uint64_t base = wave->scratch.address;
     SW_EMU_EACH_LANE (lane, request->lanes) {
         unsigned piece = (request->addresses[lane] | request->size) % 4 == 0 ? 4 : 1;
         for (unsigned done = 0; done < request->size; done += piece) {
@@ -276,6 +272,31 @@ static void show_to_observer(const sw_emu_wave *wave, const sw_emu_step *step, c
     }
 }
 
+/* The common case: whole dwords, in rows that the wave has reached before. */
+static bool transfer_private_dwords(sw_emu_wave *wave, const sw_emu_request *request, bool writing)
+{
+    uint32_t any_bits = request->size, furthest = 0;
+    SW_EMU_EACH_LANE (lane, request->lanes) {
+        any_bits |= (uint32_t)request->addresses[lane];
+        furthest = SW_MAX(furthest, (uint32_t)request->addresses[lane]);
+    }
+    if (any_bits % 4 != 0 || ((uint64_t)furthest + request->size) * wave->lanes > wave->scratch.size)
+        return false;
+    uint32_t *registers = sw_emu_vector(wave, writing ? request->data : request->result);
+    size_t lanes = wave->lanes;
+    for (size_t done = 0; done < request->size; done += 4, registers += SW_EMU_LANES) {
+        uint8_t *rows = wave->scratch.host + done * lanes;
+        SW_EMU_EACH_LANE (lane, request->lanes) {
+            uint8_t *place = rows + (uint32_t)request->addresses[lane] * lanes + 4 * lane;
+            if (writing)
+                memcpy(place, &registers[lane], 4);
+            else
+                memcpy(&registers[lane], place, 4);
+        }
+    }
+    return true;
+}
+
 static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
                              places *found)
 {
@@ -284,12 +305,19 @@ static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const s
         sw_emu_fault(wave)->work_item = sw_trailing_zeros(request->lanes);
         return sw_fault_report(sw_emu_fault(wave), "an atomic cannot reach private memory");
     }
+    bool is_rdna = sw_amd_is_rdna(step->processor);
+    uint64_t base = is_rdna ? wave->flat_scratch : sw_emu_pair(wave, SW_AMD_FLAT_SCRATCH);
+    if (base != wave->scratch.address)
+        return sw_fault_report(sw_emu_fault(wave), "flat_scratch holds 0x%llx, not the wave's private memory",
+                               (unsigned long long)base);
     show_to_observer(wave, step, request);
-    use_spare_room(found);
-    if (traits & SW_AMD_STORES) {
+    if (traits & SW_AMD_STORES)
         wave->private_store = wave->stores.issued + 1;
+    if (transfer_private_dwords(wave, request, traits & SW_AMD_STORES))
+        return true;
+    use_spare_room(found);
+    if (traits & SW_AMD_STORES)
         store(wave, traits, request, found);
-    }
     if (!copy_private(wave, request, traits & SW_AMD_STORES, found))
         return false;
     if (traits & SW_AMD_LOADS)

@@ -110,7 +110,7 @@ static void fetch(const sw_emu_wave *wave, const sw_emu_step *step, unsigned slo
         *lanes = sw_emu_apply_dpp(wave, step, words);
         return;
     }
-    for (size_t lane = 0; lane < wave->lanes; lane++)
+    SW_EMU_EVERY_LANE (lane, wave->lanes)
         words[lane] = sw_amd_is_vgpr(code) ? sw_emu_vector(wave, code)[lane]
                                            : (uint32_t)sw_emu_scalar_source(wave, step, slot);
 }

@@ -31,6 +31,23 @@ void sw_emu_set_scratch_resource(sw_emu_wave *wave, unsigned code)
         channels | adds_lane | row | (sw_amd_is_rdna(wave->core->program->target) ? rdna_fields : 0);
 }
 
+void sw_emu_find_buffer_places(sw_emu_buffer_places *restrict places, const sw_emu_wave *wave,
+                               const sw_emu_step *step, const sw_emu_resource *buffer)
+{
+    const sw_amd_inst *inst = &step->inst;
+    places->lanes = wave->lanes;
+    places->scalar_offset = (uint32_t)sw_emu_scalar_source(wave, step, 3);
+    places->is_indexed = inst->flags & SW_AMD_IDXEN;
+    const uint32_t *indices = sw_emu_vector_or_zeros(wave, places->is_indexed ? inst->sources[0] : SW_AMD_NONE);
+    const uint32_t *offsets =
+        sw_emu_vector_or_zeros(wave, inst->flags & SW_AMD_OFFEN ? inst->sources[0] + places->is_indexed : SW_AMD_NONE);
+    uint32_t lane_bits = buffer->adds_lane ? UINT32_MAX : 0, immediate = (uint32_t)inst->immediate;
+    for (uint32_t lane = 0; lane < SW_EMU_LANES; lane++) {
+        places->indices[lane] = indices[lane] + (lane & lane_bits);
+        places->offsets[lane] = offsets[lane] + immediate;
+    }
+}
+
 /* The elements of a swizzled buffer are dwords. */
 void sw_emu_buffer_addresses(uint64_t *restrict addresses, const sw_emu_resource *buffer,
                              const sw_emu_buffer_places *places, uint32_t added)
@@ -38,16 +55,18 @@ void sw_emu_buffer_addresses(uint64_t *restrict addresses, const sw_emu_resource
     uint64_t base = buffer->base + places->scalar_offset;
     uint32_t in_row = (uint32_t)sw_low_mask(buffer->row_shift);
     if (!buffer->is_swizzled) {
-        SW_EMU_EVERY_LANE (lane)
+        SW_EMU_EVERY_LANE (lane, places->lanes)
             addresses[lane] =
                 base + (uint64_t)places->indices[lane] * buffer->stride + (places->offsets[lane] + added);
         return;
     }
-    SW_EMU_EVERY_LANE (lane) {
-        uint32_t index = places->indices[lane], offset = places->offsets[lane] + added;
-        uint64_t row = (uint64_t)(index >> buffer->row_shift) * buffer->stride + (offset & ~3U);
-        addresses[lane] = base + (row << buffer->row_shift) + (4 * (index & in_row) + offset % 4);
+    uint32_t shift = buffer->row_shift, stride = buffer->stride;
+    SW_EMU_EVERY_LANE (lane, places->lanes) {
+        uint32_t offset = places->offsets[lane] + added;
+        addresses[lane] = base + ((uint64_t)(offset & ~3U) << shift) + (4 * (places->indices[lane] & in_row) + offset % 4);
     }
+    SW_EMU_EVERY_LANE (lane, stride ? places->lanes : 0) /* scratch has none */
+        addresses[lane] += (uint64_t)(places->indices[lane] >> shift) * stride << shift;
 }
 
 /* An index, and the offset of an access's first byte, must be below these. */
@@ -83,7 +102,7 @@ uint64_t sw_emu_lanes_in_range(const sw_emu_resource *buffer, const sw_emu_buffe
     if (limit.index == INT64_MAX && limit.offset == INT64_MAX)
         return SW_EMU_ALL_LANES;
     uint64_t lanes = 0;
-    SW_EMU_EVERY_LANE (lane)
+    SW_EMU_EVERY_LANE (lane, places->lanes)
         lanes |= (uint64_t)(places->indices[lane] < limit.index &&
                             (int64_t)places->offsets[lane] + added < limit.offset)
                  << lane;

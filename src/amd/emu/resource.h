@@ -22,7 +22,7 @@ typedef struct sw_emu_resource {
 
 typedef struct sw_emu_buffer_places {
     bool is_indexed;
-    uint32_t scalar_offset;
+    uint32_t lanes, scalar_offset;
     uint32_t indices[SW_EMU_LANES], offsets[SW_EMU_LANES];
 } sw_emu_buffer_places;
 
@@ -30,6 +30,9 @@ sw_emu_resource sw_emu_resource_in(const sw_emu_wave *wave, unsigned code);
 
 /* What the runtime gives a kernel for its private memory: swizzled, with the lane as the index. */
 void sw_emu_set_scratch_resource(sw_emu_wave *wave, unsigned code);
+
+void sw_emu_find_buffer_places(sw_emu_buffer_places *restrict places, const sw_emu_wave *wave,
+                               const sw_emu_step *step, const sw_emu_resource *buffer);
 
 /* In both, `added` goes onto every offset. */
 void sw_emu_buffer_addresses(uint64_t *restrict addresses, const sw_emu_resource *buffer,

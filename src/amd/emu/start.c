@@ -92,7 +92,7 @@ void sw_emu_start_wave(sw_emu_wave *wave)
     wave->state = SW_EMU_RUNNING;
     wave->hazard_history = 0;
     wave->clock = wave->relocations = 0;
-    wave->maybe_pending = (sw_emu_registers){{0}};
+    wave->maybe_pending = (sw_emu_registers){0};
     memset(wave->counters, 0, sizeof wave->counters);
     wave->stores = (sw_emu_counter){0};
     wave->private_store = 0;

@@ -100,18 +100,13 @@ static bool claim_register(sw_emu_wave *wave, unsigned code)
     return true;
 }
 
-static void touch(sw_emu_step *step, unsigned code)
-{
-    step->touched.words[code / 64] |= UINT64_C(1) << code % 64;
-}
-
 static bool claim_registers(sw_emu_wave *wave, sw_emu_step *step, const sw_emu_ranges *ranges)
 {
     for (const sw_emu_range *range = ranges->items; range < ranges->items + ranges->count; range++)
         for (unsigned code = range->first; code < range->first + range->count; code++) {
             if (!claim_register(wave, code))
                 return false;
-            touch(step, code);
+            sw_emu_add_register(&step->touched, code);
         }
     return true;
 }
@@ -181,12 +176,14 @@ static bool complete_single(sw_emu_wave *wave, sw_emu_step *step)
     sw_emu_chooser *const choosers[] = {sw_emu_choose_control,  sw_emu_choose_scalar,
                                         sw_emu_choose_exchange, sw_emu_choose_product,
                                         sw_emu_choose_access,   wave->core->program->choose_formula};
-    replace_operands(&step->inst, SW_AMD_NULL, SW_EMU_NOWHERE);
+    if (sw_amd_is_rdna(step->processor))
+        replace_operands(&step->inst, SW_AMD_NULL, SW_EMU_NOWHERE);
     list_registers(step);
+    sw_emu_classify_waits(step);
     if (!claim_registers(wave, step, &step->reads) || !claim_registers(wave, step, &step->writes))
         return false;
     if (step->inst.opcode == SW_S_BARRIER)
-        touch(step, SW_EMU_LDS_CONTENTS);
+        sw_emu_add_register(&step->touched, SW_EMU_LDS_CONTENTS);
     if (step->inst.opcode == SW_S_CLAUSE && !sw_emu_check_clause(wave, step))
         return false;
     for (unsigned slot = 0; slot < SW_COUNT_OF(step->constants); slot++)
@@ -213,10 +210,10 @@ static bool run_entangled_halves(sw_emu_wave *wave, const sw_emu_step *step)
     uint32_t *result = sw_emu_vector(wave, step->inst.destinations[0]), other[SW_EMU_LANES];
     memcpy(other, result, sizeof other);
     step->halves[0].action(wave, &step->halves[0]);
-    SW_EMU_EVERY_LANE (lane)
+    SW_EMU_EVERY_LANE (lane, wave->lanes)
         SW_SWAP(uint32_t, result[lane], other[lane]);
     step->halves[1].action(wave, &step->halves[1]);
-    memcpy(result, other, sizeof other);
+    memcpy(result, other, sizeof *other * wave->lanes);
     return true;
 }
 

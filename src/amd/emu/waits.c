@@ -13,14 +13,9 @@
 
 typedef enum ordering { NOT_COUNTED, IN_ORDER, ANY_ORDER } ordering;
 
-static bool is_on_store_counter(const sw_emu_step *step)
-{
-    return sw_amd_is_rdna(step->processor) && step->kind == SW_EXECUTED_VECTOR_MEMORY && !step->result_dwords;
-}
-
 static ordering ordering_of(const sw_emu_step *step, unsigned counter)
 {
-    if (counter == SW_EMU_VMCNT && is_on_store_counter(step))
+    if (counter == SW_EMU_VMCNT && step->is_on_store_counter)
         return NOT_COUNTED;
     switch (sw_amd_info_of(&step->inst)->format) {
     case SW_AMD_FLAT: return ANY_ORDER;
@@ -34,10 +29,18 @@ static ordering ordering_of(const sw_emu_step *step, unsigned counter)
     }
 }
 
+void sw_emu_classify_waits(sw_emu_step *step)
+{
+    step->is_on_store_counter =
+        sw_amd_is_rdna(step->processor) && step->kind == SW_EXECUTED_VECTOR_MEMORY && !step->result_dwords;
+    for (unsigned i = 0; i < SW_EMU_COUNTERS; i++)
+        step->orderings[i] = (uint8_t)ordering_of(step, i);
+}
+
 static void make_pending(sw_emu_wave *wave, unsigned code, sw_emu_load load)
 {
     wave->loads[code] = load;
-    wave->maybe_pending.words[code / 64] |= UINT64_C(1) << code % 64;
+    sw_emu_add_register(&wave->maybe_pending, code);
 }
 
 void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step)
@@ -45,8 +48,8 @@ void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step)
     sw_emu_load load = {.step = step};
     for (unsigned i = 0; i < SW_EMU_COUNTERS; i++)
         load.tickets[i] =
-            ordering_of(step, i) == IN_ORDER ? ++wave->counters[i].issued : wave->counters[i].drains;
-    wave->stores.issued += is_on_store_counter(step);
+            step->orderings[i] == IN_ORDER ? ++wave->counters[i].issued : wave->counters[i].drains;
+    wave->stores.issued += step->is_on_store_counter;
     if (step->writes.count > 0)
         for (unsigned i = 0; i < step->writes.items[0].count; i++)
             make_pending(wave, step->writes.items[0].first + i, load);
@@ -91,7 +94,7 @@ static int wait_needed(const sw_emu_wave *wave, const sw_emu_load *load, unsigne
     const sw_emu_counter *counter = &wave->counters[which];
     uint64_t ticket = load->tickets[which], younger = counter->issued - ticket;
     unsigned limit = which == SW_EMU_VMCNT ? SW_AMD_MAX_VMCNT : load->step->processor->max_lgkmcnt;
-    switch (ordering_of(load->step, which)) {
+    switch (load->step->orderings[which]) {
     case IN_ORDER: return ticket > counter->finished && younger < limit ? (int)younger : -1;
     case ANY_ORDER: return ticket == counter->drains ? 0 : -1;
     default: return -1;
@@ -102,8 +105,8 @@ static int wait_needed(const sw_emu_wave *wave, const sw_emu_load *load, unsigne
  */
 static bool lands_later(const sw_emu_step *later, const sw_emu_step *earlier, unsigned counter)
 {
-    return ordering_of(later, counter) == IN_ORDER &&
-           (ordering_of(earlier, counter) == IN_ORDER || counter == SW_EMU_VMCNT);
+    return later->orderings[counter] == IN_ORDER &&
+           (earlier->orderings[counter] == IN_ORDER || counter == SW_EMU_VMCNT);
 }
 
 static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned code)
@@ -134,12 +137,15 @@ static bool check_register(sw_emu_wave *wave, const sw_emu_step *step, unsigned 
 
 bool sw_emu_check_waits(sw_emu_wave *wave, const sw_emu_step *step)
 {
+    uint64_t remaining = 0;
     for (unsigned word = 0; word < SW_COUNT_OF(step->touched.words); word++) {
         uint64_t suspects = step->touched.words[word] & wave->maybe_pending.words[word];
         wave->maybe_pending.words[word] &= ~suspects;
+        remaining |= wave->maybe_pending.words[word];
         for (; suspects; suspects &= suspects - 1)
             if (!check_register(wave, step, 64 * word + sw_trailing_zeros(suspects)))
                 return false;
     }
+    wave->maybe_pending.folded = remaining;
     return true;
 }

@@ -14,7 +14,10 @@
 enum { SW_EMU_LANES = 64 };
 #define SW_EMU_ALL_LANES UINT64_MAX
 
-#define SW_EMU_EVERY_LANE(lane) for (size_t lane = 0; lane < SW_EMU_LANES; lane++)
+/* Active or not, up to a count of 32 or 64. Runs of a fixed length are what vectorises. */
+#define SW_EMU_EVERY_LANE(lane, count)                                  \
+    for (size_t first_ = 0, count_ = (count); first_ < count_; first_ += 32) \
+        for (size_t i_ = 0, lane = first_; i_ < 32; i_++, (lane)++)
 
 /* `lane` takes the number of each bit of the mask, from the lowest. */
 #define SW_EMU_EACH_LANE(lane, mask)                                                               \
@@ -28,8 +31,16 @@ typedef struct sw_emu_step sw_emu_step;
 
 /* Registers by operand code. The codes of constants are free for other things that can be waited for. */
 typedef struct sw_emu_registers {
+    uint64_t folded; /* all the words ORed together: two sets that share no bit here share no register */
     uint64_t words[SW_AMD_NONE / 64];
 } sw_emu_registers;
+
+static inline void sw_emu_add_register(sw_emu_registers *set, unsigned code)
+{
+    set->words[code / 64] |= UINT64_C(1) << code % 64;
+    set->folded |= UINT64_C(1) << code % 64;
+}
+
 enum { SW_EMU_LDS_CONTENTS = SW_AMD_ZERO };
 
 /* A step has this unused code for SW_AMD_NULL. It reads as zero, and a wave has room to write a pair there.
@@ -76,6 +87,8 @@ enum sw_emu_hardware_register {
 
 /* Steps */
 
+enum { SW_EMU_VMCNT, SW_EMU_LGKMCNT, SW_EMU_COUNTERS };
+
 /* False stops the wave: it has ended, reached a barrier or faulted. */
 typedef bool sw_emu_action(sw_emu_wave *wave, const sw_emu_step *step);
 
@@ -105,6 +118,8 @@ struct sw_emu_step {
     uint8_t kind;     /* sw_executed_kind */
     bool is_relative; /* M0 is added to a register's number */
     uint8_t size;
+    uint8_t orderings[SW_EMU_COUNTERS]; /* see waits.c */
+    bool is_on_store_counter;
     uint32_t offset; /* in the code */
     sw_emu_registers touched;
     sw_amd_inst inst;
@@ -121,8 +136,6 @@ struct sw_emu_step {
 };
 
 /* Waves */
-
-enum { SW_EMU_VMCNT, SW_EMU_LGKMCNT, SW_EMU_COUNTERS };
 
 typedef struct sw_emu_counter {
     uint64_t issued, finished; /* of the operations that finish in order */
@@ -225,6 +238,13 @@ static inline uint32_t *sw_emu_vector(const sw_emu_wave *wave, unsigned code)
     return wave->vectors + (size_t)(code - SW_AMD_VGPR) * SW_EMU_LANES;
 }
 
+/* `code` may be SW_AMD_NONE. */
+static inline const uint32_t *sw_emu_vector_or_zeros(const sw_emu_wave *wave, unsigned code)
+{
+    static const uint32_t zeros[SW_EMU_LANES];
+    return code == SW_AMD_NONE ? zeros : sw_emu_vector(wave, code);
+}
+
 static inline uint64_t sw_emu_pair(const sw_emu_wave *wave, unsigned code)
 {
     return wave->scalars[code] | (uint64_t)wave->scalars[code + 1] << 32;
@@ -310,6 +330,7 @@ const sw_emu_step *sw_emu_relocate(sw_emu_wave *wave, const sw_emu_step *step);
 bool sw_emu_is_relative(sw_amd_opcode opcode);
 
 /* waits.c */
+void sw_emu_classify_waits(sw_emu_step *step);
 bool sw_emu_check_waits(sw_emu_wave *wave, const sw_emu_step *step);
 void sw_emu_issue(sw_emu_wave *wave, const sw_emu_step *step);
 sw_emu_action sw_emu_wait;
