@@ -38,9 +38,10 @@ void sw_emu_find_buffer_places(sw_emu_buffer_places *restrict places, const sw_e
     places->lanes = wave->lanes;
     places->scalar_offset = (uint32_t)sw_emu_scalar_source(wave, step, 3);
     places->is_indexed = inst->flags & SW_AMD_IDXEN;
-    const uint32_t *indices = sw_emu_vector_or_zeros(wave, places->is_indexed ? inst->sources[0] : SW_AMD_NONE);
-    const uint32_t *offsets =
-        sw_emu_vector_or_zeros(wave, inst->flags & SW_AMD_OFFEN ? inst->sources[0] + places->is_indexed : SW_AMD_NONE);
+    const uint32_t *indices =
+        sw_emu_vector_or_zeros(wave, places->is_indexed ? inst->sources[0] : SW_AMD_NONE);
+    const uint32_t *offsets = sw_emu_vector_or_zeros(
+        wave, inst->flags & SW_AMD_OFFEN ? inst->sources[0] + places->is_indexed : SW_AMD_NONE);
     uint32_t lane_bits = buffer->adds_lane ? UINT32_MAX : 0, immediate = (uint32_t)inst->immediate;
     for (uint32_t lane = 0; lane < SW_EMU_LANES; lane++) {
         places->indices[lane] = indices[lane] + (lane & lane_bits);
@@ -63,7 +64,8 @@ void sw_emu_buffer_addresses(uint64_t *restrict addresses, const sw_emu_resource
     uint32_t shift = buffer->row_shift, stride = buffer->stride;
     SW_EMU_EVERY_LANE (lane, places->lanes) {
         uint32_t offset = places->offsets[lane] + added;
-        addresses[lane] = base + ((uint64_t)(offset & ~3U) << shift) + (4 * (places->indices[lane] & in_row) + offset % 4);
+        addresses[lane] =
+            base + ((uint64_t)(offset & ~3U) << shift) + (4 * (places->indices[lane] & in_row) + offset % 4);
     }
     SW_EMU_EVERY_LANE (lane, stride ? places->lanes : 0) /* scratch has none */
         addresses[lane] += (uint64_t)(places->indices[lane] >> shift) * stride << shift;

@@ -15,7 +15,7 @@ enum { SW_EMU_LANES = 64 };
 #define SW_EMU_ALL_LANES UINT64_MAX
 
 /* Active or not, up to a count of 32 or 64. Runs of a fixed length are what vectorises. */
-#define SW_EMU_EVERY_LANE(lane, count)                                  \
+#define SW_EMU_EVERY_LANE(lane, count)                                       \
     for (size_t first_ = 0, count_ = (count); first_ < count_; first_ += 32) \
         for (size_t i_ = 0, lane = first_; i_ < 32; i_++, (lane)++)
 

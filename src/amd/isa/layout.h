@@ -101,6 +101,10 @@ static inline bool sw_amd_returns_message(const sw_amd_inst *inst)
 
 bool sw_amd_has_literal(const sw_amd_inst *inst);
 
+/* The parts of sw_amd_check in modifiers.c. */
+bool sw_amd_has_encoding(const sw_amd_target *target, const sw_amd_inst *inst);
+const char *sw_amd_check_modifiers(const sw_amd_target *target, const sw_amd_inst *inst);
+
 /* On GFX11, op_sel picks the upper half of any 16-bit VGPR operand. These are the bits that can. */
 unsigned sw_amd_half_operands(const sw_amd_target *target, const sw_amd_inst *inst);
 
