@@ -159,7 +159,7 @@ def compare_times(folder: Path) -> bool:
     holds = True
     for name, text in sources.items():
         module = make_module(text, folder / "timed.spv")
-        commands = [command(path) for command in (seawall_command, ocloc_command) for path in (module, empty)]
+        commands = [*map(seawall_command, (module, empty)), *map(ocloc_command, (module, empty))]
         best = [
             min(times)
             for times in zip(*([cpu_milliseconds(c) for c in commands] for _ in range(REPEATS)), strict=True)

@@ -52,7 +52,8 @@ def kernel(operand, operations, row, mode=""):
         lines += [
             f"%r{i}:{result} = {text}",
             f"%v{i}:i32 = zero_extend %r{i}" if result == "i1" else "",
-            f"%p{i}:global = pointer_add %out, {16 * i}:i64\nstore %p{i}, %{'v' if result == 'i1' else 'r'}{i} align=8 volatile",
+            f"%p{i}:global = pointer_add %out, {16 * i}:i64",
+            f"store %p{i}, %{'v' if result == 'i1' else 'r'}{i} align=8 volatile",
             f"%s{i}:i32 = select %is{i % BOOLEANS}, %amount, {i}:i32",
             f"%q{i}:global = pointer_add %out, {16 * i + 8}:i64\nstore %q{i}, %s{i} align=8 volatile",
         ]
@@ -76,7 +77,19 @@ def integer_operations(kind):
 def float_operations(kind):
     texts = [f"{op} %a, %b" for op in ("fadd", "fsub", "fmul", "fdiv", "frem", "fcopysign")]
     texts += [
-        f"f{op} %a" for op in "neg abs sqrt floor ceil trunc round_even round_away fract mantissa".split()
+        f"f{op} %a"
+        for op in (
+            "neg",
+            "abs",
+            "sqrt",
+            "floor",
+            "ceil",
+            "trunc",
+            "round_even",
+            "round_away",
+            "fract",
+            "mantissa",
+        )
     ]
     texts += ["fma %a, %b, %c", "fldexp %a, %amount", "fldexp %a, -3:i32", "fcanonicalise %a"]
     operations = [(kind, text, 0) for text in texts]
