@@ -201,13 +201,14 @@ static void assemble(generator *state)
 {
     sw_intel_kernel *kernel = &state->kernel;
     sw_intel_emitter emitter = {state->target, &state->machine, &state->registers, kernel,
-                                state->function->module->arena};
+                                state->machine.arena};
     sw_intel_emit(&emitter, &state->divergence);
     SW_EACH (instruction, &kernel->code) {
         if (state->target->generation != SW_INTEL_GEN12 &&
             (instruction->uip > LONGEST_GEN7_BRANCH || instruction->jip < -LONGEST_GEN7_BRANCH))
             refuse(state, "a branch over more than 16383 instructions");
-        const char *problem = sw_intel_check(state->target, instruction);
+        const char *problem =
+            state->trace->options->verify ? sw_intel_check(state->target, instruction) : NULL;
         if (!problem)
             continue;
         char text[SW_INTEL_TEXT_BYTES];
@@ -217,6 +218,15 @@ static void assemble(generator *state)
     }
     uint64_t scratch = scratch_needed(state);
     kernel->scratch_bytes = scratch ? 1U << sw_bit_length(SW_MAX(scratch, LEAST_SCRATCH_BYTES) - 1) : 0;
+}
+
+/* Its code was written in the arena of one function, which the next one reuses. */
+static void keep_kernel(sw_intel_module *module, sw_intel_kernel kernel, sw_arena *arena)
+{
+    kernel.code.items = sw_copy(arena, kernel.code.items, kernel.code.count, sizeof *kernel.code.items);
+    kernel.relocations.items =
+        sw_copy(arena, kernel.relocations.items, kernel.relocations.count, sizeof *kernel.relocations.items);
+    SW_PUSH(arena, &module->kernels, kernel);
 }
 
 static sw_kernel_statistics statistics_of(const generator *state)
@@ -251,7 +261,7 @@ sw_kernel_statistics sw_intel_generate(sw_intel_module *module, sw_function *fun
         sw_print_function(&trace->log, function);
     build_widest(&state);
     assemble(&state);
-    SW_PUSH(function->module->arena, &module->kernels, state.kernel);
+    keep_kernel(module, state.kernel, function->module->arena);
     sw_arena_clear(&sw_context_of(function)->phase);
     sw_pass_ended(trace, "assemble", NULL);
     return statistics_of(&state);

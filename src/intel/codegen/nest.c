@@ -233,6 +233,10 @@ void sw_intel_emit(sw_intel_emitter *emitter, const sw_divergence *divergence)
                     .regions = SW_NEW(sw_machine_scratch(emitter->machine), region, divergence->step_count),
                     .end = divergence->step_count - 1};
     plan(&state);
+    size_t count = 0;
+    SW_EACH (block, &emitter->machine->blocks)
+        count += block->insts.count + 2;
+    SW_RESERVE(emitter->arena, &emitter->kernel->code, count + count / 2);
     emit_start(&state);
     for (uint32_t at = 0; at < state.end; at++) {
         open_region(&state, at);

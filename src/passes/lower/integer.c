@@ -92,7 +92,7 @@ static sw_value swap_bytes(sw_builder *builder, sw_value a)
 
 static sw_wide halves(sw_builder *builder, sw_value a)
 {
-    if (sw_known_unsigned_bits(builder->function, a) > 32)
+    if (sw_known_with_memo(builder->function, a, builder->memo).umax > UINT32_MAX)
         return sw_wide_split(builder, a);
     return sw_wide_extend(builder, SW_OP_ZERO_EXTEND, sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, a));
 }
