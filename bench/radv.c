@@ -170,28 +170,47 @@ static void compile_with_seawall(sw_context *context, const char *target, const 
     result->vgprs = compiled->kernels[0]->vector_registers;
 }
 
+typedef struct shader {
+    sw_source module;
+    VkPipelineLayout layout;
+    figures ours, theirs;
+} shader;
+
+static sw_source read_module(const char *path)
+{
+    FILE *file = fopen(path, "rb");
+    void *data = malloc(LARGEST_MODULE);
+    require(file && data, "a module cannot be read");
+    sw_source module = {path, data, fread(data, 1, LARGEST_MODULE, file)};
+    fclose(file);
+    return module;
+}
+
+/* In a round each compiler takes all the shaders in turn, as when a program makes its pipelines. */
 int main(int count, char **words)
 {
-    static uint32_t contents[LARGEST_MODULE / sizeof(uint32_t)];
     require(count > 3, "usage: bench-radv TARGET ROUNDS MODULE.spv...");
     VkDevice device = open_radv();
     sw_context *context = sw_context_create(NULL);
-    require(context, "out of memory");
-    for (int i = 3; i < count; i++) {
-        FILE *file = fopen(words[i], "rb");
-        require(file, "a module cannot be read");
-        sw_source module = {words[i], contents, fread(contents, 1, sizeof contents, file)};
-        fclose(file);
-        VkPipelineLayout layout = make_layout(device, context, &module);
-        figures ours = {.milliseconds = INFINITY}, theirs = ours;
-        compile_with_radv(device, layout, &module, false, &theirs);
-        for (long round = strtol(words[2], NULL, 10); round > 0; round--) {
-            compile_with_seawall(context, words[1], &module, &ours);
-            compile_with_radv(device, layout, &module, true, &theirs);
-        }
-        printf("%f %llu %llu %f %llu %llu\n", ours.milliseconds, ours.instructions, ours.vgprs,
-               theirs.milliseconds, theirs.instructions, theirs.vgprs);
+    shader *first = calloc((size_t)count, sizeof *first), *end = first;
+    require(context && first, "out of memory");
+    for (int i = 3; i < count; i++, end++) {
+        *end = (shader){read_module(words[i]), .ours.milliseconds = INFINITY, .theirs.milliseconds = INFINITY};
+        end->layout = make_layout(device, context, &end->module);
+        compile_with_radv(device, end->layout, &end->module, false, &end->theirs);
     }
+    for (long round = strtol(words[2], NULL, 10); round > 0; round--) {
+        for (shader *each = first; each < end; each++)
+            compile_with_seawall(context, words[1], &each->module, &each->ours);
+        for (shader *each = first; each < end; each++)
+            compile_with_radv(device, each->layout, &each->module, true, &each->theirs);
+    }
+    for (shader *each = first; each < end; each++) {
+        printf("%f %llu %llu %f %llu %llu\n", each->ours.milliseconds, each->ours.instructions, each->ours.vgprs,
+               each->theirs.milliseconds, each->theirs.instructions, each->theirs.vgprs);
+        free((void *)each->module.data);
+    }
+    free(first);
     sw_context_destroy(context);
     return EXIT_SUCCESS;
 }
