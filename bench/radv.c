@@ -195,7 +195,8 @@ int main(int count, char **words)
     shader *first = calloc((size_t)count, sizeof *first), *end = first;
     require(context && first, "out of memory");
     for (int i = 3; i < count; i++, end++) {
-        *end = (shader){read_module(words[i]), .ours.milliseconds = INFINITY, .theirs.milliseconds = INFINITY};
+        *end =
+            (shader){read_module(words[i]), .ours.milliseconds = INFINITY, .theirs.milliseconds = INFINITY};
         end->layout = make_layout(device, context, &end->module);
         compile_with_radv(device, end->layout, &end->module, false, &end->theirs);
     }
@@ -206,8 +207,8 @@ int main(int count, char **words)
             compile_with_radv(device, each->layout, &each->module, true, &each->theirs);
     }
     for (shader *each = first; each < end; each++) {
-        printf("%f %llu %llu %f %llu %llu\n", each->ours.milliseconds, each->ours.instructions, each->ours.vgprs,
-               each->theirs.milliseconds, each->theirs.instructions, each->theirs.vgprs);
+        printf("%f %llu %llu %f %llu %llu\n", each->ours.milliseconds, each->ours.instructions,
+               each->ours.vgprs, each->theirs.milliseconds, each->theirs.instructions, each->theirs.vgprs);
         free((void *)each->module.data);
     }
     free(first);

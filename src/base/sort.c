@@ -1,5 +1,7 @@
-/* sort.c - heapsort, after a check for keys that are in order already, as most are. */
+/* sort.c - insertion, as most keys are few or nearly in order; heapsort once that has taken too long. */
 #include "base/sort.h"
+
+enum { MOST_MOVES_FOR_A_KEY = 32 };
 
 static void sift_down(uint64_t *heap, size_t at, size_t count)
 {
@@ -13,13 +15,26 @@ static void sift_down(uint64_t *heap, size_t at, size_t count)
     heap[at] = key;
 }
 
+static bool sort_by_insertion(uint64_t *items, size_t count)
+{
+    size_t moves = 0;
+    for (size_t next = 1; next < count; next++) {
+        uint64_t key = items[next];
+        size_t at = next;
+        for (; at > 0 && items[at - 1] > key; at--)
+            items[at] = items[at - 1];
+        items[at] = key;
+        if ((moves += next - at) > MOST_MOVES_FOR_A_KEY * count)
+            return false;
+    }
+    return true;
+}
+
 void sw_sort_keys(sw_keys *keys)
 {
     uint64_t *items = keys->items;
-    size_t count = keys->count, ordered = 1;
-    while (ordered < count && items[ordered - 1] <= items[ordered])
-        ordered++;
-    if (ordered >= count)
+    size_t count = keys->count;
+    if (sort_by_insertion(items, count))
         return;
     for (size_t at = count / 2; at-- > 0;)
         sift_down(items, at, count);

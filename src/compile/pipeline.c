@@ -34,6 +34,12 @@ static void lower(sw_function *function, const sw_target *target)
     sw_lower(function, target->lowering);
 }
 
+static void simplify_early(sw_function *function)
+{
+    if (!function->awaits_promotion)
+        sw_simplify(function);
+}
+
 typedef struct pass {
     const char *name;
     void (*run)(sw_function *);
@@ -48,11 +54,10 @@ typedef struct pass {
 /* clang-format off */
 static const pass passes[] = {
     {"inline",        sw_inline,                   EARLY,    NULL},
-    {"simplify",      sw_simplify,                 EARLY,    NULL},
+    {"simplify",      simplify_early,              EARLY,    NULL},
     {"spaces",        sw_infer_spaces,             REQUIRED, NULL},
     {"prune-guards",  sw_prune_guards,             REQUIRED, NULL},
-    {"promote",       sw_promote,                  REQUIRED, NULL},
-    {"simplify",      sw_simplify,                 REQUIRED, NULL},
+    {"promote",       sw_promote_and_simplify,     REQUIRED, NULL},
     {"rotate",        sw_rotate_loops,             OPTIONAL, NULL},
     {"flatten",       sw_flatten,                  OPTIONAL, NULL},
     {"unroll",        sw_unroll_loops,             OPTIONAL, NULL},

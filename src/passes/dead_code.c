@@ -21,8 +21,8 @@ typedef struct marking {
 
 static inline void mark(marking *state, sw_value value)
 {
-    if (sw_bits_add(state->live, value))
-        state->pending[state->pending_count++] = value;
+    state->pending[state->pending_count] = value; /* with no branch, which could not be predicted */
+    state->pending_count += sw_bits_add(state->live, value);
 }
 
 /* The allocation that a plain write goes into, if that is evident. */
@@ -71,22 +71,25 @@ bool sw_remove_dead_code(sw_function *function)
     sw_arena_mark start = sw_arena_here(scratch);
     marking state = {.function = function,
                      .live = sw_bits_new(scratch, function->value_limit),
-                     .pending = SW_NEW_UNSET(scratch, sw_value, function->value_limit),
+                     .pending = SW_NEW_UNSET(scratch, sw_value, function->value_limit + 1),
                      .first_write = {.arena = scratch},
                      .next_write = {.arena = scratch}};
-    sw_each_block (block, function)
-        sw_each_inst (value, function, block)
+    sw_value *all = SW_NEW_UNSET(scratch, sw_value, function->value_limit);
+    uint32_t count = 0;
+    sw_each_block (block, function) {
+        sw_each_inst (value, function, block) {
+            all[count++] = value;
             if (sw_has_effect(sw_inst_of(function, value)))
                 note_effect(&state, value);
+        }
+    }
     mark_what_is_needed(&state);
 
     bool removed = false;
-    sw_each_block (block, function) {
-        sw_each_inst (value, function, block) {
-            if (!sw_bits_has(state.live, value)) {
-                sw_remove(function, value);
-                removed = true;
-            }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!sw_bits_has(state.live, all[i])) {
+            sw_remove(function, all[i]);
+            removed = true;
         }
     }
     sw_arena_rewind(scratch, start);

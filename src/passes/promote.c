@@ -44,12 +44,16 @@ typedef struct promoter {
 static void cut_into_pieces(promoter *p)
 {
     sw_keys cuts = {0};
+    sw_map piece_at = {.arena = p->arena};
     SW_EACH (each, &p->uses) {
+        uint32_t *last_size = sw_map_slot(&piece_at, each->position); /* most uses repeat an earlier one */
+        if (*last_size == each->size)
+            continue;
+        *last_size = each->size;
         SW_PUSH(p->arena, &cuts, each->position);
         SW_PUSH(p->arena, &cuts, each->position + each->size);
     }
     sw_sort_keys(&cuts);
-    sw_map piece_at = {.arena = p->arena};
     for (uint32_t i = 1; i < cuts.count; i++) {
         uint64_t at = cuts.items[i - 1], end = cuts.items[i];
         while (at < end && end - at <= WIDEST_SCALAR) {
@@ -206,8 +210,18 @@ void sw_promote_plainly(sw_function *function)
         sw_arena_rewind(sw_scratch(function), mark);
 }
 
-void sw_promote(sw_function *function)
+static bool has_constant_data(const sw_module *module)
 {
+    SW_EACH (global, &module->globals)
+        if (global->space != SW_SPACE_WORKGROUP)
+            return true;
+    return false;
+}
+
+/* True if the last thing that it did was to simplify. */
+static bool promote(sw_function *function)
+{
+    bool is_simple = false;
     sw_arena_mark mark = sw_arena_here(sw_scratch(function));
     census found = {0};
     uint32_t indexed_room = MOST_INDEXED_BYTES;
@@ -217,8 +231,9 @@ void sw_promote(sw_function *function)
         if (!promoted && !found.folded)
             break;
         /* Pointers, offsets and sizes that were in memory are now in view. */
-        bool may_gain = promoted < found.allocations || found.copies || function->module->globals.count;
+        bool may_gain = promoted < found.allocations || found.copies || has_constant_data(function->module);
         sw_infer_spaces(function);
+        is_simple = may_gain;
         if (!may_gain)
             break;
         sw_simplify(function);
@@ -226,4 +241,16 @@ void sw_promote(sw_function *function)
     }
     if (found.copies)
         expand_long_copies(function);
+    return is_simple && !found.copies;
+}
+
+void sw_promote(sw_function *function)
+{
+    promote(function);
+}
+
+void sw_promote_and_simplify(sw_function *function)
+{
+    if (!promote(function))
+        sw_simplify(function);
 }

@@ -9,6 +9,7 @@
  * fill_memory. May leave dead code.
  */
 void sw_promote(sw_function *function);
+void sw_promote_and_simplify(sw_function *function);
 
 /* Only what is accessed at constant offsets within it, and with no other change: it assumes nothing. */
 void sw_promote_plainly(sw_function *function);

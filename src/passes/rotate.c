@@ -13,7 +13,7 @@ enum { LONGEST_HEADER = 16 };
 
 typedef struct rotation {
     sw_function *function;
-    sw_map variable_of; /* by value, plus 1 */
+    sw_ids variable_of; /* by value, plus 1; 0 for none, as for those past its end */
     uint32_t variable_count;
     sw_variables *variables;
     bool is_rewriting;
@@ -55,6 +55,11 @@ static sw_block find_entrance(const sw_function *function, const sw_loops *loops
     return entrance;
 }
 
+static uint32_t variable_of(const rotation *state, sw_value value)
+{
+    return value < state->variable_of.count ? state->variable_of.items[value] : 0;
+}
+
 /* The copy keeps the original's arguments: they are put right with all other uses. */
 static void copy_inst(rotation *state, sw_value value, sw_block guard)
 {
@@ -67,8 +72,11 @@ static void copy_inst(rotation *state, sw_value value, sw_block guard)
     sw_value copy = sw_new_value(function, &inst);
     sw_insert(function, copy, guard, 0);
     if (inst.type != SW_TYPE_VOID) {
-        *sw_map_slot(&state->variable_of, value) = ++state->variable_count;
-        *sw_map_slot(&state->variable_of, copy) = state->variable_count;
+        sw_ids *variables = &state->variable_of;
+        SW_RESERVE(sw_scratch(function), variables, copy + 1);
+        memset(variables->items + variables->count, 0, (copy - variables->count) * sizeof(uint32_t));
+        variables->count = copy + 1;
+        variables->items[value] = variables->items[copy] = ++state->variable_count;
     }
 }
 
@@ -105,7 +113,7 @@ static void add_guard(rotation *state, sw_block header, uint32_t position)
 
 static void visit_use(rotation *state, sw_value *use, sw_block block)
 {
-    uint32_t variable = sw_map_get(&state->variable_of, *use);
+    uint32_t variable = variable_of(state, *use);
     if (variable && state->is_rewriting)
         *use = sw_read_variable(state->variables, variable - 1, sw_type_of(state->function, *use));
     else if (variable)
@@ -119,7 +127,7 @@ static void visit_block(rotation *state, sw_block block)
         if (sw_op_of(function, value) != SW_OP_PHI)
             sw_each_arg (arg, function, value)
                 visit_use(state, arg, block);
-        uint32_t variable = sw_map_get(&state->variable_of, value);
+        uint32_t variable = variable_of(state, value);
         if (variable && state->is_rewriting)
             sw_write_variable(state->variables, variable - 1, value);
         else if (variable)
@@ -173,7 +181,7 @@ void sw_rotate_loops(sw_function *function)
     }
     if (entrances.count == 0)
         return;
-    rotation state = {.function = function, .variable_of = {.arena = scratch}};
+    rotation state = {.function = function};
     SW_EACH (entrance, &entrances)
         add_guard(&state, entrance->to, entrance->from);
     restore_ssa(&state);

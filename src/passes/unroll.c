@@ -195,10 +195,8 @@ static bool unroll_innermost(sw_function *function, bool allows_part)
     }
     if (changed)
         sw_simplify(function);
-    if (has_array) {
-        sw_promote(function);
-        sw_simplify(function);
-    }
+    if (has_array)
+        sw_promote_and_simplify(function);
     return removed;
 }
 

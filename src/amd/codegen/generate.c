@@ -112,7 +112,8 @@ static void select_instructions(generator *state, sw_amd_writer *writer)
                                 .frame = &state->frame,
                                 .symbols = &state->unit->symbols,
                                 .function = state->function,
-                                .divergence = &state->divergence};
+                                .divergence = &state->divergence,
+                                .memo = SW_NEW(scratch, sw_known_memo, 1)};
     sw_amd_select(&selector);
     sw_arena_rewind(scratch, mark);
     sw_amd_drop_unneeded_inputs(&state->frame, sw_prune(&state->machine));

@@ -97,7 +97,11 @@ static void select_inst(sw_amd_selector *selector, sw_value value)
     sw_inst *inst = sw_inst_of(selector->function, value);
     if (selector->values[value].use_count == 0 && !sw_has_effect(inst))
         return;
-    sw_match match = {.function = selector->function, .root = inst, .value = value, .owner = selector};
+    sw_match match = {.function = selector->function,
+                      .root = inst,
+                      .value = value,
+                      .memo = selector->memo,
+                      .owner = selector};
     sw_amd_value result = sw_amd_match_patterns(&match);
     selector->values[value].is_combined = result.low != 0;
     if (!result.low)

@@ -25,6 +25,7 @@ typedef struct sw_amd_selector {
     const sw_function *function;
     const sw_divergence *divergence;
     sw_amd_selected *values;
+    sw_known_memo *memo;
     sw_block block;
     struct {
         sw_value value;
