@@ -181,14 +181,14 @@ static void show_message(sw_intel_message message)
 
 static void show_messages(void)
 {
-    for (uint8_t kind = 0; kind <= SW_INTEL_MESSAGE_END; kind++)
+    for (unsigned kind = 0; kind <= SW_INTEL_MESSAGE_END; kind++)
         for (unsigned choice = 0; choice < 8; choice++)
             for (uint8_t number = 1; number < 20; number++) {
                 bool is_atomic = kind == SW_INTEL_MESSAGE_ATOMIC;
                 if (is_atomic || number <= (kind < SW_INTEL_MESSAGE_FENCE ? 8 : 1))
-                    show_message((sw_intel_message){kind, 3, choice & 1 ? 16 : 8, is_atomic ? 1 : number,
-                                                    is_atomic ? number : 0, choice & 2,
-                                                    .wide = choice & 4 && kind < SW_INTEL_MESSAGE_SCRATCH});
+                    show_message((sw_intel_message){
+                        (uint8_t)kind, 3, choice & 1 ? 16 : 8, is_atomic ? 1 : number, is_atomic ? number : 0,
+                        choice & 2, .wide = choice & 4 && kind < SW_INTEL_MESSAGE_SCRATCH});
             }
 }
 

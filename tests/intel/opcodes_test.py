@@ -248,8 +248,10 @@ PROGRAMS: list[tuple[str, str, Callable[..., int]]] = [
     ),
     (
         ALL,
-        "(W) mov (16) r30.0<1>:d r22.0<8;8,1>:d / and (8) r32.0<1>:w r1.0<8;8,1>:w 7:w / xor (8) r32.0<1>:w r32.0<8;8,1>:w 15:w"
-        " / shl (8) a0.0<1>:uw r32.0<8;8,1>:w 2:w / add (8) a0.0<1>:uw a0.0<8;8,1>:uw 900:uw / mov (8) r20.0<1>:d r[a0.0,60]<1,0>:d",
+        "(W) mov (16) r30.0<1>:d r22.0<8;8,1>:d / and (8) r32.0<1>:w r1.0<8;8,1>:w 7:w"
+        " / xor (8) r32.0<1>:w r32.0<8;8,1>:w 15:w"
+        " / shl (8) a0.0<1>:uw r32.0<8;8,1>:w 2:w / add (8) a0.0<1>:uw a0.0<8;8,1>:uw 900:uw"
+        " / mov (8) r20.0<1>:d r[a0.0,60]<1,0>:d",
         lambda i, rows: rows[i][0] if i & 8 else rows[i ^ 15][1],
     ),
     (
@@ -262,7 +264,7 @@ PROGRAMS: list[tuple[str, str, Callable[..., int]]] = [
 
 def spill(target: str) -> str:
     """Two registers to the scratch space, and back by their address."""
-    write = send(target, "dc0", "null", "r29", 3 << 25 | 0xE1004)
+    write = send(target, "dc0", "null", "r29", 3 << 25 | 0xF1004)
     return (
         f"(W) mov (8) r29.0<1>:d r0.0<8;8,1>:d / mov (16) r30.0<1>:d r22.0<8;8,1>:d / {write}"
         " / shr (16) r32.0<1>:d r18.0<8;8,1>:ud 2:d / and (16) r32.0<1>:d r32.0<8;8,1>:d 63:d"

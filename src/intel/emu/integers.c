@@ -29,6 +29,9 @@ static bool read_source(sw_eu_thread *thread, const sw_eu_step *step, unsigned s
             is_gen12(thread) && (sw_intel_opcodes[step->instruction.opcode].traits & SW_INTEL_LOGIC);
         EACH values[i] = -values[i] - inverts;
     }
+    bool multiplies = step->instruction.opcode == SW_INTEL_MUL || step->instruction.opcode == SW_INTEL_MAC;
+    if (multiplies && source == 1 && step->sources[1].given.type <= SW_INTEL_D)
+        EACH values[i] &= 0xffff; /* the multiplier has 32 by 16 bits */
     return true;
 }
 
@@ -236,8 +239,6 @@ bool sw_eu_compute_integers(sw_eu_thread *thread, const sw_eu_step *step, uint32
         EACH results[i] = sources[!(first >> i & 1)][i];
         return sw_eu_finish_integers(thread, step, channels, results);
     }
-    if ((opcode == SW_INTEL_MUL || opcode == SW_INTEL_MAC) && instruction->sources[1].type <= SW_INTEL_D)
-        EACH sources[1][i] &= 0xffff; /* the multiplier has 32 by 16 bits */
     compute(instruction, sources[0], sources[1], sources[2], results);
     if ((opcode == SW_INTEL_MACH || opcode == SW_INTEL_ADDC || opcode == SW_INTEL_SUBB) &&
         !share_with_accumulator(thread, step, channels, results))

@@ -163,7 +163,9 @@ static bool serve_block(request *r)
                                  : header_dword(r, 2) * (message->unaligned ? 1 : 16);
     uint64_t address = message->wide ? sw_load_little(r->payload, 8) : (uint32_t)(offset + base_of(r));
     for (unsigned at = 0; at < bytes; at += 4) {
-        bool is_on = (!is_scratch && !message->writes) || (r->channels >> at / 4 % r->size & 1);
+        unsigned channel = at / 4 % r->size;
+        uint32_t deciders = message->by_owords ? 15u << (channel & ~3u) : 1u << channel;
+        bool is_on = (!is_scratch && !message->writes) || (r->channels & deciders);
         if (is_on && !transfer(r, address + at, 4, at == 0 && !message->unaligned ? 16 : 4, at))
             return false;
     }

@@ -201,9 +201,9 @@ static void transfer_scoreboard(sw_intel_codec *codec, sw_intel_instruction *ins
     sw_intel_instruction stored = {0};
     mark = sw_intel_transfer(codec, BITS(15, 8), mark);
     stored.distance = mark & 0x80 ? mark >> 4 & 7 : mark < 8 ? (uint8_t)mark : 0;
-    for (uint8_t use = SW_INTEL_TOKEN_SET; use <= SW_INTEL_TOKEN_DESTINATION; use++)
+    for (unsigned use = SW_INTEL_TOKEN_SET; use <= SW_INTEL_TOKEN_DESTINATION; use++)
         if (mark & 0x80 ? use == beside_distance : (mark & 0x70) == alone[use])
-            stored.token_use = use;
+            stored.token_use = (uint8_t)use;
     bool differs = stored.distance != instruction->distance || stored.token_use != instruction->token_use ||
                    instruction->token >= SW_INTEL_TOKENS;
     if (codec->decoding ? mark >= 8 && stored.token_use == SW_INTEL_NO_TOKEN : differs)

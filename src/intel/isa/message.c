@@ -154,7 +154,8 @@ static const char *describe_scratch(const sw_intel_target *target, const sw_inte
         return "no scratch message has that count and that offset";
     unsigned size = is_gen12 ? log2_of(message->count) : message->count - 1u;
     send->function = SW_INTEL_DATA_CACHE;
-    send->descriptor = 1u << SCRATCH_BIT | (unsigned)message->writes << 17 | size << 12 | message->offset;
+    send->descriptor = 1u << SCRATCH_BIT | (unsigned)message->writes << 17 |
+                       (unsigned)!message->by_owords << 16 | size << 12 | message->offset;
     return NULL;
 }
 
@@ -244,6 +245,7 @@ bool sw_intel_get_message(const sw_intel_target *target, const sw_intel_instruct
                            .count = (uint8_t)(target->generation == SW_INTEL_GEN12 ? 1u << size : size + 1),
                            .writes = descriptor >> 17 & 1,
                            .has_header = true,
+                           .by_owords = !(descriptor >> 16 & 1),
                            .offset = descriptor & 0xfff};
     return sw_is_power_of_two(message->count);
 }

@@ -80,6 +80,7 @@ typedef struct sw_intel_message {
     bool unaligned;  /* a block read whose address counts bytes, and is a multiple of 4 */
     bool quadwords;  /* an atomic on 64 bits, with wide addresses */
     uint8_t skipped; /* UNTYPED: a bit for each dword that is stepped over, below the last one taken */
+    bool by_owords;  /* SCRATCH: a channel that is on takes its three neighbours with it */
     uint16_t offset; /* SCRATCH: in registers, below 4096 */
 } sw_intel_message;
 
