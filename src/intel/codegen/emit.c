@@ -50,6 +50,8 @@ static void append(sw_intel_emitter *emitter, sw_intel_instruction instruction)
         emitter->target->generation != SW_INTEL_GEN12)
         instruction.options |= SW_INTEL_SWITCH;
     sw_intel_choose_regions(emitter->target, &instruction);
+    if (emitter->scoreboard)
+        sw_intel_mark_dependencies(emitter->scoreboard, &instruction);
     SW_PUSH(emitter->arena, &emitter->kernel->code, instruction);
 }
 
@@ -93,20 +95,18 @@ static sw_intel_operand view(sw_intel_operand dwords, sw_intel_type type, unsign
     return dwords;
 }
 
-static sw_intel_operand place_source(sw_intel_emitter *emitter, sw_intel_word word, sw_intel_operand assigned)
+static sw_intel_operand place_source(const sw_intel_emitter *emitter, sw_intel_word word,
+                                     sw_intel_operand assigned)
 {
-    sw_intel_kernel *kernel = emitter->kernel;
     switch (word.kind) {
     case SW_INTEL_NOTHING: return SW_INTEL_NONE;
     case SW_INTEL_NUMBER: return sw_intel_immediate(word.number, word.type);
     case SW_INTEL_SPILL_BYTES:
-        return sw_intel_immediate(sw_intel_spill_bytes(emitter->registers, kernel->lanes), word.type);
+        return sw_intel_immediate(sw_intel_spill_bytes(emitter->registers, emitter->kernel->lanes),
+                                  word.type);
     case SW_INTEL_LANE_WORDS: return sw_intel_grf(word.number, 0, SW_INTEL_UW, 1);
     case SW_INTEL_ADDRESS_LOW:
-    case SW_INTEL_ADDRESS_HIGH:
-        SW_PUSH(emitter->arena, &kernel->relocations,
-                (sw_intel_relocation){kernel->code.count, word.number, word.kind == SW_INTEL_ADDRESS_HIGH});
-        return sw_intel_immediate(0, SW_INTEL_UD);
+    case SW_INTEL_ADDRESS_HIGH: return sw_intel_immediate(0, SW_INTEL_UD);
     case SW_INTEL_PAYLOAD: assigned = sw_intel_grf(0, word.number, SW_INTEL_UD, 0); break;
     default: break;
     }
@@ -114,7 +114,7 @@ static sw_intel_operand place_source(sw_intel_emitter *emitter, sw_intel_word wo
     return view(assigned, word.type, word.byte);
 }
 
-static sw_intel_placed place(sw_intel_emitter *emitter, const sw_machine_inst *inst)
+static sw_intel_placed place(const sw_intel_emitter *emitter, const sw_machine_inst *inst)
 {
     const sw_intel_native *native = inst->native;
     sw_intel_instruction plain = sw_intel_blank(emitter, native->opcode, native->is_scalar);
@@ -288,4 +288,9 @@ void sw_intel_emit_inst(sw_intel_emitter *emitter, const sw_machine_inst *inst)
     case SW_INTEL_BARRIER: sw_intel_emit_barrier(emitter); break;
     case SW_INTEL_BRANCH: break;
     }
+    sw_intel_word first = placed.native->sources[0];
+    if (first.kind == SW_INTEL_ADDRESS_LOW || first.kind == SW_INTEL_ADDRESS_HIGH)
+        SW_PUSH(emitter->arena, &emitter->kernel->relocations,
+                (sw_intel_relocation){emitter->kernel->code.count - 1, first.number,
+                                      first.kind == SW_INTEL_ADDRESS_HIGH});
 }

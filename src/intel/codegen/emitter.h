@@ -3,14 +3,15 @@
 #define SW_INTEL_CODEGEN_EMITTER_H
 
 #include "intel/codegen/allocate.h"
-#include "intel/object/object.h"
+#include "intel/codegen/scoreboard.h"
 
 typedef struct sw_intel_emitter {
     const sw_intel_target *target;
     const sw_machine *machine;
     const sw_intel_registers *registers;
     sw_intel_kernel *kernel;
-    sw_arena *arena; /* for the kernel's parts */
+    sw_arena *arena;                 /* for the kernel's parts */
+    sw_intel_scoreboard *scoreboard; /* NULL before Gen12 */
 } sw_intel_emitter;
 
 /* A machine instruction's operands, where they have been put. Those that it lacks are null. */
@@ -23,9 +24,6 @@ typedef struct sw_intel_placed {
 
 /* nest.c: the whole kernel. */
 void sw_intel_emit(sw_intel_emitter *emitter, const sw_divergence *divergence);
-
-/* scoreboard.c: marks Gen12's dependencies, adding `sync.nop` where need be. Branches are not linked yet. */
-void sw_intel_mark_dependencies(sw_intel_kernel *kernel, const sw_intel_target *target, sw_arena *arena);
 
 /* emit.c */
 

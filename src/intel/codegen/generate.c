@@ -200,8 +200,8 @@ static void build_widest(generator *state)
 static void assemble(generator *state)
 {
     sw_intel_kernel *kernel = &state->kernel;
-    sw_intel_emitter emitter = {state->target, &state->machine, &state->registers, kernel,
-                                state->machine.arena};
+    sw_intel_emitter emitter = {
+        state->target, &state->machine, &state->registers, kernel, state->function->module->arena, NULL};
     sw_intel_emit(&emitter, &state->divergence);
     SW_EACH (instruction, &kernel->code) {
         if (state->target->generation != SW_INTEL_GEN12 &&
@@ -218,15 +218,6 @@ static void assemble(generator *state)
     }
     uint64_t scratch = scratch_needed(state);
     kernel->scratch_bytes = scratch ? 1U << sw_bit_length(SW_MAX(scratch, LEAST_SCRATCH_BYTES) - 1) : 0;
-}
-
-/* Its code was written in the arena of one function, which the next one reuses. */
-static void keep_kernel(sw_intel_module *module, sw_intel_kernel kernel, sw_arena *arena)
-{
-    kernel.code.items = sw_copy(arena, kernel.code.items, kernel.code.count, sizeof *kernel.code.items);
-    kernel.relocations.items =
-        sw_copy(arena, kernel.relocations.items, kernel.relocations.count, sizeof *kernel.relocations.items);
-    SW_PUSH(arena, &module->kernels, kernel);
 }
 
 static sw_kernel_statistics statistics_of(const generator *state)
@@ -261,7 +252,7 @@ sw_kernel_statistics sw_intel_generate(sw_intel_module *module, sw_function *fun
         sw_print_function(&trace->log, function);
     build_widest(&state);
     assemble(&state);
-    keep_kernel(module, state.kernel, function->module->arena);
+    SW_PUSH(function->module->arena, &module->kernels, state.kernel);
     sw_arena_clear(&sw_context_of(function)->phase);
     sw_pass_ended(trace, "assemble", NULL);
     return statistics_of(&state);

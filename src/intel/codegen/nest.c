@@ -10,7 +10,8 @@ typedef enum guard { NO_GUARD, THEN_ARM, ELSE_ARM, BY_LABEL } guard;
 
 typedef struct region {
     guard guard;
-    uint32_t last; /* its last step */
+    uint32_t last;  /* its last step */
+    uint32_t start; /* its `if` or `else`, or without one its first instruction */
     bool is_in_loop;
     bool has_else;           /* of a THEN_ARM */
     bool repeats_by_label;   /* of a header whose latch is under a guard */
@@ -106,44 +107,75 @@ static sw_intel_instruction lanes_labelled(nester *state, uint32_t step)
     return like;
 }
 
-static void put_branch(nester *state, sw_intel_instruction like, sw_intel_opcode opcode)
-{
-    like.opcode = (uint8_t)opcode;
-    sw_intel_put(state->emitter, like);
-    state->emitter->kernel->has_branches = true;
-}
-
 static void emit_moves(nester *state, sw_intel_instruction like, const sw_moves *moves)
 {
     SW_EACH (move, moves)
         sw_intel_emit_move(state->emitter, like, move);
 }
 
+/* Returns its index. */
+static uint32_t put_branch(nester *state, sw_intel_instruction like, sw_intel_opcode opcode)
+{
+    like.opcode = (uint8_t)opcode;
+    sw_intel_put(state->emitter, like);
+    state->emitter->kernel->has_branches = true;
+    return state->emitter->kernel->code.count - 1;
+}
+
+static void aim(nester *state, uint32_t branch, uint32_t jump, uint32_t join)
+{
+    sw_intel_instruction *instruction = &state->emitter->kernel->code.items[branch];
+    instruction->jip = ((int32_t)jump - (int32_t)branch) * SW_INTEL_INSTRUCTION_BYTES;
+    instruction->uip = ((int32_t)join - (int32_t)branch) * SW_INTEL_INSTRUCTION_BYTES;
+}
+
 static void open_region(nester *state, uint32_t at)
 {
-    const region *self = &state->regions[at];
+    region *self = &state->regions[at];
     if (self->guard == THEN_ARM)
-        put_branch(state, lanes_between(state, at - 1, at), SW_INTEL_IF);
-    if (self->guard == BY_LABEL)
-        put_branch(state, lanes_labelled(state, at), SW_INTEL_IF);
-    if (state->steps[at].loop_end) /* link_branches takes this mark away */
-        put_branch(state, all_lanes(state), SW_INTEL_NOP);
+        self->start = put_branch(state, lanes_between(state, at - 1, at), SW_INTEL_IF);
+    else if (self->guard == BY_LABEL)
+        self->start = put_branch(state, lanes_labelled(state, at), SW_INTEL_IF);
+    else if (self->guard == ELSE_ARM)
+        self->start = put_branch(state, all_lanes(state), SW_INTEL_ELSE);
+    else
+        self->start = state->emitter->kernel->code.count;
+    if (state->steps[at].loop_end && state->emitter->scoreboard)
+        sw_intel_mark_loop(state->emitter->scoreboard);
     if (self->repeats_by_label || (self->guard == BY_LABEL && self->is_in_loop))
         set_labels(state, all_lanes(state), 0);
 }
 
-static void close_region(nester *state, uint32_t at)
+/* A header has all its preheader's lanes, and so no guard. */
+static void close_loop(nester *state, uint32_t at)
 {
     const region *self = &state->regions[at];
     uint32_t latch = state->steps[at].loop_end;
-    if (latch) {
-        emit_moves(state, all_lanes(state), &state->emitter->registers->scalar_blocks[latch].edges[1].moves);
-        put_branch(state,
-                   self->repeats_by_label ? lanes_labelled(state, at) : lanes_between(state, latch, at),
-                   SW_INTEL_WHILE);
-    }
-    if (self->guard != NO_GUARD)
-        put_branch(state, all_lanes(state), self->has_else ? SW_INTEL_ELSE : SW_INTEL_ENDIF);
+    emit_moves(state, all_lanes(state), &state->emitter->registers->scalar_blocks[latch].edges[1].moves);
+    uint32_t branch = put_branch(
+        state, self->repeats_by_label ? lanes_labelled(state, at) : lanes_between(state, latch, at),
+        SW_INTEL_WHILE);
+    aim(state, branch, self->start, branch);
+}
+
+/* Lanes never leave by `break`, so an `endif` always has some, and leads to the next instruction. */
+static void close_guard(nester *state, uint32_t at)
+{
+    const region *self = &state->regions[at];
+    uint32_t end = put_branch(state, all_lanes(state), SW_INTEL_ENDIF);
+    aim(state, end, end + 1, end);
+    bool has_join = self->guard != ELSE_ARM || state->emitter->target->generation == SW_INTEL_GEN12;
+    aim(state, self->start, end, has_join ? end : self->start);
+    if (self->guard == ELSE_ARM)
+        aim(state, state->regions[state->steps[at].same_lanes_as + 1].start, self->start + 1, end);
+}
+
+static void close_region(nester *state, uint32_t at)
+{
+    if (state->steps[at].loop_end)
+        close_loop(state, at);
+    else if (state->regions[at].guard != NO_GUARD && !state->regions[at].has_else)
+        close_guard(state, at);
 }
 
 static void emit_step(nester *state, uint32_t at)
@@ -192,39 +224,6 @@ static void emit_start(nester *state)
         set_labels(state, all_lanes(state), 0);
 }
 
-static int32_t distance(uint32_t from, uint32_t to)
-{
-    return ((int32_t)to - (int32_t)from) * SW_INTEL_INSTRUCTION_BYTES;
-}
-
-/* Lanes never leave by `break`, so an `endif` always has some, and leads to the next instruction. */
-static void link_branches(sw_intel_emitter *emitter)
-{
-    sw_intel_kernel *kernel = emitter->kernel;
-    sw_intel_instruction *code = kernel->code.items;
-    sw_ids open = {0};
-    uint32_t at = 0, relocated = 0;
-    for (uint32_t from = 0; from < kernel->code.count; from++) {
-        sw_intel_opcode opcode = (code[at] = code[from]).opcode;
-        if (relocated < kernel->relocations.count && kernel->relocations.items[relocated].instruction == from)
-            kernel->relocations.items[relocated++].instruction = at;
-        if (opcode == SW_INTEL_NOP || opcode == SW_INTEL_IF || opcode == SW_INTEL_ELSE)
-            SW_PUSH(sw_machine_scratch(emitter->machine), &open, at);
-        if (opcode == SW_INTEL_WHILE)
-            code[at].jip = distance(at, SW_POP(&open));
-        if (opcode == SW_INTEL_ENDIF) {
-            uint32_t last = SW_POP(&open), first = code[last].opcode == SW_INTEL_ELSE ? SW_POP(&open) : last;
-            code[at].jip = distance(at, at + 1);
-            code[last].jip = distance(last, at);
-            code[last].uip = emitter->target->generation == SW_INTEL_GEN12 ? code[last].jip : 0;
-            code[first].jip = distance(first, first == last ? at : last + 1);
-            code[first].uip = distance(first, at);
-        }
-        at += opcode != SW_INTEL_NOP;
-    }
-    kernel->code.count = at;
-}
-
 void sw_intel_emit(sw_intel_emitter *emitter, const sw_divergence *divergence)
 {
     nester state = {.emitter = emitter,
@@ -237,6 +236,8 @@ void sw_intel_emit(sw_intel_emitter *emitter, const sw_divergence *divergence)
     SW_EACH (block, &emitter->machine->blocks)
         count += block->insts.count + 2;
     SW_RESERVE(emitter->arena, &emitter->kernel->code, count + count / 2);
+    if (emitter->target->generation == SW_INTEL_GEN12)
+        emitter->scoreboard = sw_intel_new_scoreboard(emitter->target, emitter->kernel, emitter->arena);
     emit_start(&state);
     for (uint32_t at = 0; at < state.end; at++) {
         open_region(&state, at);
@@ -246,7 +247,4 @@ void sw_intel_emit(sw_intel_emitter *emitter, const sw_divergence *divergence)
             close_region(&state, inner);
     }
     sw_intel_emit_end(emitter);
-    if (emitter->target->generation == SW_INTEL_GEN12)
-        sw_intel_mark_dependencies(emitter->kernel, emitter->target, emitter->arena);
-    link_branches(emitter);
 }

@@ -1,9 +1,10 @@
 /* scoreboard.c - Gen12 leaves it to the compiler to say what each instruction waits for.
  *
  * Most instructions finish in order, and a later one names how far back its source was written. Sends and
- * math do not: each sets a token, and whatever touches their registers waits for that. Branches nest, and a
- * `nop` marks where each loop begins. */
-#include "intel/codegen/emitter.h"
+ * math do not: each sets a token, and whatever touches their registers waits for that. */
+#include "intel/codegen/scoreboard.h"
+
+#include "intel/isa/message.h"
 
 /* The address register counts as one more. An instruction further back than this has finished. */
 enum { ADDRESS_REGISTER = SW_INTEL_REGISTERS, TRACKED, PIPELINE_DEPTH = 11 };
@@ -17,7 +18,7 @@ typedef struct span {
     unsigned first, end;
 } span;
 
-typedef struct marker {
+struct sw_intel_scoreboard {
     const sw_intel_target *target;
     sw_intel_kernel *kernel;
     sw_arena *arena, *scratch;
@@ -28,7 +29,8 @@ typedef struct marker {
     uint32_t written[TRACKED], read[TRACKED];
     bool must_drain; /* another path leads here, so the distances are not known */
     unsigned next_token;
-} marker;
+};
+typedef sw_intel_scoreboard marker;
 
 static span span_of(const sw_intel_instruction *instruction, const sw_intel_operand *operand, int source)
 {
@@ -89,8 +91,10 @@ static void wait_for(marker *state, sw_intel_instruction *instruction, needs wan
         bool for_result = wanted.results >> token & 1;
         if (!for_result && !(wanted.sources >> token & 1))
             continue;
-        sw_intel_instruction sync = {
-            .opcode = SW_INTEL_SYNC, .size = 1, .options = SW_INTEL_NO_MASK, .sources = {SW_INTEL_NONE}};
+        sw_intel_instruction sync = {.opcode = SW_INTEL_SYNC,
+                                     .size = 1,
+                                     .options = SW_INTEL_NO_MASK,
+                                     .sources = {sw_intel_null(SW_INTEL_UD)}};
         sw_intel_instruction *waiter =
             has_room && !instruction->token_use && (for_result || !instruction->distance) ? instruction
                                                                                           : &sync;
@@ -165,7 +169,7 @@ static void close_loop(marker *state, sw_intel_instruction *branch, const pendin
 
 static void mark_branch(marker *state, sw_intel_instruction *branch)
 {
-    if (branch->opcode == SW_INTEL_IF || branch->opcode == SW_INTEL_NOP)
+    if (branch->opcode == SW_INTEL_IF)
         SW_PUSH(state->scratch, &state->open, state->now);
     else if (branch->opcode == SW_INTEL_WHILE)
         close_loop(state, branch, &SW_POP(&state->open));
@@ -178,22 +182,25 @@ static void mark_branch(marker *state, sw_intel_instruction *branch)
     state->must_drain |= branch->opcode != SW_INTEL_IF && branch->opcode != SW_INTEL_WHILE;
 }
 
-void sw_intel_mark_dependencies(sw_intel_kernel *kernel, const sw_intel_target *target, sw_arena *arena)
+sw_intel_scoreboard *sw_intel_new_scoreboard(const sw_intel_target *target, sw_intel_kernel *kernel,
+                                             sw_arena *arena)
 {
-    marker state = {.target = target, .kernel = kernel, .arena = arena, .scratch = &arena->context->scratch};
-    const sw_intel_instruction *old = kernel->code.items;
-    uint32_t count = kernel->code.count, relocated = 0;
-    memset(&kernel->code, 0, sizeof kernel->code);
-    SW_RESERVE(arena, &kernel->code, count + count / 8);
-    for (uint32_t i = 0; i < count; i++) {
-        sw_intel_instruction instruction = old[i];
-        if (instruction.opcode == SW_INTEL_NOP ||
-            sw_intel_opcodes[instruction.opcode].format == SW_INTEL_FORMAT_BRANCH)
-            mark_branch(&state, &instruction);
-        else if (instruction.opcode != SW_INTEL_SYNC && instruction.opcode != SW_INTEL_ILLEGAL)
-            mark_instruction(&state, &instruction);
-        if (relocated < kernel->relocations.count && kernel->relocations.items[relocated].instruction == i)
-            kernel->relocations.items[relocated++].instruction = kernel->code.count;
-        SW_PUSH(arena, &kernel->code, instruction);
-    }
+    sw_arena *scratch = &arena->context->scratch;
+    marker *state = SW_NEW_UNSET(scratch, marker, 1);
+    *state = (marker){.target = target, .kernel = kernel, .arena = arena, .scratch = scratch};
+    return state;
+}
+
+void sw_intel_mark_dependencies(sw_intel_scoreboard *state, sw_intel_instruction *instruction)
+{
+    if (sw_intel_opcodes[instruction->opcode].format == SW_INTEL_FORMAT_BRANCH)
+        mark_branch(state, instruction);
+    else if (instruction->opcode != SW_INTEL_SYNC && instruction->opcode != SW_INTEL_ILLEGAL)
+        mark_instruction(state, instruction);
+}
+
+void sw_intel_mark_loop(sw_intel_scoreboard *state)
+{
+    SW_PUSH(state->scratch, &state->open, state->now);
+    state->must_drain = true;
 }
