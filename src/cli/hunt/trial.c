@@ -9,8 +9,9 @@
 #include "hunt.h"
 #include "seawall/optimise.h"
 
-/* How many times more instructions than the unfuzzed script's limit a variant may run. */
-enum { SLOWDOWN = 50 };
+/* An endless loop runs to the limit at each step of shrinking, so the limit follows the script: the first of
+ * a rising series that lets it end unfuzzed, times the most by which fuzzing may slow it. */
+enum { FIRST_LIMIT = 15625, LIMIT_FACTOR = 4, SLOWDOWN = 50 };
 enum { HEADER_WORDS = 5, OP_TYPE_FLOAT = 22 };
 
 /* Hiding a constant may change which operations are fused or folded, and so the last bits of a float. */
@@ -23,6 +24,7 @@ typedef struct bench {
     sw_device *device;
     sw_source *modules;
     bytes **baselines; /* by place: the buffers after the unfuzzed run, or NULL */
+    uint64_t *limits;  /* by place: of instructions, for the unfuzzed run */
     bool has_floats;
 } bench;
 
@@ -72,7 +74,7 @@ static outcome run_script(bench *self, size_t place, const sw_source *modules,
     sw_script_run_options options = {
         sizeof options, modules,
         &compile,       compile.target ? NULL : self->device,
-        .threads = 1,   plan->max_instructions * (modules == self->modules ? SLOWDOWN : 1)};
+        .threads = 1,   self->limits[place] * (modules == self->modules ? SLOWDOWN : 1)};
     sw_status status = sw_script_run(self->context, self->file->script, &options, result);
     return outcome_of(status, self->context, *result ? OUTCOME_WRONG : OUTCOME_ERROR);
 }
@@ -80,7 +82,13 @@ static outcome run_script(bench *self, size_t place, const sw_source *modules,
 static outcome run_unfuzzed(bench *self, size_t place)
 {
     const sw_script_outcome *result;
-    outcome answer = run_script(self, place, self->file->modules, &result);
+    outcome answer;
+    uint64_t most = self->plan->max_instructions, *limit = &self->limits[place];
+    do {
+        *limit = *limit ? *limit * LIMIT_FACTOR : FIRST_LIMIT;
+        *limit = *limit < most ? *limit : most;
+        answer = run_script(self, place, self->file->modules, &result);
+    } while (answer.kind == OUTCOME_FAULT && *limit < most);
     if (answer.kind != OUTCOME_SAME)
         return answer;
     bytes *buffers = self->baselines[place] = allocate_zeroed(result->buffer_count, sizeof(bytes));
@@ -156,7 +164,8 @@ void serve_trials(const hunt_plan *plan, const script_file *file, int socket)
                   or_out_of_memory(sw_context_create(NULL)),
                   or_out_of_memory(sw_context_create(NULL)),
                   .modules = allocate_zeroed(file->shader_count, sizeof(sw_source)),
-                  .baselines = allocate_zeroed(plan->places.count, sizeof(bytes *))};
+                  .baselines = allocate_zeroed(plan->places.count, sizeof(bytes *)),
+                  .limits = allocate_zeroed(plan->places.count, sizeof(uint64_t))};
     for (size_t i = 0; i < file->shader_count; i++)
         self.has_floats |= declares_floats(&file->modules[i]);
     trial_request request;

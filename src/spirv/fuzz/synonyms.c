@@ -249,28 +249,69 @@ static bool may_loop(sw_fuzzer *f, const sw_change *change)
            (source != SW_FROM_INVOCATION_INDEX || f->may_diverge) && sw_can_split_before(f, change->before);
 }
 
-/* A loop of one to four trips adds a step on each, and what follows takes as many off by the loop's counter.
- */
+/* An element that no compiler can promote to a value, holding `start`. */
+static uint32_t keep_in_memory(sw_fuzzer *f, sw_edit_function *function, uint32_t start, uint32_t unknown)
+{
+    const uint32_t length = 40;
+    uint32_t type = uint_type(f), array = sw_add_variable(f, function, false, array_of(f, type, length), 0);
+    uint32_t pointer = sw_edit_pointer_type(f->editor, SPV_STORAGE_CLASS_FUNCTION, type);
+    uint32_t element =
+        EMIT(f, ACCESS_CHAIN, pointer, array, sw_emit_formula(f, "yk%", type, 0, unknown, length));
+    EMIT(f, STORE, 0, element, start);
+    return element;
+}
+
+/* A loop of one to four trips adds a step on each, and what follows takes as many off. */
 static void send_through_loop(sw_fuzzer *f, const sw_change *change)
 {
-    uint32_t type = uint_type(f), zero = sw_edit_uint(f->editor, 0), step = change->values[1];
-    uint32_t start = cast(f, change->id, type),
-             trips = sw_emit_formula(f, "yk&1+", type, 0, sw_emit_unknown(f, change->values[0]), 3);
+    uint32_t type = uint_type(f), zero = sw_edit_uint(f->editor, 0), step = change->values[1],
+             stride = 1 + change->values[2];
+    uint32_t start = cast(f, change->id, type), unknown = sw_emit_unknown(f, change->values[0]);
+    uint32_t trips = sw_emit_formula(f, "yk&1+", type, 0, unknown, 3);
+    uint32_t limit = sw_emit_formula(f, "xk*", type, trips, 0, stride);
+    uint32_t element = change->values[3] ? keep_in_memory(f, change->block->function, start, unknown) : 0;
     sw_edit_block *head = change->before->block, *merge = sw_split_before(f, change->before);
-    sw_edit_block *header = sw_start_block(f, head);
-    uint32_t from = sw_edit_label(head), label = sw_edit_label(header);
-    uint32_t count = EMIT(f, PHI, type, zero, from, zero, label),
-             sum = EMIT(f, PHI, type, start, from, start, label);
-    uint32_t next_count = def_of(f, count)->words[5] = sw_emit_formula(f, "x1+", type, count, 0, 0);
-    uint32_t next_sum = def_of(f, sum)->words[5] = sw_emit_formula(f, "xk+", type, sum, 0, step);
-    uint32_t goes_on = sw_emit_formula(f, "xyb", type, next_count, trips, 0);
+    uint32_t from = sw_edit_label(head), label = sw_edit_label(sw_start_block(f, head));
+    uint32_t count = EMIT(f, PHI, type, zero, from, zero, label);
+    uint32_t sum = element ? EMIT(f, LOAD, type, element) : EMIT(f, PHI, type, start, from, start, label);
+    uint32_t next_count = def_of(f, count)->words[5] = sw_emit_formula(f, "xk+", type, count, 0, stride);
+    uint32_t next_sum = sw_emit_formula(f, "xk+", type, sum, 0, step);
+    if (element)
+        EMIT(f, STORE, 0, element, next_sum);
+    else
+        def_of(f, sum)->words[5] = next_sum;
+    uint32_t goes_on = sw_emit_formula(f, "xyb", type, next_count, limit, 0);
     EMIT(f, LOOP_MERGE, 0, sw_edit_label(merge), label, 0);
     EMIT(f, BRANCH_CONDITIONAL, 0, goes_on, label, sw_edit_label(merge));
     f->cursor = sw_edit_end_of(head);
     EMIT(f, BRANCH, 0, label);
     f->cursor = sw_edit_before(change->before);
-    use_synonym(f, change,
-                cast(f, sw_emit_formula(f, "xyk*-", type, next_sum, next_count, step), change->type));
+    use_synonym(f, change, cast(f, sw_emit_formula(f, "xyk*-", type, next_sum, trips, step), change->type));
+}
+
+static bool may_call(sw_fuzzer *f, const sw_change *change)
+{
+    return sw_has_condition(f, change->values[0]);
+}
+
+/* The new function returns early if it is told to. One of its returns gives the value, and the other a decoy.
+ */
+static void send_through_call(sw_fuzzer *f, const sw_change *change)
+{
+    bool negated = change->values[1];
+    uint32_t condition = sw_emit_condition(f, change->values[0], !negated), type = change->type;
+    uint32_t signature = sw_edit_declare(f->editor, SPV_OP_TYPE_FUNCTION, 0,
+                                         SW_OPERANDS(type, def_of(f, condition)->type, type));
+    sw_edit_function *callee = sw_edit_add_function(f->editor, signature, change->values[2], sw_take_id(f));
+    use_synonym(f, change, EMIT(f, FUNCTION_CALL, type, callee->head.first->id, condition, change->id));
+    uint32_t values[] = {callee->head.last->id, decoy(f, type)};
+    sw_edit_block *entry = sw_edit_add_block(f->editor, callee, NULL, sw_take_id(f)),
+                  *early = sw_start_block(f, entry);
+    EMIT(f, RETURN_VALUE, 0, values[negated]);
+    sw_edit_block *late = sw_start_block(f, early);
+    EMIT(f, RETURN_VALUE, 0, values[!negated]);
+    f->cursor = sw_edit_end_of(entry);
+    sw_emit_selection(f, callee->head.last->previous->id, early, late, late);
 }
 
 /* clang-format off */
@@ -290,6 +331,9 @@ const sw_fuzz_kind sw_synonym_kinds[] = {
      may_have_array, send_through_array, NULL},
     {{"sendThroughPhi", SW_ON_USE, {"condition", "negated"}, NULL}, {SW_CONDITION_COUNT, 2}, 4,
      may_branch, send_through_phi, NULL},
-    {{"sendThroughLoop", SW_ON_USE, {"source", "step"}, NULL}, {SW_SOURCE_COUNT}, 3, may_loop, send_through_loop, NULL},
+    {{"sendThroughLoop", SW_ON_USE, {"source", "step", "stride", "inMemory"}, NULL}, {SW_SOURCE_COUNT, 0, 3, 2}, 4,
+     may_loop, send_through_loop, NULL},
+    {{"sendThroughCall", SW_ON_USE, {"condition", "negated", "control"}, NULL}, {SW_CONDITION_COUNT, 2, 3}, 3,
+     may_call, send_through_call, NULL},
     {.weight = 0}};
 /* clang-format on */
