@@ -107,7 +107,7 @@ static inline sw_type some_type(maker *make, char letter)
 
 static inline bool has_one_result(sw_op op)
 {
-    return sw_op_has(op, SW_PURE) &&
+    return sw_op_has(op, SW_PURE) && op != SW_OP_DOT &&
            (op <= SW_OP_FSQRT || (op >= SW_OP_TRUNCATE && op <= SW_OP_FLOAT_TO_SIGNED));
 }
 

@@ -9,13 +9,13 @@ from unittest import mock
 sys.path.insert(0, str(Path(__file__).resolve().parents[3]))
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "emu"))
 
-from opcodes_test import kernel_for
 from reference import FORMATS
 from tools.rules import amd, ir, model, smt
 from tools.rules.model import Mode, Use
 
 from cases import DX10_CLAMP, IEEE, KEEP_DENORMALS, Case, join, pieces, sample
 from device import assemble, pack, run
+from opcodes_test import kernel_for
 
 LANES = 64
 KINDS = {"w": "u32", "l": "u64", "s": "f32"}

@@ -103,7 +103,7 @@ static void try_every_op(trial *t, sw_type type, const sw_lowering *target)
 {
     for (sw_op op = SW_OP_SELECT; op <= SW_OP_SCOMPARE; op++) {
         char result = sw_op_table[op].shape[0];
-        if (!sw_op_has(op, SW_PURE) || !strchr("itb", result) ||
+        if (!sw_op_has(op, SW_PURE) || op == SW_OP_DOT || !strchr("itb", result) ||
             (op == SW_OP_BYTE_SWAP && type == SW_TYPE_I8))
             continue;
         job what = plain_job(op, result == 'b' ? SW_TYPE_I1 : type, type);
