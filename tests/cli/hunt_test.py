@@ -101,12 +101,10 @@ class Hunt(CommandTest):
         self.assertEqual(said, b"4 variants in 4 runs, 0 findings\n")
 
     def test_a_wrong_result_is_shrunk_to_a_script_that_shows_it(self):
-        self.hunt("double.amber", faulty(MISCOMPILE), "--variants=4", "--jobs=1", status=1)
-        found = self.findings()[0]
-        self.assertRegex(found.parent.name, "^ref-wrong-.*wrapInSwitch")
-        self.assertLessEqual(
-            len(json.loads((found / "variant.transformations_json").read_text())["transformations"]), 2
-        )
+        self.hunt("double.amber", faulty(MISCOMPILE), "--variants=12", "--length=12", "--jobs=1", status=1)
+        found = next(path for path in self.findings() if path.parent.name == "ref-wrong-wrapInSwitch")
+        log = json.loads((found / "variant.transformations_json").read_text())
+        self.assertEqual(len(log["transformations"]), 1)
         words = (found / "about.txt").read_text().splitlines()[-1].split()
         done = subprocess.run([SEAWALL, *words[1:]], cwd=found, capture_output=True, text=True)
         self.assertRegex(done.stderr, "1001.*1002")
