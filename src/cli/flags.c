@@ -47,6 +47,12 @@ static _Noreturn void print_help(const tool *self)
     succeed();
 }
 
+void append_word(word_list *list, const char *word)
+{
+    list->words = or_out_of_memory(realloc(list->words, (list->count + 1) * sizeof *list->words));
+    list->words[list->count++] = word;
+}
+
 static void store_value(const tool *self, const flag *row, const char *value)
 {
     const char *end = value;
@@ -55,9 +61,7 @@ static void store_value(const tool *self, const flag *row, const char *value)
     if (row->value) {
         *row->value = value;
     } else if (row->list) {
-        word_list *list = row->list;
-        list->words = or_out_of_memory(realloc(list->words, (list->count + 1) * sizeof *list->words));
-        list->words[list->count++] = value;
+        append_word(row->list, value);
     } else if (!read_count(&end, row->number) || *end) {
         fail(self->usage_status, NULL, "%s takes a whole number, not `%s`", row->name, value);
     }

@@ -24,6 +24,9 @@ typedef struct tool {
 /* Returns the operands, in the place of the first words. Exits after --help, and on wrong usage. */
 word_list read_flags(const tool *self, int count, char **words);
 
+/* To a list from malloc, or a zeroed one. */
+void append_word(word_list *list, const char *word);
+
 /* For the help of the SPIR-V tools. */
 void print_environments(void);
 

@@ -8,13 +8,14 @@
 #include <string.h>
 
 #include "files.h"
-#include "options.h"
+#include "flags.h"
 #include "report.h"
 
 typedef struct neighbours {
     const char *script_path;
     char *path; /* of the latest that was read */
     bytes contents;
+    word_list *names; /* of all that were read */
 } neighbours;
 
 static void forget(neighbours *self)
@@ -35,6 +36,7 @@ static bool read_neighbour(void *user, const char *name, sw_source *contents)
     if (!try_to_read_file(self->path, &found))
         return false;
     self->contents = found;
+    append_word(self->names, copy_bytes(name, strlen(name)));
     *contents = (sw_source){self->path, found.data, found.size};
     return true;
 }
@@ -89,7 +91,7 @@ sw_status open_script(script_file *self, sw_context *context, const char *path, 
     }
     self->source.data = contents.data;
     self->source.size = contents.size;
-    neighbours files = {.script_path = path};
+    neighbours files = {.script_path = path, .names = &self->named_files};
     sw_script_read_options options = {sizeof options, environment, read_neighbour, &files};
     sw_status status = sw_script_read(context, &self->source, &options, &self->script);
     forget(&files);
@@ -107,6 +109,9 @@ void close_script(script_file *self)
     for (size_t i = 0; i < self->shader_count; i++)
         free((void *)self->modules[i].data);
     free(self->modules);
+    for (size_t i = 0; i < self->named_files.count; i++)
+        free((void *)self->named_files.words[i]);
+    free(self->named_files.words);
     sw_script_destroy(self->script);
     free((void *)self->source.data);
 }

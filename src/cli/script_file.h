@@ -2,6 +2,7 @@
 #ifndef SW_CLI_SCRIPT_FILE_H
 #define SW_CLI_SCRIPT_FILE_H
 
+#include "options.h"
 #include "seawall/script.h"
 
 typedef struct script_file {
@@ -9,6 +10,7 @@ typedef struct script_file {
     sw_script *script;
     sw_source *modules; /* for each shader; the data is from malloc */
     size_t shader_count;
+    word_list named_files; /* as the script spells them */
 } script_file;
 
 /* Prints whatever is wrong. `environment` may be NULL. Close it after a failure too. */

@@ -101,6 +101,10 @@ class Hunt(CommandTest):
         self.assertEqual(said, b"4 variants in 4 runs, 0 findings\n")
 
     def test_a_wrong_result_is_shrunk_to_a_script_that_shows_it(self):
+        (self.folder / "data").mkdir()
+        self.write("data/numbers.txt", "1 2 3 4")
+        script = DOUBLE.replace("SERIES_FROM 1 INC_BY 1", "FILE TEXT data/numbers.txt")
+        self.write("double.amber", script + EXPECTATION)
         self.hunt("double.amber", faulty(MISCOMPILE), "--variants=12", "--length=12", "--jobs=1", status=1)
         found = next(path for path in self.findings() if path.parent.name == "ref-wrong-wrapInSwitch")
         log = json.loads((found / "variant.transformations_json").read_text())

@@ -14,13 +14,6 @@
 
 enum { MOST_JOBS = 1024, NAP_MICROSECONDS = 20000 };
 
-static void add_place(hunt_plan *plan, const char *name)
-{
-    word_list *places = &plan->places;
-    places->words = or_out_of_memory(realloc(places->words, (places->count + 1) * sizeof *places->words));
-    places->words[places->count++] = name;
-}
-
 static void open_and_close_device(void *name)
 {
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
@@ -42,9 +35,9 @@ static void settle_places(hunt_plan *plan)
     if (plan->device && !work_apart(open_and_close_device, (void *)plan->device))
         fail(EXIT_INVALID, NULL, "the Vulkan driver crashed on being opened");
     if (plan->device)
-        add_place(plan, plan->device);
+        append_word(&plan->places, plan->device);
     if (!plan->places.count)
-        add_place(plan, plan->opt.count || plan->optimiser ? "ref" : sw_target_name(0));
+        append_word(&plan->places, plan->opt.count || plan->optimiser ? "ref" : sw_target_name(0));
 }
 
 static void read_shard(hunt_plan *plan, const char *given)

@@ -178,6 +178,27 @@ static void write_script(const char *folder, const char *name, const finding *se
     sw_context_destroy(context);
 }
 
+/* Those that lie beside the script or below it. An absolute name works from anywhere. */
+static void copy_named_files(const script_file *file, const char *folder)
+{
+    const char *script = file->source.name, *slash = strrchr(script, '/');
+    for (size_t i = 0; i < file->named_files.count; i++) {
+        const char *name = file->named_files.words[i];
+        char *path = format_text("%.*s%s", slash ? (int)(slash + 1 - script) : 0, script, name);
+        bytes contents;
+        if (name[0] != '/' && !strstr(name, "..") && try_to_read_file(path, &contents)) {
+            for (const char *end = name; (end = strchr(end + 1, '/'));) {
+                char *inner = format_text("%s/%.*s", folder, (int)(end - name), name);
+                make_folder(inner);
+                free(inner);
+            }
+            write_in(folder, name, contents.data, contents.size);
+            free(contents.data);
+        }
+        free(path);
+    }
+}
+
 static char *describe(const hunt_plan *plan, const finding *self, const char *script_name)
 {
     const sw_script_shader *shader = sw_script_shader_at(self->file->script, self->shader);
@@ -196,6 +217,7 @@ static void write_files(const hunt_plan *plan, const finding *self, const char *
     const sw_source *original = &self->file->modules[self->shader];
     const char *suffix = has_suffix(self->file->source.name, ".vkscript") ? "vkscript" : "amber";
     char *variant = format_text("variant.%s", suffix), *optimised = format_text("optimised.%s", suffix);
+    copy_named_files(self->file, folder);
     write_in(folder, "original.spv", original->data, original->size);
     write_text_in(folder, "original.facts", print_facts(self->variant));
     write_in(folder, "variant.spv", self->variant->data, self->variant->size);
