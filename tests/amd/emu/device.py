@@ -105,7 +105,8 @@ def assemble(bodies: list[str], machine: Machine = GFX900, **settings: int) -> P
         code += f"{name}:\n{lines}\n.rodata\n.p2align 6\n.amdhsa_kernel {name}\n{fields}.end_amdhsa_kernel\n"
         metadata += (
             f"  - {{.name: {name}, .symbol: {name}.kd, .kernarg_segment_size: 8, .kernarg_segment_align: 8,"
-            f" .group_segment_fixed_size: {lds}, .private_segment_fixed_size: {private}, .wavefront_size: {machine.lanes},"
+            f" .group_segment_fixed_size: {lds}, .private_segment_fixed_size: {private},"
+            f" .wavefront_size: {machine.lanes},"
             " .sgpr_count: 48, .vgpr_count: 24, .max_flat_workgroup_size: 1024,"
             " .args: [{.size: 8, .offset: 0, .value_kind: global_buffer, .address_space: global}]}\n"
         )

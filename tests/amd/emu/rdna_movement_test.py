@@ -75,7 +75,8 @@ def lane_cases(machine: Machine) -> list[Case]:
 def buffer_case(
     select: int, stride: int, records: int, operands: str, expected: Callable[[int], int]
 ) -> Case:
-    resource = f"s_mov_b32 s12, s8; s_or_b32 s13, s9, {stride << 16}; s_mov_b32 s14, {records}; s_mov_b32 s15, {select << 28 | 0x1016000}"
+    resource = f"s_mov_b32 s12, s8; s_or_b32 s13, s9, {stride << 16}; s_mov_b32 s14, {records};"
+    resource += f"s_mov_b32 s15, {select << 28 | 0x1016000}"
     return f"{resource}; buffer_load_dword v6, {operands}", expected
 
 
@@ -86,6 +87,10 @@ def after_floats(text: str) -> str:
         f"v_mov_b32 v9, 4.0; {text}; "
         + ("ds_read_b32 v6, v1" if "ds_" in text else "global_load_dword v6, v1, s[8:9]")
     )
+
+
+def swapped(lane: int) -> int:
+    return float_bits(9 if lane == 4 else lane)
 
 
 MEMORY: list[Case] = [
@@ -101,7 +106,7 @@ MEMORY: list[Case] = [
     ),
     (after_floats("global_atomic_fmin v1, v8, s[8:9]"), lambda n: float_bits(min(n, 9))),
     (after_floats("global_atomic_fmax v1, v8, s[8:9]"), lambda n: float_bits(max(n, 9))),
-    (after_floats("global_atomic_fcmpswap v1, v[8:9], s[8:9]"), lambda n: float_bits(9 if n == 4 else n)),
+    (after_floats("global_atomic_fcmpswap v1, v[8:9], s[8:9]"), swapped),
     (
         after_floats("global_atomic_csub v10, v1, v8, s[8:9] glc"),
         lambda n: max(float_bits(n) - float_bits(9), 0),
@@ -142,10 +147,9 @@ class Movement(Checks):
         )
 
     def test_memory(self) -> None:
-        swap: Callable[[int], int] = lambda n: float_bits(9 if n == 4 else n)
-        self.check_lanes([*MEMORY, (after_floats("ds_cmpst_b32 v1, v9, v8"), swap)], RDNA2)
+        self.check_lanes([*MEMORY, (after_floats("ds_cmpst_b32 v1, v9, v8"), swapped)], RDNA2)
         added = (after_floats("global_atomic_add_f32 v1, v8, s[8:9]"), lambda n: float_bits(n + 9))
-        self.check_lanes([*MEMORY, added, (after_floats("ds_cmpstore_b32 v1, v8, v9"), swap)], RDNA3)
+        self.check_lanes([*MEMORY, added, (after_floats("ds_cmpstore_b32 v1, v8, v9"), swapped)], RDNA3)
 
     def test_a_load_of_half_a_register_clears_the_rest_with_sram_ecc(self) -> None:
         self.check_lanes([("global_load_short_d16_hi v6, v1, s[8:9]", lambda n: WORDS[n] << 16)], GFX906)

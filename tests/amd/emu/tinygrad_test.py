@@ -1,5 +1,6 @@
 """Runs the instruction tests that tinygrad's authors checked on an RDNA3 GPU. TINYGRAD names a checkout."""
 
+import importlib
 import os
 import sys
 import unittest
@@ -12,7 +13,7 @@ if not os.environ.get("TINYGRAD"):
     print("skipped: set TINYGRAD to the path of a tinygrad checkout")
     sys.exit(SKIPPED)
 sys.path.insert(0, os.environ["TINYGRAD"])
-from test.amd.hw import helpers
+helpers = importlib.import_module("test.amd.hw.helpers")
 
 FILES = (
     "dpp",
