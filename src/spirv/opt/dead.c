@@ -59,7 +59,7 @@ static void keep_ways_into(collector *c, sw_edit_flow flow, uint32_t block, sw_e
         keep_with(c, flow.blocks[*from]->last, merge);
 }
 
-/* A selection's header is outside it, but for its branch. A construct that never ends is an effect. */
+/* A selection's header is outside it, but for its branch. A loop that never ends is an effect. */
 static void tie_branches(collector *c, sw_edit_function *function)
 {
     sw_edit_flow flow = sw_opt_flow(c->o, function);
@@ -73,7 +73,7 @@ static void tie_branches(collector *c, sw_edit_function *function)
         keep_with(c, block->last, inside);
         if (!merge)
             continue;
-        if (!sw_is_reachable(&flow.facts.dominators, structure->merge))
+        if (structure->continue_target && !sw_is_reachable(&flow.facts.dominators, structure->merge))
             keep(c, merge);
         if (structure->continue_target) {
             keep_ways_into(c, flow, structure->continue_target, merge);
