@@ -85,11 +85,12 @@ static inline uint32_t sw_spirv_word(const sw_spirv_inst *inst, uint32_t word)
     return word < inst->count ? inst->words[word] : 0;
 }
 
+_Static_assert(SPV_KIND_ID_REF - SPV_KIND_ID_RESULT_TYPE == 4, "the five kinds of id are neighbours");
+
 /* Does a word of this kind refer to an id? The result type does; the result does not. */
 static inline bool sw_spirv_is_reference(unsigned kind)
 {
-    return kind == SPV_KIND_ID_REF || kind == SPV_KIND_ID_RESULT_TYPE || kind == SPV_KIND_ID_SCOPE ||
-           kind == SPV_KIND_ID_MEMORY_SEMANTICS;
+    return kind - SPV_KIND_ID_RESULT_TYPE <= SPV_KIND_ID_REF - SPV_KIND_ID_RESULT_TYPE && kind != SPV_KIND_ID_RESULT;
 }
 
 /* Where the next operand starts, or `count`. */

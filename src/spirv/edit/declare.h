@@ -81,6 +81,12 @@ bool sw_edit_is_decorated(const sw_editor *editor, uint32_t id);
 /* Does `id` have every decoration that `other` has, with the same parameters? */
 bool sw_edit_has_decorations_of(const sw_editor *editor, uint32_t id, uint32_t other);
 
+static inline bool sw_edit_have_same_decorations(const sw_editor *editor, uint32_t a, uint32_t b)
+{
+    return !(editor->ids.items[a].notes | editor->ids.items[b].notes) ||
+           (sw_edit_has_decorations_of(editor, a, b) && sw_edit_has_decorations_of(editor, b, a));
+}
+
 /* The operands are the kind and its literal parameters. Nothing is added twice. */
 void sw_edit_decorate(sw_editor *editor, uint32_t id, sw_operands decoration);
 void sw_edit_copy_note(sw_editor *editor, const sw_edit_inst *note, uint32_t to);

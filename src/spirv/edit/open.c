@@ -133,6 +133,23 @@ static void add_instruction(opener *state, sw_edit_inst *inst)
     }
 }
 
+/* Most instructions are ordinary ones in the middle of a block, with the place of the one before. */
+static bool append_plainly(const opener *state, sw_edit_inst *inst)
+{
+    sw_edit_block *block = state->list;
+    bool is_ordinary = inst->opcode >= SPV_OP_VARIABLE && inst->opcode <= SPV_OP_PHI;
+    if (!is_ordinary || !block->label || !block->last || state->moved || inst->kinds[inst->count - 1] == SW_SPIRV_WORD_UNKNOWN)
+        return false;
+    inst->block = block;
+    inst->place = state->place_number;
+    inst->previous = block->last;
+    block->last->next = inst;
+    block->last = inst;
+    if (inst->id)
+        state->editor->ids.items[inst->id].def = inst;
+    return true;
+}
+
 sw_editor *sw_edit_open(sw_spirv_module *module, bool lift_places)
 {
     sw_arena *arena = module->arena;
@@ -145,10 +162,10 @@ sw_editor *sw_edit_open(sw_spirv_module *module, bool lift_places)
                           .originals = SW_NEW_UNSET(arena, sw_edit_inst, module->insts.count),
                           .original_count = module->insts.count};
     uint32_t bound = SW_MAX(module->definitions.count, SW_MIN(module->bound, SW_SPIRV_USUAL_MAX_BOUND));
-    SW_RESERVE(arena, &editor->ids, 3 * (size_t)bound + 64);
-    do
-        sw_edit_fresh_id(editor);
-    while (editor->ids.count < bound);
+    SW_RESERVE(arena, &editor->ids, (size_t)bound + module->insts.count + 64);
+    editor->ids.count = SW_MAX(bound, 1);
+    for (sw_edit_id *id = editor->ids.items, *end = id + editor->ids.count; id < end; id++)
+        *id = (sw_edit_id){.def = editor->originals};
     editor->first_fresh_id = bound;
     SW_PUSH(arena, &editor->places, (sw_edit_place){0});
     SW_PUSH(arena, &editor->notes, (sw_edit_note){0});
@@ -163,7 +180,7 @@ sw_editor *sw_edit_open(sw_spirv_module *module, bool lift_places)
                                .opcode = from->opcode,
                                .count = from->count,
                                .set = from->set};
-        if (number == 0 || (lift_places && lift(&state, inst)))
+        if (number == 0 || append_plainly(&state, inst) || (lift_places && lift(&state, inst)))
             continue;
         give_place(&state, inst);
         add_instruction(&state, inst);

@@ -29,11 +29,16 @@ static uint32_t first_use(const sw_edit_inst *inst)
 
 void sw_edit_resolve(sw_editor *editor, sw_edit_inst *inst)
 {
-    for (uint32_t word = first_use(inst); word < inst->count; word++)
-        if (sw_spirv_is_reference(inst->kinds[word]))
-            inst->words[word] = sw_edit_resolved(editor, inst->words[word]);
-    if (inst->type)
-        inst->type = inst->words[1];
+    const sw_edit_id *ids = editor->ids.items;
+    const uint32_t limit = editor->ids.count, count = inst->count;
+    uint32_t *words = inst->words;
+    /* Few words are replaced ids, so that is asked before their kind. */
+    for (uint32_t word = 1; word < count; word++) {
+        if (words[word] < limit && ids[words[word]].replacement && word >= first_use(inst) && sw_spirv_is_reference(inst->kinds[word])) {
+            words[word] = sw_edit_follow_replacements(editor, words[word]);
+            inst->type = inst->type ? words[1] : 0;
+        }
+    }
 }
 
 void sw_edit_settle(sw_editor *editor)

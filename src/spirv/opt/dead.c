@@ -127,21 +127,18 @@ static void enter_function(collector *c, sw_edit_function *function)
 
 /* Spreading */
 
-static void keep_id(collector *c, uint32_t id)
-{
-    keep(c, sw_edit_def(c->e, id));
-}
 
 static void keep_operands(collector *c, sw_edit_inst *inst, uint32_t first, uint32_t end)
 {
-    uint32_t described = inst->set ? sw_opt_described_word(inst) : 0;
+    const uint32_t described = inst->set ? sw_opt_described_word(inst) : 0;
+    const uint8_t *kinds = inst->kinds;
     for (uint32_t word = first; word < end; word++) {
-        if (sw_spirv_is_reference(inst->kinds[word])) {
+        if (sw_spirv_is_reference(kinds[word])) {
             sw_edit_inst *def = sw_opt_operand(c->o, inst, word);
-            if (word != described || (def->opcode != SPV_OP_VARIABLE && def->opcode != SPV_OP_FUNCTION))
+            if (def->mark != LIVE && (word != described || (def->opcode != SPV_OP_VARIABLE && def->opcode != SPV_OP_FUNCTION)))
                 keep(c, def);
-        } else if (inst->kinds[word] == SW_SPIRV_WORD_UNKNOWN) {
-            keep_id(c, inst->words[word]);
+        } else if (kinds[word] == SW_SPIRV_WORD_UNKNOWN) {
+            keep(c, sw_edit_def(c->e, inst->words[word]));
         }
     }
 }
@@ -338,6 +335,7 @@ void sw_opt_remove_dead_code(sw_optimiser *o)
     spread(&c);
     keep_descriptions(&c);
     spread(&c);
+    e->unsettled = false; /* all that stays has been resolved */
     sweep_list(&c, &e->sections[SW_SECTION_IMPORTS]);
     sweep_list(&c, &e->sections[SW_SECTION_SOURCES]);
     sweep_list(&c, &e->sections[SW_SECTION_DECLARATIONS]);

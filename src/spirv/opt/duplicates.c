@@ -57,7 +57,7 @@ static bool are_equal(const sw_editor *e, const sw_edit_inst *a, const sw_edit_i
         if (x.value != y.value || x.specialisation != y.specialisation || x.id != y.id)
             return false;
     }
-    return sw_edit_has_decorations_of(e, a->id, b->id) && sw_edit_has_decorations_of(e, b->id, a->id);
+    return sw_edit_have_same_decorations(e, a->id, b->id);
 }
 
 static void unify_section(sw_optimiser *o, sw_edit_section section,

@@ -26,11 +26,11 @@ static bool derives(const sw_edit_inst *inst)
 
 static void note_uses(sw_opt_locals *locals, sw_edit_inst *inst)
 {
-    for (uint32_t word = inst->type ? 3 : 1; word < inst->count; word++) {
+    for (uint32_t word = inst->type ? 3 : 1, count = inst->count; word < count; word++) {
         if (inst->kinds[word] != SPV_KIND_ID_REF)
             continue;
-        inst->words[word] = sw_edit_resolved(locals->o->editor, inst->words[word]);
-        uint32_t pointer = sw_opt_pointer_number(locals, inst->words[word]);
+        const sw_edit_inst *def = sw_opt_operand(locals->o, inst, word);
+        uint32_t pointer = def->opcode == SPV_OP_VARIABLE || derives(def) ? sw_opt_pointer_number(locals, def->id) : 0;
         if (!pointer)
             continue;
         sw_opt_add_use(locals, pointer, inst, word);
@@ -48,6 +48,7 @@ static void expand_copy(sw_opt_locals *locals, sw_edit_inst *copy)
         !(sw_opt_pointer_number(locals, to) || sw_opt_pointer_number(locals, from)))
         return;
     sw_edit_inst *load = sw_edit_emit(e, sw_edit_before(copy), SPV_OP_LOAD, type, SW_OPERANDS(from));
+    load->mark = copy->mark - 1;
     note_uses(locals, load);
     sw_edit_rewrite(e, copy, SPV_OP_STORE, 0, SW_OPERANDS(to, load->id));
 }
@@ -65,7 +66,9 @@ sw_opt_locals sw_opt_find_locals(sw_optimiser *o, sw_edit_function *function)
             sw_opt_add_pointer(&locals, inst);
     if (!locals.variables.count)
         return locals;
+    uint32_t serial = 0;
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
+        inst->mark = serial += 2;
         if (inst->opcode == SPV_OP_COPY_MEMORY)
             expand_copy(&locals, inst);
         if (inst->opcode != SPV_OP_PHI)
@@ -209,6 +212,7 @@ static void split_load(splitter *s, sw_edit_inst *load)
         sw_edit_inst *part = sw_edit_emit(e, sw_edit_before(load), SPV_OP_LOAD,
                                           sw_edit_member_type(e, s->type, i), SW_OPERANDS(member_id(s, i)));
         sw_opt_add_use(s->locals, s->members[i], part, 3);
+        part->mark = load->mark;
         parts[i] = part->id;
     }
     sw_edit_rewrite(e, load, SPV_OP_COMPOSITE_CONSTRUCT, load->type, (sw_operands){parts, s->count});
@@ -223,6 +227,7 @@ static void split_store(splitter *s, sw_edit_inst *store)
                                      SW_OPERANDS(store->words[2], i))
                             ->id;
         sw_edit_inst *stored = sw_edit_emit(e, at, SPV_OP_STORE, 0, SW_OPERANDS(member_id(s, i), part));
+        stored->mark = store->mark;
         sw_opt_add_use(s->locals, s->members[i], stored, 1);
     }
     sw_edit_remove(e, store);

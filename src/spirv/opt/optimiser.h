@@ -15,6 +15,7 @@ enum { SW_OPT_MOST_MEMBERS = UINT16_MAX - 3 }; /* that one instruction can put t
 typedef struct sw_opt_function {
     sw_edit_flow flow; /* `blocks` is NULL until it is asked for */
     bool is_stale;     /* something has changed that another round of simplifying may gain from */
+bool has_insertions; /* OpCompositeInsert, when it was last simplified */
 } sw_opt_function;
 
 typedef struct sw_optimiser {
@@ -87,7 +88,11 @@ static inline bool sw_opt_is_debug(const sw_edit_inst *inst, uint32_t number)
 /* The definition of the id in a word, which is resolved on the way. */
 static inline sw_edit_inst *sw_opt_operand(const sw_optimiser *o, sw_edit_inst *inst, uint32_t word)
 {
-    return sw_edit_def(o->editor, inst->words[word] = sw_edit_resolved(o->editor, inst->words[word]));
+    const sw_edit_id *id = &o->editor->ids.items[inst->words[word]];
+    if (!id->replacement)
+        return id->def;
+    inst->words[word] = sw_edit_follow_replacements(o->editor, inst->words[word]);
+    return sw_edit_def(o->editor, inst->words[word]);
 }
 
 /* Can the value stand for the instruction's result, with no decoration lost that matters? */

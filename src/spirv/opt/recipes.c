@@ -41,7 +41,7 @@ static void improve_values(sw_optimiser *o, sw_edit_function *function)
         is_stale |= o->legalising && sw_opt_apply(o, sw_opt_narrow_loads, function);
         sw_opt_state(o, function)->is_stale |= is_stale;
     }
-    if (sw_opt_apply(o, sw_opt_trim_composites, function))
+    if (sw_opt_state(o, function)->has_insertions && sw_opt_apply(o, sw_opt_trim_composites, function))
         sw_opt_apply(o, sw_opt_simplify, function);
     if (o->legalising)
         sw_opt_apply(o, sw_opt_fix_interpolants, function);

@@ -175,9 +175,23 @@ static bool has_prospects(const sw_function *function, const sw_inst *twin)
     return false;
 }
 
+/* No exact rule looks into float arithmetic, or applies to it without a constant or a negation. */
+static bool is_plain_float_arithmetic(const sw_optimiser *o, const sw_edit_inst *inst)
+{
+    if (inst->opcode != SPV_OP_F_ADD && inst->opcode != SPV_OP_F_SUB && inst->opcode != SPV_OP_F_MUL &&
+        inst->opcode != SPV_OP_F_DIV && inst->opcode != SPV_OP_VECTOR_TIMES_SCALAR)
+        return false;
+    for (uint32_t word = 3; word <= 4; word++)
+        if (sw_opt_is_constant(o, inst->words[word]) || sw_edit_def(o->editor, inst->words[word])->opcode == SPV_OP_F_NEGATE)
+            return false;
+    return true;
+}
+
 uint32_t sw_opt_apply_rules(sw_opt_twins *twins, sw_edit_inst *inst)
 {
     sw_optimiser *o = twins->o;
+    if (is_plain_float_arithmetic(o, inst))
+        return 0;
     sw_opt_operation operation = sw_opt_operation_of(o, inst);
     if (!operation.op || operation.form == SW_OPT_CONSTANTS_ONLY)
         return 0;

@@ -22,7 +22,7 @@ typedef struct simplifier {
     uint32_t table_count, table_capacity;
     sw_opt_twins twins;
     sw_opt_memory memory;
-    bool changed;
+    bool changed, has_insertions;
     bool is_stale; /* the change may let another sweep, or promotion, do more */
 } simplifier;
 
@@ -63,10 +63,10 @@ static bool are_alike(const sw_editor *e, const sw_edit_inst *a, const sw_edit_i
 {
     if (a->words[0] != b->words[0] || a->type != b->type)
         return false;
-    if (memcmp(a->words + 3, b->words + 3, (a->count - 3u) * sizeof(uint32_t)) != 0 &&
-        !(commutes(a) && a->words[3] == b->words[4] && a->words[4] == b->words[3]))
-        return false;
-    return sw_edit_has_decorations_of(e, a->id, b->id) && sw_edit_has_decorations_of(e, b->id, a->id);
+    for (uint32_t word = 3; word < a->count; word++)
+        if (a->words[word] != b->words[word] && !(commutes(a) && a->words[3] == b->words[4] && a->words[4] == b->words[3]))
+            return false;
+    return sw_edit_have_same_decorations(e, a->id, b->id);
 }
 
 static void grow_table(simplifier *s)
@@ -219,6 +219,7 @@ static void visit_computation(simplifier *s, sw_edit_inst *inst, bool in_block)
         sw_opt_forward(s->o, inst, found);
     else if (replace(s, inst, found))
         return;
+    s->has_insertions |= inst->opcode == SPV_OP_COMPOSITE_INSERT;
     replace(s, inst, number(s, inst, in_block));
 }
 
@@ -321,5 +322,6 @@ bool sw_opt_simplify(sw_optimiser *o, sw_edit_function *function)
         revisit_phis(&s, s.flow.blocks[SW_POP(&headers)]);
     bool pruned = sw_opt_prune(o, function);
     sw_opt_state(o, function)->is_stale = s.is_stale || pruned;
+    sw_opt_state(o, function)->has_insertions = s.has_insertions;
     return s.changed || pruned;
 }

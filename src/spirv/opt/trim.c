@@ -114,15 +114,14 @@ bool sw_opt_trim_composites(sw_optimiser *o, sw_edit_function *function)
 {
     trimmer t = {.o = o};
     SW_VECTOR(sw_edit_inst *) builders = {0};
-    bool changed = false, has_insertions = false;
+    bool changed = false;
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         inst->mark = 0;
-        has_insertions |= inst->opcode == SPV_OP_COMPOSITE_INSERT || inst->opcode == SPV_OP_VECTOR_SHUFFLE;
+        
         if (passes_members_on(inst))
             SW_PUSH(o->scratch, &builders, inst);
     }
-    if (!has_insertions)
-        return false;
+    
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         if (inst->opcode == SPV_OP_COMPOSITE_EXTRACT && inst->count > 4)
             want(&t, inst, 3, bit_of(inst->words[4]));
