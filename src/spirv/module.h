@@ -44,6 +44,7 @@ typedef struct sw_spirv_parse_options {
     uint32_t max_bound; /* 0 for SW_SPIRV_USUAL_MAX_BOUND */
     bool keep_unknown;  /* keep what the grammar lacks as SW_SPIRV_WORD_UNKNOWN, rather than refuse it */
     bool borrow; /* the bytes outlive the module, which will not be edited, so they need not be copied */
+    sw_arena *records; /* if not NULL, for all but the words and their kinds, which an editor takes over */
 } sw_spirv_parse_options;
 
 /* Fails unless each instruction has the operands that the grammar asks for and no id is 0.
@@ -90,7 +91,8 @@ _Static_assert(SPV_KIND_ID_REF - SPV_KIND_ID_RESULT_TYPE == 4, "the five kinds o
 /* Does a word of this kind refer to an id? The result type does; the result does not. */
 static inline bool sw_spirv_is_reference(unsigned kind)
 {
-    return kind - SPV_KIND_ID_RESULT_TYPE <= SPV_KIND_ID_REF - SPV_KIND_ID_RESULT_TYPE && kind != SPV_KIND_ID_RESULT;
+    return kind - SPV_KIND_ID_RESULT_TYPE <= SPV_KIND_ID_REF - SPV_KIND_ID_RESULT_TYPE &&
+           kind != SPV_KIND_ID_RESULT;
 }
 
 /* Where the next operand starts, or `count`. */

@@ -56,7 +56,7 @@ static bool gave_up(const parser *p)
     return p->inst->kinds[p->at - 1] == SW_SPIRV_WORD_UNKNOWN;
 }
 
-static void define(parser *p, uint32_t id)
+static inline void define(parser *p, uint32_t id)
 {
     sw_spirv_module *module = p->module;
     sw_ids *definitions = &module->definitions;
@@ -233,6 +233,32 @@ static void read_import(parser *p)
     p->inst->set = set & 31;
 }
 
+/* Most instructions are ids and nothing else. Gives the first rule that is left for read_operands. */
+static unsigned read_leading_ids(parser *p, const sw_spirv_entry *entry)
+{
+    sw_spirv_inst *inst = p->inst;
+    const sw_spirv_operand_rule *rules = sw_spirv_entry_operands(entry);
+    const uint32_t *words = inst->words, count = inst->count, rule_count = entry->operand_count;
+    uint8_t *kinds = inst->kinds;
+    uint32_t at = 1, rule = 0;
+    for (; at < count && rule < rule_count && words[at]; at++) {
+        uint8_t kind = rules[rule].kind;
+        if (kind < SPV_KIND_ID_RESULT_TYPE || kind > SPV_KIND_ID_REF)
+            break;
+        kinds[at] = kind;
+        rule += rules[rule].quantifier != SW_SPIRV_ANY;
+    }
+    p->at = at;
+    if (entry->has_type && at > 1)
+        inst->type = words[1];
+    if (entry->has_result && at > 1u + entry->has_type) {
+        inst->id = words[1 + entry->has_type];
+        if (!p->elsewhere)
+            define(p, inst->id);
+    }
+    return rule + (at == count && rule < rule_count && rules[rule].quantifier != SW_SPIRV_ONE);
+}
+
 static void read_instruction(parser *p)
 {
     const sw_spirv_entry *entry = sw_spirv_find_opcode(p->inst->opcode);
@@ -243,7 +269,9 @@ static void read_instruction(parser *p)
         keep_the_rest(p);
         return;
     }
-    read_operands(p, entry, 0);
+    unsigned rule = read_leading_ids(p, entry);
+    if (rule < entry->operand_count)
+        read_operands(p, entry, rule);
     if (p->at < p->inst->count)
         refuse(p, "has %u words, but its operands end after %u", p->inst->count, p->at);
     if (p->inst->opcode == SPV_OP_EXT_INST_IMPORT)
@@ -283,13 +311,14 @@ static uint32_t count_instructions(parser *p)
 static void read_instructions(parser *p)
 {
     sw_spirv_module *module = p->module;
+    sw_arena *records = p->options.records ? p->options.records : module->arena;
     uint32_t count = count_instructions(p) + 1;
     uint8_t *kinds = SW_NEW_UNSET(module->arena, uint8_t, p->word_count);
     memset(kinds, SW_SPIRV_WORD_CONTINUED, p->word_count);
     module->definitions.count = module->definitions.capacity = SW_MIN(module->bound, p->word_count);
-    module->definitions.items = SW_NEW(module->arena, uint32_t, module->definitions.count);
+    module->definitions.items = SW_NEW(records, uint32_t, module->definitions.count);
     module->insts.count = module->insts.capacity = count;
-    module->insts.items = p->inst = SW_NEW_UNSET(module->arena, sw_spirv_inst, count);
+    module->insts.items = p->inst = SW_NEW_UNSET(records, sw_spirv_inst, count);
     *p->inst = (sw_spirv_inst){.words = p->words, .kinds = kinds};
     for (uint32_t at = SPV_HEADER_WORDS; at < p->word_count; at += p->inst->count) {
         *++p->inst = (sw_spirv_inst){.words = p->words + at,

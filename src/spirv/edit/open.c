@@ -138,7 +138,8 @@ static bool append_plainly(const opener *state, sw_edit_inst *inst)
 {
     sw_edit_block *block = state->list;
     bool is_ordinary = inst->opcode >= SPV_OP_VARIABLE && inst->opcode <= SPV_OP_PHI;
-    if (!is_ordinary || !block->label || !block->last || state->moved || inst->kinds[inst->count - 1] == SW_SPIRV_WORD_UNKNOWN)
+    if (!is_ordinary || !block->label || !block->last || state->moved ||
+        inst->kinds[inst->count - 1] == SW_SPIRV_WORD_UNKNOWN)
         return false;
     inst->block = block;
     inst->place = state->place_number;

@@ -34,7 +34,8 @@ void sw_edit_resolve(sw_editor *editor, sw_edit_inst *inst)
     uint32_t *words = inst->words;
     /* Few words are replaced ids, so that is asked before their kind. */
     for (uint32_t word = 1; word < count; word++) {
-        if (words[word] < limit && ids[words[word]].replacement && word >= first_use(inst) && sw_spirv_is_reference(inst->kinds[word])) {
+        if (words[word] < limit && ids[words[word]].replacement && word >= first_use(inst) &&
+            sw_spirv_is_reference(inst->kinds[word])) {
             words[word] = sw_edit_follow_replacements(editor, words[word]);
             inst->type = inst->type ? words[1] : 0;
         }

@@ -127,7 +127,6 @@ static void enter_function(collector *c, sw_edit_function *function)
 
 /* Spreading */
 
-
 static void keep_operands(collector *c, sw_edit_inst *inst, uint32_t first, uint32_t end)
 {
     const uint32_t described = inst->set ? sw_opt_described_word(inst) : 0;
@@ -135,12 +134,33 @@ static void keep_operands(collector *c, sw_edit_inst *inst, uint32_t first, uint
     for (uint32_t word = first; word < end; word++) {
         if (sw_spirv_is_reference(kinds[word])) {
             sw_edit_inst *def = sw_opt_operand(c->o, inst, word);
-            if (def->mark != LIVE && (word != described || (def->opcode != SPV_OP_VARIABLE && def->opcode != SPV_OP_FUNCTION)))
+            if (def->mark != LIVE &&
+                (word != described || (def->opcode != SPV_OP_VARIABLE && def->opcode != SPV_OP_FUNCTION)))
                 keep(c, def);
         } else if (kinds[word] == SW_SPIRV_WORD_UNKNOWN) {
             keep(c, sw_edit_def(c->e, inst->words[word]));
         }
     }
+}
+
+/* The same for plain ids, with no branch on whether each is alive already. Gives the first word that is not
+ * one. */
+static uint32_t keep_leading_operands(collector *c, sw_edit_inst *inst)
+{
+    SW_RESERVE(c->o->scratch, &c->pending, (size_t)c->pending.count + inst->count);
+    uint32_t word = inst->type ? 3 : 1, count = c->pending.count;
+    for (; word < inst->count && inst->kinds[word] == SPV_KIND_ID_REF; word++) {
+        sw_edit_inst *def = sw_opt_operand(c->o, inst, word);
+        c->pending.items[count] = (waiter){def, def->mark};
+        count += def->mark != LIVE;
+        def->mark = LIVE;
+    }
+    c->pending.count = count;
+    if (inst->type) {
+        keep(c, sw_opt_operand(c->o, inst, 1));
+        inst->type = inst->words[1];
+    }
+    return word;
 }
 
 static void keep_place(collector *c, uint32_t number)
@@ -174,8 +194,10 @@ static void spread(collector *c)
         sw_edit_inst *inst = next.inst;
         for (uint32_t at = next.next; at; at = c->waiters.items[at].next)
             keep(c, c->waiters.items[at].inst);
-        keep_operands(c, inst, 1,
-                      inst->opcode == SPV_OP_ENTRY_POINT && !c->o->preserve_interface ? 3 : inst->count);
+        uint32_t rest = keep_leading_operands(c, inst);
+        if (rest < inst->count)
+            keep_operands(c, inst, rest,
+                          inst->opcode == SPV_OP_ENTRY_POINT && !c->o->preserve_interface ? 3 : inst->count);
         if (!c->kept_places[inst->place])
             keep_place(c, inst->place);
         if (c->o->has_id_decorations || c->e->has_unknown)

@@ -30,13 +30,21 @@ static void note_uses(sw_opt_locals *locals, sw_edit_inst *inst)
         if (inst->kinds[word] != SPV_KIND_ID_REF)
             continue;
         const sw_edit_inst *def = sw_opt_operand(locals->o, inst, word);
-        uint32_t pointer = def->opcode == SPV_OP_VARIABLE || derives(def) ? sw_opt_pointer_number(locals, def->id) : 0;
+        uint32_t pointer =
+            def->opcode == SPV_OP_VARIABLE || derives(def) ? sw_opt_pointer_number(locals, def->id) : 0;
         if (!pointer)
             continue;
         sw_opt_add_use(locals, pointer, inst, word);
         if (word == 3 && derives(inst))
             sw_opt_add_pointer(locals, inst);
     }
+}
+
+static bool takes_only_values(const sw_edit_inst *inst)
+{
+    return (inst->opcode >= SPV_OP_S_NEGATE && inst->opcode <= SPV_OP_FWIDTH_COARSE &&
+            inst->opcode != SPV_OP_SELECT) ||
+           inst->opcode == SPV_OP_VECTOR_SHUFFLE || inst->opcode == SPV_OP_COMPOSITE_EXTRACT;
 }
 
 static void expand_copy(sw_opt_locals *locals, sw_edit_inst *copy)
@@ -71,7 +79,7 @@ sw_opt_locals sw_opt_find_locals(sw_optimiser *o, sw_edit_function *function)
         inst->mark = serial += 2;
         if (inst->opcode == SPV_OP_COPY_MEMORY)
             expand_copy(&locals, inst);
-        if (inst->opcode != SPV_OP_PHI)
+        if (inst->opcode != SPV_OP_PHI && !takes_only_values(inst))
             note_uses(&locals, inst);
     }
     SW_EDIT_EACH (block, function)

@@ -26,7 +26,8 @@ typedef struct sw_opt_locals {
     bool changed;
 } sw_opt_locals;
 
-/* In scratch memory. The instructions' marks then rise in their order. OpCopyMemory becomes a load and a store on the way. */
+/* In scratch memory. The instructions' marks then rise in their order. OpCopyMemory becomes a load and a
+ * store on the way. */
 sw_opt_locals sw_opt_find_locals(sw_optimiser *o, sw_edit_function *function);
 
 /* Its number among the pointers, or 0. */

@@ -96,7 +96,7 @@ static sw_opt_nature nature_of_class(const sw_optimiser *o, const sw_edit_inst *
     return asks_ray_query ? SW_OPT_READS : SW_OPT_EFFECT;
 }
 
-sw_opt_nature sw_opt_nature_of(const sw_optimiser *o, const sw_edit_inst *inst)
+static sw_opt_nature find_nature(const sw_optimiser *o, const sw_edit_inst *inst)
 {
     switch (inst->opcode) {
     case SPV_OP_LOAD: return nature_of_load(o, inst);
@@ -144,4 +144,15 @@ sw_opt_nature sw_opt_nature_of(const sw_optimiser *o, const sw_edit_inst *inst)
     case SPV_OP_FRAGMENT_MASK_FETCH_AMD: return SW_OPT_READS;
     default: return nature_of_class(o, inst);
     }
+}
+
+sw_opt_nature sw_opt_learn_nature(const sw_optimiser *o, const sw_edit_inst *inst)
+{
+    sw_opt_nature nature = find_nature(o, inst);
+    bool is_fixed = inst->opcode != SPV_OP_EXT_INST && inst->opcode != SPV_OP_LOAD &&
+                    inst->opcode != SPV_OP_IMAGE_READ && inst->opcode != SPV_OP_IMAGE_SPARSE_READ &&
+                    !o->has_cooperative_matrices && !o->editor->has_unknown;
+    if (is_fixed && inst->opcode < SW_OPT_COMMON_OPCODES)
+        o->natures[inst->opcode] = (uint8_t)(nature + 1);
+    return nature;
 }

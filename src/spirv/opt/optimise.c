@@ -56,13 +56,16 @@ static sw_editor *read_module(call *self)
         input = (sw_string){(const char *)assembly.words.items, assembly.words.count * sizeof(uint32_t)};
     }
     sw_spirv_parse_options options = {.max_bound = max_bound(self),
-                                      .keep_unknown = self->plan.skips_validation};
+                                      .keep_unknown = self->plan.skips_validation,
+                                      .records = &self->context->scratch};
     sw_spirv_module *module = sw_spirv_parse(arena, input.text, input.length, options);
     if (self->plan.skips_validation)
         sw_opt_require_sound(module);
     else
         require_valid(self, module, assembly.words.count ? &assembly : NULL, NULL);
-    return sw_edit_open(module, self->plan.steps.count > 0);
+    sw_editor *editor = sw_edit_open(module, self->plan.steps.count > 0);
+    sw_arena_clear(options.records);
+    return editor;
 }
 
 static void print_module(call *self, sw_editor *editor, const char *when, const char *flag)

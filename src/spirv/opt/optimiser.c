@@ -33,6 +33,7 @@ static void survey_capabilities(sw_optimiser *o)
 void sw_opt_survey(sw_optimiser *o)
 {
     const sw_editor *e = o->editor;
+    o->natures = SW_NEW(e->arena, uint8_t, SW_OPT_COMMON_OPCODES);
     survey_capabilities(o);
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_IMPORTS])
         o->has_debug_info |= inst->set >= SPV_SET_PLAIN_DEBUG && inst->set <= SPV_SET_SHADER_DEBUG;
@@ -44,6 +45,8 @@ void sw_opt_survey(sw_optimiser *o)
             inst->opcode == SPV_OP_DECORATE_ID || inst->opcode == SPV_OP_MEMBER_DECORATE_ID_EXT;
     }
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_DECLARATIONS]) {
+        o->has_cooperative_matrices |= inst->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX_KHR ||
+                                       inst->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX_NV;
         o->has_sampled_images |= inst->opcode == SPV_OP_TYPE_SAMPLED_IMAGE;
         o->has_private_variables |=
             inst->opcode == SPV_OP_VARIABLE && inst->words[3] == SPV_STORAGE_CLASS_PRIVATE;

@@ -11,11 +11,13 @@
 
 enum { SW_OPT_MOST_MEMBERS = UINT16_MAX - 3 }; /* that one instruction can put together */
 
+enum { SW_OPT_COMMON_OPCODES = 512 };
+
 /* What is remembered of a function between passes. */
 typedef struct sw_opt_function {
-    sw_edit_flow flow; /* `blocks` is NULL until it is asked for */
-    bool is_stale;     /* something has changed that another round of simplifying may gain from */
-bool has_insertions; /* OpCompositeInsert, when it was last simplified */
+    sw_edit_flow flow;   /* `blocks` is NULL until it is asked for */
+    bool is_stale;       /* something has changed that another round of simplifying may gain from */
+    bool has_insertions; /* OpCompositeInsert, when it was last simplified */
 } sw_opt_function;
 
 typedef struct sw_optimiser {
@@ -36,8 +38,10 @@ typedef struct sw_optimiser {
     bool has_float_modes;    /* floats are not rounded to nearest, or denormals must be flushed */
     bool has_fragile_memory; /* something is volatile or coherent */
     bool has_buffer_blocks, has_id_decorations, has_sampled_images, has_debug_info, has_private_variables;
+    bool has_cooperative_matrices;
     bool is_beyond_us; /* instructions continue or enable one another, so none may be touched */
     uint32_t int_widths, float_widths; /* the sum of those that can be computed in */
+    uint8_t *natures;                  /* by opcode: one more than the nature of all that have it, or 0 */
 } sw_optimiser;
 
 void sw_opt_survey(sw_optimiser *o);
@@ -73,7 +77,13 @@ typedef enum sw_opt_nature {
     SW_OPT_EFFECT      /* anything else, which stays, with all that it uses */
 } sw_opt_nature;
 
-sw_opt_nature sw_opt_nature_of(const sw_optimiser *o, const sw_edit_inst *inst);
+sw_opt_nature sw_opt_learn_nature(const sw_optimiser *o, const sw_edit_inst *inst);
+
+static inline sw_opt_nature sw_opt_nature_of(const sw_optimiser *o, const sw_edit_inst *inst)
+{
+    unsigned known = inst->opcode < SW_OPT_COMMON_OPCODES ? o->natures[inst->opcode] : 0;
+    return known ? (sw_opt_nature)(known - 1) : sw_opt_learn_nature(o, inst);
+}
 
 static inline bool sw_opt_is_chain(const sw_edit_inst *inst)
 {

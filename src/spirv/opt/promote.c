@@ -309,7 +309,7 @@ bool sw_opt_promote(sw_optimiser *o, sw_edit_function *function)
     sw_opt_split(&p.locals);
     p.flow = sw_opt_flow(o, function);
     find_frontiers(&p);
-    
+
     SW_PUSH(o->scratch, &p.variables, (variable){0});
     SW_PUSH(o->scratch, &p.definitions, (definition){0});
     SW_PUSH(o->scratch, &p.plans, (plan){0});

@@ -182,7 +182,8 @@ static bool is_plain_float_arithmetic(const sw_optimiser *o, const sw_edit_inst 
         inst->opcode != SPV_OP_F_DIV && inst->opcode != SPV_OP_VECTOR_TIMES_SCALAR)
         return false;
     for (uint32_t word = 3; word <= 4; word++)
-        if (sw_opt_is_constant(o, inst->words[word]) || sw_edit_def(o->editor, inst->words[word])->opcode == SPV_OP_F_NEGATE)
+        if (sw_opt_is_constant(o, inst->words[word]) ||
+            sw_edit_def(o->editor, inst->words[word])->opcode == SPV_OP_F_NEGATE)
             return false;
     return true;
 }

@@ -64,7 +64,8 @@ static bool are_alike(const sw_editor *e, const sw_edit_inst *a, const sw_edit_i
     if (a->words[0] != b->words[0] || a->type != b->type)
         return false;
     for (uint32_t word = 3; word < a->count; word++)
-        if (a->words[word] != b->words[word] && !(commutes(a) && a->words[3] == b->words[4] && a->words[4] == b->words[3]))
+        if (a->words[word] != b->words[word] &&
+            !(commutes(a) && a->words[3] == b->words[4] && a->words[4] == b->words[3]))
             return false;
     return sw_edit_have_same_decorations(e, a->id, b->id);
 }
@@ -252,7 +253,8 @@ static void drop_negation(simplifier *s, sw_edit_inst *branch)
 
 static void visit(simplifier *s, sw_edit_inst *inst)
 {
-    sw_edit_resolve(s->o->editor, inst);
+    if (s->o->editor->unsettled)
+        sw_edit_resolve(s->o->editor, inst);
     sw_opt_nature nature = sw_opt_nature_of(s->o, inst);
     if (nature <= SW_OPT_IN_BLOCK)
         visit_computation(s, inst, nature == SW_OPT_IN_BLOCK);

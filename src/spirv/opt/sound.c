@@ -35,7 +35,9 @@ static void check_references(const checker *c, const sw_spirv_inst *inst)
         if (!sw_spirv_is_reference(inst->kinds[word]))
             continue;
         const sw_spirv_inst *def = sw_spirv_def(c->module, inst->words[word]);
-        require(c, inst, def->count || (c->has_unknown && inst->words[word] < SW_MIN(c->module->bound, SW_SPIRV_USUAL_MAX_BOUND)),
+        require(c, inst,
+                def->count || (c->has_unknown &&
+                               inst->words[word] < SW_MIN(c->module->bound, SW_SPIRV_USUAL_MAX_BOUND)),
                 "names an id that is never defined");
         if (names_block(inst, word))
             require(c, inst, inst->block && sw_spirv_block_named(&c->functions, inst->block, def->id),

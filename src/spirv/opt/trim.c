@@ -117,11 +117,11 @@ bool sw_opt_trim_composites(sw_optimiser *o, sw_edit_function *function)
     bool changed = false;
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         inst->mark = 0;
-        
+
         if (passes_members_on(inst))
             SW_PUSH(o->scratch, &builders, inst);
     }
-    
+
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         if (inst->opcode == SPV_OP_COMPOSITE_EXTRACT && inst->count > 4)
             want(&t, inst, 3, bit_of(inst->words[4]));

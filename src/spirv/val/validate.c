@@ -58,7 +58,7 @@ static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
 }
 
 /* Nearly every reference is a result type, or an ordinary value from earlier. */
-static bool is_plainly_right(const sw_validator *v, val_inst *inst, uint32_t word)
+static inline bool is_plainly_right(const sw_validator *v, val_inst *inst, uint32_t word)
 {
     val_inst *def = def_at(v, inst, word);
     if (inst->kinds[word] == SPV_KIND_ID_RESULT_TYPE)
@@ -66,9 +66,23 @@ static bool is_plainly_right(const sw_validator *v, val_inst *inst, uint32_t wor
     return def < inst && def->type && !def->set && def->opcode != SPV_OP_FUNCTION;
 }
 
+/* The first word that is not a sound result type, a fresh result or an ordinary value. */
+static uint32_t first_doubtful_word(const sw_validator *v, val_inst *inst)
+{
+    uint32_t word = 1;
+    if (inst->type) {
+        if (!is_plainly_right(v, inst, 1) || def_of(v, inst->id) != inst)
+            return 1;
+        word = 3;
+    }
+    while (word < inst->count && inst->kinds[word] == SPV_KIND_ID_REF && is_plainly_right(v, inst, word))
+        word++;
+    return word;
+}
+
 static bool check_operands(sw_validator *v, val_inst *inst)
 {
-    for (uint32_t word = 1; word < inst->count; word++) {
+    for (uint32_t word = first_doubtful_word(v, inst); word < inst->count; word++) {
         spv_kind kind = inst->kinds[word];
         bool sound = true;
         if (sw_spirv_is_reference(kind))
