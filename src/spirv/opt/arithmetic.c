@@ -1,7 +1,8 @@
 /* arithmetic.c - SPIR-V's arithmetic in the IR's terms, and so its results on constants.
  *
  * Floats are computed exactly as IEEE 754 says, which every environment allows unless the module asks for
- * another mode. What SPIR-V leaves undefined, such as too long a shift, is not computed. */
+ * another mode. What SPIR-V leaves undefined, such as too long a shift, is not computed, and nor is
+ * anything with a denormal, which one device flushes and another keeps. */
 #include "base/arithmetic.h"
 #include "ir/fold.h"
 #include "spirv/opt/fold.h"
@@ -163,6 +164,14 @@ static bool compute(sw_op op, unsigned relation, const constants *c, const uint6
     return sw_evaluate_bits(&inst, c->from.type, args, result);
 }
 
+bool sw_opt_has_denormal(sw_type type, uint32_t lanes, const uint64_t *bits)
+{
+    for (uint32_t lane = 0; lane < lanes && sw_is_float(type); lane++)
+        if (sw_float_kind_of(sw_type_bits(type), bits[lane]) == SW_FLOAT_DENORMAL)
+            return true;
+    return false;
+}
+
 static bool compute_lane(const sw_edit_inst *inst, sw_opt_operation operation, const constants *c,
                          uint32_t lane, uint64_t *result)
 {
@@ -234,11 +243,15 @@ uint32_t sw_opt_evaluate(sw_optimiser *o, const sw_edit_inst *inst)
             !sw_opt_read_lanes(o, inst->words[first + i], lanes, c.bits[i]))
             return 0;
     uint64_t result[SW_OPT_MOST_LANES] = {0};
-    if (compute_across(inst, &c, result))
-        return sw_opt_make_lanes(o, inst->type, result);
-    sw_opt_operation operation = sw_opt_operation_of(o, inst);
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        if (!operation.op || !compute_lane(inst, operation, &c, lane, &result[lane]))
-            return 0;
-    return sw_opt_make_lanes(o, inst->type, result);
+    if (!compute_across(inst, &c, result)) {
+        sw_opt_operation operation = sw_opt_operation_of(o, inst);
+        for (uint32_t lane = 0; lane < lanes; lane++)
+            if (!operation.op || !compute_lane(inst, operation, &c, lane, &result[lane]))
+                return 0;
+    }
+    bool has_denormal = sw_opt_has_denormal(c.to.type, c.to.lanes, result);
+    for (uint32_t i = 0; i < c.count; i++)
+        has_denormal |= sw_opt_has_denormal(c.from.type, lanes, c.bits[i]);
+    bool moves_bits = inst->opcode == SPV_OP_BITCAST || inst->opcode == SPV_OP_SELECT;
+    return has_denormal && !moves_bits ? 0 : sw_opt_make_lanes(o, inst->type, result);
 }

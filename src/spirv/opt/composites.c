@@ -129,6 +129,10 @@ static part part_of(sw_optimiser *o, sw_edit_inst *def)
 
 static uint32_t fold_extract(sw_optimiser *o, sw_edit_inst *inst)
 {
+    sw_edit_inst *whole = sw_edit_def(o->editor, inst->words[3]);
+    if (whole->opcode == SPV_OP_COPY_LOGICAL && sw_opt_shape_of(o, inst->type).type &&
+        !sw_edit_is_decorated(o->editor, whole->id))
+        inst->words[3] = sw_opt_operand(o, whole, 3)->id;
     part p = chase(o, part_of(o, inst));
     if (p.count)
         return rewrite(o, inst, SPV_OP_COMPOSITE_EXTRACT, (sw_operands){p.words, 1 + p.count});

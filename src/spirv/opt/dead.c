@@ -316,6 +316,7 @@ static void sweep_function(collector *c, sw_edit_function *function)
         sw_edit_inst *merge = sw_edit_merge_of(block);
         if (merge && merge->mark != LIVE) {
             sw_edit_rewrite(c->e, block->last, SPV_OP_BRANCH, 0, SW_OPERANDS(merge->words[1]));
+            block->last->place = c->kept_places[block->last->place] ? block->last->place : 0;
             bypassed = true;
         }
         for (sw_edit_inst *inst = block->first, *next; inst != block->last; inst = next) {

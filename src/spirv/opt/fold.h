@@ -66,6 +66,8 @@ static inline uint32_t sw_opt_first_operand(const sw_edit_inst *inst)
     return inst->opcode == SPV_OP_EXT_INST ? 5 : 3;
 }
 
+bool sw_opt_has_denormal(sw_type type, uint32_t lanes, const uint64_t *bits);
+
 /* The constant that it gives, if all its operands are constants. */
 uint32_t sw_opt_evaluate(sw_optimiser *o, const sw_edit_inst *inst);
 

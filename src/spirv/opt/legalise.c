@@ -2,6 +2,8 @@
  */
 #include "spirv/opt/passes.h"
 
+enum { DEEPEST_TYPE = 64 };
+
 /* A choice between pointers takes the type of one that is not of the Function class, if there is one. */
 static void retype_choice(sw_optimiser *o, sw_edit_inst *inst)
 {
@@ -17,7 +19,41 @@ static void retype_choice(sw_optimiser *o, sw_edit_inst *inst)
     }
 }
 
-/* HLSL has no storage classes, so a pointer that was passed around may claim the wrong one. */
+/* The same members in a type that is laid out otherwise. Deeper than any real type, it gives up. */
+static uint32_t converted(sw_optimiser *o, sw_edit_cursor at, uint32_t value, uint32_t type, unsigned depth)
+{
+    sw_editor *e = o->editor;
+    uint32_t own = sw_edit_def(e, value)->type, count = sw_edit_member_count(e, type);
+    if (own == type || !count || count != sw_edit_member_count(e, own) || !depth || count > o->growth_left)
+        return value;
+    if (e->version >= SPV_VERSION(1, 4))
+        return sw_edit_emit(e, at, SPV_OP_COPY_LOGICAL, type, SW_OPERANDS(value))->id;
+    o->growth_left -= count;
+    uint32_t *members = SW_NEW_UNSET(o->scratch, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t member = sw_edit_emit(e, at, SPV_OP_COMPOSITE_EXTRACT, sw_edit_member_type(e, own, i),
+                                       SW_OPERANDS(value, i))
+                              ->id;
+        members[i] = converted(o, at, member, sw_edit_member_type(e, type, i), depth - 1);
+    }
+    return sw_edit_emit(e, at, SPV_OP_COMPOSITE_CONSTRUCT, type, (sw_operands){members, count})->id;
+}
+
+static void retype_access(sw_optimiser *o, sw_edit_inst *access)
+{
+    sw_editor *e = o->editor;
+    sw_edit_resolve(e, access);
+    uint32_t type = sw_edit_pointee(e, access->words[access->id ? 3 : 1]);
+    if (!access->id) {
+        access->words[2] = converted(o, sw_edit_before(access), access->words[2], type, DEEPEST_TYPE);
+    } else if (type && type != access->type) {
+        uint32_t value =
+            sw_edit_emit(e, sw_edit_before(access), SPV_OP_LOAD, type, sw_edit_words_from(access, 3))->id;
+        sw_opt_forward(o, access, converted(o, sw_edit_before(access), value, access->type, DEEPEST_TYPE));
+    }
+}
+
+/* HLSL has no storage classes or layouts, so a pointer that was passed around may claim the wrong one. */
 bool sw_opt_fix_storage_classes(sw_optimiser *o, sw_edit_function *function)
 {
     sw_editor *e = o->editor;
@@ -26,8 +62,8 @@ bool sw_opt_fix_storage_classes(sw_optimiser *o, sw_edit_function *function)
         return false;
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         uint32_t type = inst->type;
-        if (inst->opcode == SPV_OP_LOAD && sw_edit_pointee(e, sw_opt_operand(o, inst, 3)->id))
-            sw_edit_set_type(inst, sw_edit_pointee(e, inst->words[3]));
+        if (inst->opcode == SPV_OP_LOAD || inst->opcode == SPV_OP_STORE)
+            retype_access(o, inst);
         else if (!sw_edit_pointee(e, inst->id))
             continue;
         else if (sw_opt_is_chain(inst) || inst->opcode == SPV_OP_COPY_OBJECT)

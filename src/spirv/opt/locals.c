@@ -97,13 +97,18 @@ static bool has_constant_indexes(const sw_editor *e, const sw_edit_inst *chain, 
             return false;
         type = sw_edit_member_type(e, type, index);
     }
-    return true;
+    return how_many < chain->count - 4u || type == sw_edit_pointee(e, chain->id);
 }
 
-static bool is_access(sw_opt_use use)
+/* Before HLSL is legalised, the types need not agree. */
+static bool is_access(const sw_editor *e, sw_opt_use use)
 {
-    return (use.inst->opcode == SPV_OP_LOAD || (use.inst->opcode == SPV_OP_STORE && use.word == 1)) &&
-           sw_opt_is_plain_access(use.inst);
+    const sw_edit_inst *inst = use.inst;
+    if ((inst->opcode != SPV_OP_LOAD && (inst->opcode != SPV_OP_STORE || use.word != 1)) ||
+        !sw_opt_is_plain_access(inst))
+        return false;
+    return sw_edit_pointee(e, inst->words[use.word]) ==
+           (inst->id ? inst : sw_edit_def(e, inst->words[2]))->type;
 }
 
 static bool has_binding_decorations(const sw_editor *e, uint32_t variable)
@@ -133,7 +138,7 @@ static void examine_use(sw_opt_locals *locals, sw_opt_usage *usage, sw_opt_use u
     if (use.word == 3 && derives(use.inst)) {
         usage->is_indexed |= !has_constant_indexes(o->editor, use.inst, UINT32_MAX);
         SW_PUSH(o->scratch, &locals->derived, use.inst);
-    } else if (is_access(use)) {
+    } else if (is_access(o->editor, use)) {
         SW_PUSH(o->scratch, &locals->accesses, use.inst);
         usage->whole_loads += is_whole && use.inst->opcode == SPV_OP_LOAD;
         if (use.inst->opcode == SPV_OP_STORE) {
@@ -264,7 +269,7 @@ static bool may_split(sw_opt_locals *locals, uint32_t variable)
     SW_OPT_EACH_USE (use, locals, variable) {
         bool is_member = use.word == 3 && sw_opt_is_chain(use.inst) && use.inst->count > 4 &&
                          has_constant_indexes(o->editor, use.inst, 1);
-        if (!is_member && !is_access(use) && !sw_edit_is_debug_info(use.inst))
+        if (!is_member && !is_access(o->editor, use) && !sw_edit_is_debug_info(use.inst))
             return false;
     }
     return !has_binding_decorations(o->editor, def->id) &&

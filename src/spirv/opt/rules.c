@@ -42,7 +42,7 @@ static sw_value twin_of(sw_opt_twins *twins, uint32_t id)
     uint64_t bits;
     if (!shape.type)
         return 0;
-    if (is_uniform_constant(twins->o, id, shape.lanes, &bits))
+    if (is_uniform_constant(twins->o, id, shape.lanes, &bits) && !sw_opt_has_denormal(shape.type, 1, &bits))
         return sw_constant(twins->builder.function, shape.type, bits);
     return remember(twins, id, &(sw_inst){.op = SW_OP_PARAMETER, .type = (uint8_t)shape.type});
 }
@@ -208,7 +208,7 @@ uint32_t sw_opt_apply_rules(sw_opt_twins *twins, sw_edit_inst *inst)
     const sw_inst *fresh = sw_inst_of(function, simpler);
     uint32_t result = 0;
     if (fresh->op == SW_OP_CONSTANT)
-        return splat(o, inst->type, fresh->bits);
+        return sw_opt_has_denormal(fresh->type, 1, &fresh->bits) ? 0 : splat(o, inst->type, fresh->bits);
     if (id_of(twins, simpler))
         result = as_result(o, inst, id_of(twins, simpler));
     else if (simpler && !sw_edit_is_decorated(o->editor, inst->id) &&

@@ -1,0 +1,150 @@
+"""Folding, numbering and memory: what may be shared or dropped, and what may not."""
+
+import random
+import unittest
+
+from command import pack
+from front.spirv.shaders import assembly
+from spirv.opt.modules import OptimiserTest, compute
+
+NON_UNIFORM = "OpCapability ShaderNonUniform"
+SUM = "%r = OpIAdd %u32 %a %b OpStore %p2 %r"
+
+
+class Decorations(OptimiserTest):
+    def test_numbering_tells_them_apart(self):
+        split = "%low = OpULessThan %bool %x %y OpSelectionMerge %m None OpBranchConditional %low %t %m"
+        cases = {
+            "IMul": ("%a = OpIMul %u32 %x %y %b = OpIMul %u32 %y %x", lambda x, y: 2 * x * y),
+            "Phi": (
+                f"{split} %t = OpLabel OpBranch %m %m = OpLabel %a = OpPhi %u32 %x %t %y %start %b = OpPhi %u32 %x %t %y %start",
+                lambda x, y: 2 * min(x, y),
+            ),
+        }
+        for opcode, (code, expect) in cases.items():
+            for notes, count in (
+                ("", 1),
+                ("OpDecorate %b NonUniform", 2),
+                ("OpDecorate %a RelaxedPrecision", 2),
+            ):
+                text = self.optimise(
+                    compute(f"{code} {SUM}", notes=notes, head=NON_UNIFORM), "--redundancy-elimination"
+                )
+                self.counts(text, **{opcode: count})
+                self.gives([(3, 5)], expect)
+
+    def test_a_copy_goes_only_if_no_decoration_is_lost(self):
+        code = f"%a = OpCopyObject %u32 %x %b = OpCopyObject %u32 %x {SUM}"
+        cases = {
+            "": 0,
+            "OpDecorate %a NonUniform": 1,
+            "OpDecorate %a NonUniform OpDecorate %b NonUniform": 1,
+            "OpDecorate %a NonUniform OpDecorate %b RelaxedPrecision": 2,
+            "OpDecorate %a NonUniform OpDecorate %x NonUniform": 0,
+        }
+        for notes, count in cases.items():
+            self.counts(self.optimise(compute(code, notes=notes, head=NON_UNIFORM), "-O"), CopyObject=count)
+        self.gives([(3, 5)], lambda x, y: 2 * x)
+
+    def test_a_promoted_load_stays_non_uniform(self):
+        code = "OpStore %v %x %a = OpLoad %u32 %v OpStore %p2 %a"
+        source = compute(code, notes="OpDecorate %a NonUniform", head=NON_UNIFORM)
+        source = source.replace("%start = OpLabel", "%start = OpLabel %v = OpVariable %local Function")
+        self.counts(self.optimise(source, "-O"), CopyObject=1, NonUniform=1, Variable=1)
+
+
+class Arithmetic(OptimiserTest):
+    def test_constants_fold_to_what_the_interpreter_computes(self):
+        chance = random.Random(1)
+        numbers = [1, 2, 7, 31, 2**31 - 1, 2**31 + 5, 2**32 - 1, 2**32 - 7]
+        floats = [0, 2**31, 1, 0x3F800000, 0xC0490FDB, 0x4B7FFFFF, 0x7F7FFFFF, 0x3EAAAAAB]
+        compares = "LessThan GreaterThanEqual".split()
+        operations = [
+            (name, "u32", "u32") for name in "IAdd ISub IMul UDiv SDiv UMod SRem SMod BitwiseXor".split()
+        ]
+        operations += [(name, "f32", "f32") for name in "FAdd FSub FMul".split()]
+        operations += [(sign + name, "u32", "bool") for sign in "US" for name in compares]
+        operations += [
+            (kind + name, "f32", "bool") for kind in ("FOrd", "FUnord") for name in [*compares, "NotEqual"]
+        ]
+        operations += [(f"ExtInst %u32 %glsl {name}", "u32", "") for name in ("UMin", "SMin", "UMax", "SMax")]
+        types, code = "", ""
+        for n, (name, given, result) in enumerate(operations * 6):
+            a, b = chance.sample(numbers if given == "u32" else floats, 2)
+            types += f"%i{n} = OpConstant %u32 {a} %j{n} = OpConstant %u32 {b}\n"
+            cast = "Bitcast" if given == "f32" else "CopyObject"
+            code += f"%a{n} = Op{cast} %{given} %i{n} %b{n} = Op{cast} %{given} %j{n}\n"
+            code += f"%r{n} = Op{name} {result and '%' + result} %a{n} %b{n}\n"
+            word = {"bool": f"OpSelect %u32 %r{n} %c1 %c0", "f32": f"OpBitcast %u32 %r{n}"}
+            code += f"%w{n} = {word.get(result, f'OpCopyObject %u32 %r{n}')} OpStore %p{n} %w{n}\n"
+        count = 6 * len(operations)
+        source = assembly(code, count, '%glsl = OpExtInstImport "GLSL.std.450"', types=types)
+        results = []
+        for flags in ([], ["-O"]):
+            text = self.optimise(source, *flags)
+            results.append(self.launch("out.spv", 1, [pack("I", [0] * count)], "-t", "ref", "-O0"))
+        self.assertEqual(results[0], results[1])
+        self.counts(text, IAdd=0, SMod=0, ExtInst=0)
+
+    def test_floats_stay_exact(self):
+        types = "%zero = OpConstant %f32 0 %one = OpConstant %f32 1"
+        code = "%f = OpBitcast %f32 %x %g = Op{} %f32 {} %r = OpBitcast %u32 %g OpStore %p2 %r"
+        for name, operands, count in (
+            ("FAdd", "%f %zero", 1),
+            ("FMul", "%f %zero", 1),
+            ("FSub", "%f %f", 1),
+            ("FMul", "%f %one", 0),
+        ):
+            self.counts(
+                self.optimise(compute(code.format(name, operands), types=types), "-O"), **{name: count}
+            )
+        modes = {"head": "OpCapability RoundingModeRTZ", "notes": "OpExecutionMode %main RoundingModeRTZ 32"}
+        self.counts(
+            self.optimise(compute(code.format("FAdd", "%one %one"), types=types, **modes), "-O"), FAdd=1
+        )
+
+    def test_the_proved_rules_apply(self):
+        code = "%a = OpIAdd %u32 %x %y %b = OpISub %u32 %a %x %c = OpIAdd %u32 %b %c2 %r = OpIAdd %u32 %c %c3 OpStore %p2 %r"
+        self.counts(self.optimise(compute(code), "-O"), IAdd=1, ISub=0)
+        self.gives([(3, 5)], lambda x, y: y + 5)
+
+    def test_a_shift_keeps_the_mask_that_defines_it(self):
+        code = "%n = OpBitwiseAnd %u32 %y %mask %r = OpShiftLeftLogical %u32 %x %n OpStore %p2 %r"
+        self.counts(self.optimise(compute(code, types="%mask = OpConstant %u32 31"), "-O"), BitwiseAnd=1)
+
+
+class Memory(OptimiserTest):
+    CODE = "OpStore %p3 %x {between} %a = OpLoad %u32 %p3 {operand} OpStore %p3 %y OpStore %p2 %a"
+
+    def accesses(self, between="", operand="", notes=""):
+        text = self.optimise(compute(self.CODE.format(between=between, operand=operand), notes=notes), "-O")
+        self.gives([(3, 5)], lambda x, y: x)
+        return text.count("OpLoad") - 2, text.count("OpStore") - 2
+
+    def test_plain_memory_is_forwarded(self):
+        self.assertEqual(self.accesses(), (0, 0))
+
+    def test_other_memory_is_not(self):
+        self.assertEqual(self.accesses(operand="Volatile"), (1, 1))
+        self.assertEqual(self.accesses(notes="OpDecorate %buffer Coherent"), (1, 1))
+        self.assertEqual(self.accesses(notes="OpMemberDecorate %block 0 Volatile"), (1, 1))
+        self.assertEqual(self.accesses(between="OpControlBarrier %c2 %c2 %c0"), (1, 1))
+        self.assertEqual(
+            self.accesses(between="%any = OpAccessChain %word_pointer %buffer %c0 %x OpStore %any %x"), (1, 2)
+        )
+
+    def test_an_unused_volatile_load_stays(self):
+        self.counts(self.optimise(compute("", notes="OpDecorate %buffer Volatile"), "-O"), Load=2)
+        self.counts(self.optimise(compute(""), "-O"), Load=0)
+
+    def test_indexes_are_clamped(self):
+        code = "%at = OpAccessChain %word_pointer %buffer %c0 %x %r = OpLoad %u32 %at OpStore %p2 %r OpStore %p3 %y"
+        self.optimise(compute(f"OpStore %p3 %c7 {code}"), "--graphics-robust-access")
+        self.gives(
+            [(1, 9), (3, 9), (4, 9), (2**31 - 1, 9), (2**32 - 1, 9)],
+            lambda x, y: x if x >> 31 else y if x == 1 else 7,
+        )
+
+
+if __name__ == "__main__":
+    unittest.main()
