@@ -9,8 +9,8 @@ typedef struct checker {
     const sw_spirv_module *module;
     sw_spirv_functions functions;
     sw_spirv_flow flow;
- uint32_t *awaited_by; /* by block: the phi that has yet to list it */
- bool has_unknown;
+    uint32_t *awaited_by; /* by block: the phi that has yet to list it */
+    bool has_unknown;
 } checker;
 
 static void require(const checker *c, const sw_spirv_inst *inst, bool holds, const char *problem)
@@ -104,17 +104,25 @@ static void check_phi(const checker *c, const sw_spirv_inst *phi)
         *awaited = 0;
     }
     require(c, phi, agrees || c->has_unknown, "does not list the blocks that branch to its own");
-    for (const sw_spirv_inst *before = phi - 1; before->opcode != SPV_OP_PHI && before->opcode != SPV_OP_LABEL; before--)
-        require(c, phi, before->opcode == SPV_OP_LINE || before->opcode == SPV_OP_NO_LINE || (before->set >= SPV_SET_PLAIN_DEBUG && before->set <= SPV_SET_SHADER_DEBUG), "is not at the start of its block");
+    for (const sw_spirv_inst *before = phi - 1;
+         before->opcode != SPV_OP_PHI && before->opcode != SPV_OP_LABEL; before--)
+        require(c, phi,
+                before->opcode == SPV_OP_LINE || before->opcode == SPV_OP_NO_LINE ||
+                    (before->set >= SPV_SET_PLAIN_DEBUG && before->set <= SPV_SET_SHADER_DEBUG),
+                "is not at the start of its block");
 }
 
 static void check_header(const checker *c, const sw_spirv_inst *merge)
 {
     const sw_block_structure *header = &c->flow.blocks[merge->block];
     const sw_dominators *tree = &c->flow.structural_dominators;
-    bool dominates = sw_dominates(tree, merge->block, header->merge) && (!header->continue_target || sw_dominates(tree, merge->block, header->continue_target));
-    require(c, merge, header->merge != merge->block && header->merge != header->continue_target && c->flow.blocks[header->merge].merged_header == merge->block &&
-        (dominates || !sw_is_reachable(tree, merge->block)), "names blocks that are not its construct's own");
+    bool dominates = sw_dominates(tree, merge->block, header->merge) &&
+                     (!header->continue_target || sw_dominates(tree, merge->block, header->continue_target));
+    require(c, merge,
+            header->merge != merge->block && header->merge != header->continue_target &&
+                c->flow.blocks[header->merge].merged_header == merge->block &&
+                (dominates || !sw_is_reachable(tree, merge->block)),
+            "names blocks that are not its construct's own");
 }
 
 void sw_opt_require_sound(sw_spirv_module *module)

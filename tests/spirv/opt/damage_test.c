@@ -85,14 +85,14 @@ static void damage_is_refused_or_harmless(void **unused)
         sw_spirv_assemble(context, &(sw_source){NULL, sample, strlen(sample)},
                           &(sw_spirv_assemble_options){.size = sizeof(sw_spirv_assemble_options)}, &binary),
         SW_OK);
-    damage(binary->data, binary->size / sizeof *words, 6000);
+    damage(binary->data, binary->size / sizeof *words, *paths ? 0 : 6000);
     sw_context_destroy(context);
     for (; *paths; paths++) {
         FILE *file = fopen(*paths, "rb");
         assert_non_null(file);
         size_t count = fread(words, sizeof *words, MOST_WORDS, file);
         fclose(file);
-        puts(*paths);
+        fprintf(stderr, "%s\n", *paths);
         damage(words, count, 100);
     }
 }
