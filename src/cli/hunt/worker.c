@@ -250,7 +250,7 @@ void work_on_scripts(const hunt_plan *plan, const journal *done)
                    done,
                    or_out_of_memory(sw_context_create(NULL)),
                    plan->optimiser ? make_temporary_folder() : NULL,
-                   .helper = {plan, &self.file},
+                   .helper = {.plan = plan, .file = &self.file},
                    .saved = allocate_zeroed(plan->places.count, sizeof(unsigned))};
     uint64_t shares = plan->shares_per_script;
     for (uint64_t next;

@@ -162,7 +162,7 @@ static void obfuscate_constants(generator *self, uint32_t most)
 static void transform_at_random(generator *self, uint32_t length)
 {
     sw_fuzzer *f = self->f;
-    uint32_t ends[MOST_KINDS], total = 0, wanted = f->applied.count + length;
+    uint32_t ends[MOST_KINDS] = {0}, total = 0, wanted = f->applied.count + length;
     for (uint32_t i = 0; sw_fuzz_kind_at(i); i++) {
         static const uint8_t favours[] = {0, 1, 4, 12};
         ends[i] = total += sw_fuzz_kind_at(i)->weight * favours[sw_draw(f, SW_COUNT_OF(favours))];
