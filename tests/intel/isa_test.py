@@ -29,11 +29,28 @@ BLANKED = {
 }
 ALIGN16_CONTROLS = [2, 4, 6, 7, 9, 10, 12, 14, 16, 17, 18, 19]
 
-ATOMICS = (
-    "- AND [^X]OR XOR store increment r.decrement add 32.integer.subtract commuted [^n]signed-integer.max"
-    " [^n]signed-integer.min unsigned-integer.max unsigned-integer.min integer.compare pre-decrement -"
-    " float.atomic.max float.atomic.min fp-compare"
-).split()
+ATOMICS = [
+    "-",
+    "AND",
+    "[^X]OR",
+    "XOR",
+    "store",
+    "increment",
+    "r.decrement",
+    "add",
+    "32.integer.subtract",
+    "commuted",
+    "[^n]signed-integer.max",
+    "[^n]signed-integer.min",
+    "unsigned-integer.max",
+    "unsigned-integer.min",
+    "integer.compare",
+    "pre-decrement",
+    "-",
+    "float.atomic.max",
+    "float.atomic.min",
+    "fp-compare",
+]
 
 ALL, GEN7 = "ivb hsw tgllp", "ivb hsw"
 ILLEGAL = [
@@ -133,7 +150,7 @@ class Agreement(unittest.TestCase):
 
     def assert_same(self, ours: list[str], theirs: list[str]) -> None:
         self.assertEqual(len(ours), len(theirs))
-        self.assertEqual([pair for pair in zip(ours, theirs) if pair[0] != pair[1]][:10], [])
+        self.assertEqual([pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]][:10], [])
 
     def test_random_forms(self) -> None:
         for target in ("hsw", "tgllp"):
@@ -175,7 +192,9 @@ class Agreement(unittest.TestCase):
         for target in ("hsw", "tgllp"):
             listed = forms(target, "messages")
             self.assertGreater(len(listed), 100)
-            for form, line in zip(listed, disassemble(target, b"".join(form.code for form in listed))):
+            for form, line in zip(
+                listed, disassemble(target, b"".join(form.code for form in listed)), strict=True
+            ):
                 reads_back, *description = map(int, form.remark.split())
                 self.assertTrue(reads_back, form.text)
                 self.assertRegex(line, message_pattern(target, *description))
@@ -194,7 +213,7 @@ class Agreement(unittest.TestCase):
         for target in ("ivb", "hsw", "tgllp"):
             cases = [(text, problem) for targets, text, problem in ILLEGAL if target in targets]
             for (text, problem), form in zip(
-                cases, forms(target, "decode", assemble(target, [c[0] for c in cases]))
+                cases, forms(target, "decode", assemble(target, [c[0] for c in cases])), strict=True
             ):
                 self.assertIn(problem, form.remark, f"{target}: {text}")
 
@@ -210,6 +229,7 @@ class Agreement(unittest.TestCase):
                     texts,
                     (code[at : at + 16] for at in range(0, len(code), 16)),
                     forms(target, "decode", code),
+                    strict=True,
                 )
             )
             align1 = [

@@ -60,7 +60,7 @@ class Kernels(CommandTest):
 
     def test_longs(self) -> None:
         values = seeded(200, 64)
-        pairs = zip(values[::2], values[1::2])
+        pairs = zip(values[::2], values[1::2], strict=True)
         expected = [v % 2**64 for a, b in pairs for v in (a // (b >> (a & 63) | 1), (a * b >> 64) + a * b)]
         self.assertEqual(self.launch("longs", "Q", values, "--global=100"), expected)
 

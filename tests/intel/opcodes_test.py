@@ -282,7 +282,7 @@ class Opcodes(unittest.TestCase):
                 self.assertEqual(done.status, 0, done.message)
                 wrong = [
                     (row, got[0], want & M)
-                    for row, got, want in zip(rows, done.rows, expected)
+                    for row, got, want in zip(rows, done.rows, expected, strict=True)
                     if got[0] != want & M
                 ]
                 self.assertEqual(wrong[:3], [])

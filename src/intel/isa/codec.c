@@ -7,8 +7,8 @@ const char sw_intel_unknown[] = "the instruction is not one that Seawall knows";
 const sw_intel_codes sw_intel_sizes = {
     6, {1, 2, 4, 8, 16, 32}, "the execution size is not 1, 2, 4, 8, 16 or 32"};
 const sw_intel_codes sw_intel_strides = {4, {0, 1, 2, 4}, "a horizontal stride is not 0, 1, 2 or 4"};
-static const sw_intel_codes widths = {5, {1, 2, 4, 8, 16}, "a width is not 1, 2, 4, 8 or 16"};
-static const sw_intel_codes vertical_strides = {
+const sw_intel_codes sw_intel_widths = {5, {1, 2, 4, 8, 16}, "a width is not 1, 2, 4, 8 or 16"};
+const sw_intel_codes sw_intel_vertical_strides = {
     16,
     {0, 1, 2, 4, 8, 16, 32, R, R, R, R, R, R, R, R, SW_INTEL_ROW_ADDRESSES},
     "a vertical stride is reserved"};
@@ -23,56 +23,12 @@ int32_t sw_intel_transfer_signed(sw_intel_codec *codec, sw_intel_field field, in
     return stored;
 }
 
-unsigned sw_intel_code_of(sw_intel_codec *codec, const sw_intel_codes *codes, uint8_t value)
-{
-    for (unsigned code = 0; code < codes->count; code++)
-        if (codes->values[code] == value)
-            return code;
-    if (!codec->decoding)
-        sw_intel_refuse(codec, codes->problem);
-    return 0;
-}
-
 uint8_t sw_intel_value_of(sw_intel_codec *codec, const sw_intel_codes *codes, unsigned code)
 {
     if (code < codes->count && codes->values[code] != SW_INTEL_RESERVED)
         return codes->values[code];
     sw_intel_refuse(codec, codes->problem);
     return 0;
-}
-
-void sw_intel_transfer_coded(sw_intel_codec *codec, sw_intel_field field, const sw_intel_codes *codes,
-                             uint8_t *member)
-{
-    if (codec->decoding)
-        *member = sw_intel_value_of(codec, codes, sw_intel_get_field(&codec->bits, field));
-    else
-        sw_intel_set_field(&codec->bits, field, sw_intel_code_of(codec, codes, *member));
-}
-
-void sw_intel_transfer_operand(sw_intel_codec *codec, const sw_intel_operand_layout *layout,
-                               sw_intel_operand *operand)
-{
-    if (operand->file == SW_INTEL_IMMEDIATE) {
-        bool is_word =
-            operand->type == SW_INTEL_UW || operand->type == SW_INTEL_W || operand->type == SW_INTEL_HF;
-        uint32_t bits = is_word ? (operand->value & 0xffff) * 0x10001 : operand->value;
-        *operand = sw_intel_immediate(sw_intel_transfer(codec, SW_INTEL_BITS(127, 96), bits), operand->type);
-        return;
-    }
-    if (operand->file == SW_INTEL_INDIRECT) {
-        sw_intel_transfer_byte(codec, layout->address, &operand->number);
-        operand->value = (uint32_t)sw_intel_transfer_signed(codec, layout->offset, (int32_t)operand->value);
-    } else {
-        sw_intel_transfer_byte(codec, layout->number, &operand->number);
-        sw_intel_transfer_byte(codec, layout->byte, &operand->byte);
-    }
-    sw_intel_transfer_coded(codec, layout->horizontal, &sw_intel_strides, &operand->horizontal);
-    if (layout->width.high == 0)
-        return;
-    sw_intel_transfer_coded(codec, layout->width, &widths, &operand->width);
-    sw_intel_transfer_coded(codec, layout->vertical, &vertical_strides, &operand->vertical);
-    sw_intel_transfer_byte(codec, layout->modifiers, &operand->modifiers);
 }
 
 static unsigned number_of(const sw_intel_target *target, unsigned opcode)
@@ -104,8 +60,9 @@ const char *sw_intel_encode(const sw_intel_target *target, const sw_intel_instru
     sw_intel_codec codec = {.target = target, .bits = {{number_of(target, instruction->opcode), 0}}};
     sw_intel_instruction copy = *instruction;
     transfer(&codec, &copy);
-    sw_store_little(bytes, codec.bits.words[0], 8);
-    sw_store_little(bytes + 8, codec.bits.words[1], 8);
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < SW_INTEL_INSTRUCTION_BYTES; i++)
+        bytes[i] = (uint8_t)(codec.bits.words[i / 8] >> i % 8 * 8);
     return codec.problem;
 }
 

@@ -14,6 +14,9 @@ typedef struct sw_intel_codec {
     const char *problem; /* the first */
 } sw_intel_codec;
 
+/* Where fields and tables are constants, inlining folds them away, and a third of the time to encode. */
+#define SW_INTEL_FOLDED static inline __attribute__((always_inline))
+
 #define SW_INTEL_BITS(high, low) ((sw_intel_field){high, low})
 
 static inline void sw_intel_refuse(sw_intel_codec *codec, const char *problem)
@@ -22,7 +25,7 @@ static inline void sw_intel_refuse(sw_intel_codec *codec, const char *problem)
         codec->problem = problem;
 }
 
-static inline uint32_t sw_intel_transfer(sw_intel_codec *codec, sw_intel_field field, uint32_t value)
+SW_INTEL_FOLDED uint32_t sw_intel_transfer(sw_intel_codec *codec, sw_intel_field field, uint32_t value)
 {
     if (codec->decoding)
         return sw_intel_get_field(&codec->bits, field);
@@ -57,13 +60,28 @@ typedef struct sw_intel_codes {
     uint8_t count, values[16];
     char problem[47];
 } sw_intel_codes;
-extern const sw_intel_codes sw_intel_sizes, sw_intel_strides;
+extern const sw_intel_codes sw_intel_sizes, sw_intel_strides, sw_intel_widths, sw_intel_vertical_strides;
 
-/* Returns the value's code, or the code's value. */
-unsigned sw_intel_code_of(sw_intel_codec *codec, const sw_intel_codes *codes, uint8_t value);
+SW_INTEL_FOLDED unsigned sw_intel_code_of(sw_intel_codec *codec, const sw_intel_codes *codes, uint8_t value)
+{
+    for (unsigned code = 0; code < codes->count; code++)
+        if (codes->values[code] == value)
+            return code;
+    if (!codec->decoding)
+        sw_intel_refuse(codec, codes->problem);
+    return 0;
+}
+
 uint8_t sw_intel_value_of(sw_intel_codec *codec, const sw_intel_codes *codes, unsigned code);
-void sw_intel_transfer_coded(sw_intel_codec *codec, sw_intel_field field, const sw_intel_codes *codes,
-                             uint8_t *member);
+
+SW_INTEL_FOLDED void sw_intel_transfer_coded(sw_intel_codec *codec, sw_intel_field field,
+                                             const sw_intel_codes *codes, uint8_t *member)
+{
+    if (codec->decoding)
+        *member = sw_intel_value_of(codec, codes, sw_intel_get_field(&codec->bits, field));
+    else
+        sw_intel_set_field(&codec->bits, field, sw_intel_code_of(codec, codes, *member));
+}
 
 /* A register operand of one or two sources' layout. A destination has only the first five fields. */
 typedef struct sw_intel_operand_layout {
@@ -71,8 +89,30 @@ typedef struct sw_intel_operand_layout {
 } sw_intel_operand_layout;
 
 /* The operand's file and type must have been transferred. */
-void sw_intel_transfer_operand(sw_intel_codec *codec, const sw_intel_operand_layout *layout,
-                               sw_intel_operand *operand);
+SW_INTEL_FOLDED void sw_intel_transfer_operand(sw_intel_codec *codec, const sw_intel_operand_layout *layout,
+                                               sw_intel_operand *operand)
+{
+    if (operand->file == SW_INTEL_IMMEDIATE) {
+        bool is_word =
+            operand->type == SW_INTEL_UW || operand->type == SW_INTEL_W || operand->type == SW_INTEL_HF;
+        uint32_t bits = is_word ? (operand->value & 0xffff) * 0x10001 : operand->value;
+        *operand = sw_intel_immediate(sw_intel_transfer(codec, SW_INTEL_BITS(127, 96), bits), operand->type);
+        return;
+    }
+    if (operand->file == SW_INTEL_INDIRECT) {
+        sw_intel_transfer_byte(codec, layout->address, &operand->number);
+        operand->value = (uint32_t)sw_intel_transfer_signed(codec, layout->offset, (int32_t)operand->value);
+    } else {
+        sw_intel_transfer_byte(codec, layout->number, &operand->number);
+        sw_intel_transfer_byte(codec, layout->byte, &operand->byte);
+    }
+    sw_intel_transfer_coded(codec, layout->horizontal, &sw_intel_strides, &operand->horizontal);
+    if (layout->width.high == 0)
+        return;
+    sw_intel_transfer_coded(codec, layout->width, &sw_intel_widths, &operand->width);
+    sw_intel_transfer_coded(codec, layout->vertical, &sw_intel_vertical_strides, &operand->vertical);
+    sw_intel_transfer_byte(codec, layout->modifiers, &operand->modifiers);
+}
 
 /* Everything but the opcode. */
 void sw_intel_transfer_gen7(sw_intel_codec *codec, sw_intel_instruction *instruction);

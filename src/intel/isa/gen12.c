@@ -49,7 +49,8 @@ static bool transfer_is(sw_intel_codec *codec, uint8_t bit, sw_intel_operand *op
     return is;
 }
 
-static void transfer_operand(sw_intel_codec *codec, const struct slot *slot, sw_intel_operand *operand)
+SW_INTEL_FOLDED void transfer_operand(sw_intel_codec *codec, const struct slot *slot,
+                                      sw_intel_operand *operand)
 {
     bool is_immediate = transfer_is(codec, slot->immediate, operand, SW_INTEL_IMMEDIATE);
     if (!is_immediate && !transfer_is(codec, slot->indirect, operand, SW_INTEL_INDIRECT))
@@ -146,9 +147,11 @@ static void transfer_ternary(sw_intel_codec *codec, sw_intel_instruction *instru
 }
 
 /* A descriptor lies in five pieces, listed from its lowest bits. */
-static uint32_t transfer_pieces(sw_intel_codec *codec, const sw_intel_field pieces[5], uint32_t value)
+SW_INTEL_FOLDED uint32_t transfer_pieces(sw_intel_codec *codec, const sw_intel_field pieces[5],
+                                         uint32_t value)
 {
     uint32_t whole = 0;
+#pragma GCC unroll 5
     for (unsigned i = 0, at = 0; i < 5; at += sw_intel_field_width(pieces[i++])) {
         uint32_t piece = (uint32_t)(value >> at & sw_low_mask(sw_intel_field_width(pieces[i])));
         whole |= sw_intel_transfer(codec, pieces[i], piece) << at;

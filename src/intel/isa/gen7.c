@@ -35,7 +35,8 @@ static const struct slot {
        111,
        {{108, 101}, {100, 96}, {108, 106}, {105, 96}, {113, 112}, {116, 114}, {120, 117}, {110, 109}}}};
 
-static void transfer_operand(sw_intel_codec *codec, const struct slot *slot, sw_intel_operand *operand)
+SW_INTEL_FOLDED void transfer_operand(sw_intel_codec *codec, const struct slot *slot,
+                                      sw_intel_operand *operand)
 {
     uint8_t file = operand->file == SW_INTEL_INDIRECT ? SW_INTEL_GRF : operand->file;
     sw_intel_transfer_coded(codec, slot->file, &files, &file);
