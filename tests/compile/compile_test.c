@@ -47,18 +47,18 @@ static void release(void *user, void *memory, size_t size)
 
 static void each_allocation_may_fail(void **state)
 {
-    (void)state;
+    const sw_compile_options options = {.size = sizeof options, .target = *state};
     sw_status status = SW_OUT_OF_MEMORY;
     size_t allowed = 1;
     for (; status == SW_OUT_OF_MEMORY; allowed++) {
         ration supply = {.allocations_left = allowed};
         sw_context *context = sw_context_create(&(sw_allocator){allocate, release, &supply});
         const sw_compiled *result;
-        status = sw_compile(context, &source, &usual, &result);
+        status = sw_compile(context, &source, &options, &result);
         if (status == SW_OUT_OF_MEMORY) {
             assert_string_equal(sw_context_diagnostic(context, 0)->message, "out of memory");
             supply.allocations_left = SIZE_MAX;
-            assert_int_equal(sw_compile(context, &source, &usual, &result), SW_OK);
+            assert_int_equal(sw_compile(context, &source, &options, &result), SW_OK);
         }
         sw_context_destroy(context);
         assert_int_equal(supply.bytes_out, 0);
@@ -69,17 +69,17 @@ static void each_allocation_may_fail(void **state)
 
 static void the_bytes_depend_on_nothing_but_the_input(void **state)
 {
-    (void)state;
+    const sw_compile_options options = {.size = sizeof options, .target = *state};
     ration supplies[] = {{SIZE_MAX, 0, 0}, {SIZE_MAX, 0, 0xa5}};
     sw_context *fresh = sw_context_create(&(sw_allocator){allocate, release, &supplies[0]});
     sw_context *used = sw_context_create(&(sw_allocator){allocate, release, &supplies[1]});
     const sw_compiled *expected, *found;
-    assert_int_equal(sw_compile(fresh, &source, &usual, &expected), SW_OK);
-    sw_compile_options watched = usual;
+    assert_int_equal(sw_compile(fresh, &source, &options, &expected), SW_OK);
+    sw_compile_options watched = options;
     watched.verify = watched.time_passes = true;
     watched.dump_after = "all";
     for (unsigned round = 0; round < 3; round++) {
-        assert_int_equal(sw_compile(used, &source, round == 1 ? &watched : &usual, &found), SW_OK);
+        assert_int_equal(sw_compile(used, &source, round == 1 ? &watched : &options, &found), SW_OK);
         assert_int_equal(found->size, expected->size);
         assert_memory_equal(found->data, expected->data, expected->size);
     }
@@ -160,10 +160,15 @@ static void options_of_other_releases_work(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_allocation_may_fail),
-                                       cmocka_unit_test(the_bytes_depend_on_nothing_but_the_input),
-                                       cmocka_unit_test(passes_are_dumped_and_timed_by_name),
-                                       cmocka_unit_test(mistakes_are_named),
-                                       cmocka_unit_test(options_of_other_releases_work)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_prestate(each_allocation_may_fail, "gfx900"),
+        cmocka_unit_test_prestate(each_allocation_may_fail, "ivb"),
+        cmocka_unit_test_prestate(each_allocation_may_fail, "tgllp"),
+        cmocka_unit_test_prestate(the_bytes_depend_on_nothing_but_the_input, "gfx900"),
+        cmocka_unit_test_prestate(the_bytes_depend_on_nothing_but_the_input, "ivb"),
+        cmocka_unit_test_prestate(the_bytes_depend_on_nothing_but_the_input, "tgllp"),
+        cmocka_unit_test(passes_are_dumped_and_timed_by_name),
+        cmocka_unit_test(mistakes_are_named),
+        cmocka_unit_test(options_of_other_releases_work)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
