@@ -135,7 +135,7 @@ static void mistakes_are_named(void **state)
     expect_failure(&source,
                    &(sw_compile_options){.size = size, .target = "gfx900", .dump_after = "read,lowr"},
                    SW_INVALID_USAGE, "`lowr`");
-    expect_failure(&(sw_source){NULL, "\x03\x02\x23\x07", 4}, &usual, SW_UNSUPPORTED, "SPIR-V");
+    expect_failure(&(sw_source){NULL, "\x03\x02\x23\x07", 4}, &usual, SW_INVALID_INPUT, "header");
     expect_failure(&(sw_source){NULL, "\177ELF", 4}, &usual, SW_INVALID_INPUT, "object file");
 }
 

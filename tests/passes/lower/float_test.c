@@ -208,7 +208,7 @@ static void lower_a_long_exponential(trial *t)
 static void long_exponentials_are_refused(void **state)
 {
     (void)state;
-    expect_status(lower_a_long_exponential, SW_UNSUPPORTED, "fexp on f64 is not supported for GFX9");
+    expect_status(lower_a_long_exponential, SW_UNSUPPORTED, "fexp on f64 is not supported for AMD targets");
 }
 
 int main(void)
