@@ -58,6 +58,7 @@ typedef struct sw_translate_options {
     size_t flag_count;
     bool keeps_accesses; /* no optimiser may drop an access for being out of bounds */
     bool debug_information;
+    uint32_t subgroup_size; /* HIP's warpSize; 0 for the GPU's usual one */
 } sw_translate_options;
 
 typedef struct sw_translation {

@@ -18,6 +18,7 @@ static sw_source translate(const settings *chosen, sw_language language, const s
         .is_file = strcmp(chosen->input, "-") != 0,
         .target = language == SW_LANGUAGE_GLSL ? chosen->environment : compile->target,
         .flags = chosen->source_flags.words,
+        .subgroup_size = compile->subgroup_size,
         .flag_count = chosen->source_flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
         .debug_information = compile->sanitize || chosen->instruments};

@@ -94,7 +94,11 @@ static void add_clang_words(job *self)
     const char *target = self->options.target;
     if (self->options.language == SW_LANGUAGE_HIP) {
         snprintf(self->target, sizeof self->target, "--offload-arch=%s",
-                 target && strncmp(target, "gfx", 3) == 0 ? target : "gfx900");
+                 target && strncmp(target, "gfx", 3) == 0 ? target
+                 : self->options.subgroup_size == 32      ? "gfx1030"
+                                                          : "gfx900");
+        if (self->options.subgroup_size == 64)
+            ADD_WORDS(self, "-mwavefrontsize64");
         ADD_WORDS(self, "-x", "hip", "--cuda-device-only", self->target, "-nogpulib", "-nogpuinc",
                   "-fdeclspec", "-std=c++17", "-ffreestanding", "-isystem", self->paths[FILE_FOLDER],
                   "-include", self->paths[FILE_BASICS]);

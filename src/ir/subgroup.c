@@ -28,6 +28,22 @@ sw_value sw_active_lanes(sw_builder *builder)
     return sw_build_list(builder, SW_OP_BALLOT, SW_TYPE_I64, 0, &always, 1);
 }
 
+sw_value sw_all_lanes(sw_builder *builder)
+{
+    sw_function *function = builder->function;
+    sw_value absent = sw_binary(builder, SW_OP_SUB, sw_constant(function, SW_TYPE_I32, 64),
+                                sw_floating(function, SW_OP_SUBGROUP_SIZE, SW_TYPE_I32, 0));
+    return sw_binary(builder, SW_OP_LSHR, sw_constant(function, SW_TYPE_I64, UINT64_MAX), absent);
+}
+
+sw_value sw_lanes_below(sw_builder *builder, bool with_own)
+{
+    sw_function *function = builder->function;
+    sw_value others = sw_constant(function, SW_TYPE_I64, UINT64_MAX << with_own);
+    return sw_not(builder, sw_binary(builder, SW_OP_SHL, others,
+                                     sw_floating(function, SW_OP_SUBGROUP_LANE, SW_TYPE_I32, 0)));
+}
+
 sw_op sw_scan_combiner(uint32_t immediate)
 {
     static const uint8_t combiners[SW_SCAN_COMBINERS + 1] = {

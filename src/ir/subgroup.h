@@ -10,6 +10,10 @@ sw_value sw_move_across_lanes(sw_builder *builder, sw_op op, sw_value value, sw_
 /* The lanes that are active, as a ballot. */
 sw_value sw_active_lanes(sw_builder *builder);
 
+/* Likewise every lane of the subgroup, and those below this one. */
+sw_value sw_all_lanes(sw_builder *builder);
+sw_value sw_lanes_below(sw_builder *builder, bool with_own);
+
 /* The operation that a `scan` or `reduce` with this immediate applies, and the bits that it leaves alone. */
 sw_op sw_scan_combiner(uint32_t immediate);
 uint64_t sw_scan_identity(uint32_t immediate, sw_type type);

@@ -78,6 +78,13 @@ class SourceTest(CommandTest):
         for got, wanted in zip(output.split(), (math.sin(2) + 12, 8, 9), strict=True):
             self.assertAlmostEqual(float(got), wanted, 5)
 
+    def test_hip_knows_the_size_of_a_wave(self):
+        self.write("k.hip", """#include <hip/hip_runtime.h>
+            __global__ void k(int *r) { *r = 100 * warpSize + __popcll(__ballot(1)); }""")  # fmt: skip
+        for target, size in (("gfx1100", 32), ("gfx1100", 64), ("ref", 32)):
+            options = ("-t", target, f"--subgroup-size={size}", "--global=64", *LAUNCH[1:])
+            self.assertEqual(int(self.succeed("run", "k.hip", *options)), 101 * size)
+
     def test_clang_keeps_stray_accesses_for_the_checks(self):
         self.write(
             "k.cl", "kernel void k(global int *r) {\n  int a[2] = {7, 7}, i = *r + 2;\n  *r = a[i];\n}"

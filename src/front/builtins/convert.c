@@ -66,10 +66,10 @@ static sw_value integer_to_float(sw_builder *builder, sw_conversion how, sw_valu
     if (how.to == SW_TYPE_F16) /* a little above the largest, whose neighbour is infinity */
         size = sw_resize(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32,
                          sw_binary_with(builder, SW_OP_UMIN, size, 0xffff));
-    sw_value zeros = sw_unary(builder, SW_OP_LEADING_ZEROS, size);
-    sw_value lost =
-        sw_binary(builder, SW_OP_LSHR, bits_like(builder, size, sw_low_mask(bits_of(builder, size) - digits)),
-                  sw_resize(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32, zeros));
+    sw_value zeros =
+        sw_resize(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I32, sw_unary(builder, SW_OP_LEADING_ZEROS, size));
+    sw_value lost = sw_binary(builder, SW_OP_LSHR,
+                              bits_like(builder, size, sw_low_mask(bits_of(builder, size) - digits)), zeros);
     lost = sw_binary(builder, SW_OP_AND, size, lost);
     sw_value result =
         sw_convert(builder, SW_OP_UNSIGNED_TO_FLOAT, how.to, sw_binary(builder, SW_OP_XOR, size, lost));

@@ -145,27 +145,13 @@ static void give_mask(sw_builtin_call *call, sw_value mask)
     call->results[2] = call->results[3] = bits_like(call->builder, call->results[0], 0);
 }
 
-/* For up to 64 lanes. */
-static sw_value lanes_below(sw_builder *builder, sw_value lane, bool inclusive)
-{
-    sw_value first = sw_constant(builder->function, SW_TYPE_I64, inclusive ? 2 : 1);
-    return sw_binary_with(builder, SW_OP_SUB, sw_binary(builder, SW_OP_SHL, first, lane), 1);
-}
-
-static sw_value all_lanes(sw_builder *builder)
-{
-    sw_value size = sw_work_item_value(builder, SW_POSITION_SUBGROUP_SIZE, 0);
-    return lanes_below(builder, sw_binary_with(builder, SW_OP_SUB, size, 1), true);
-}
-
 bool sw_opencl_lane_mask(sw_builtin_call *call, unsigned relation)
 {
     sw_builder *builder = call->builder;
     if (call->count != 4)
         return false;
-    sw_value lane = own_lane(builder), below = lanes_below(builder, lane, false),
-             through = lanes_below(builder, lane, true);
-    sw_value end = relation & SW_GREATER ? all_lanes(builder) : relation & SW_EQUAL ? through : below;
+    sw_value below = sw_lanes_below(builder, false), through = sw_lanes_below(builder, true);
+    sw_value end = relation & SW_GREATER ? sw_all_lanes(builder) : relation & SW_EQUAL ? through : below;
     give_mask(call, relation & SW_LESS
                         ? end
                         : sw_binary(builder, SW_OP_XOR, end, relation & SW_EQUAL ? below : through));
@@ -185,8 +171,8 @@ static sw_value read_ballot(sw_builtin_call *call, sw_string name)
     bool inclusive = sw_string_is(name, "ballot_inclusive_scan");
     if (inclusive || sw_string_is(name, "ballot_exclusive_scan"))
         return sw_unary(builder, SW_OP_BIT_COUNT,
-                        sw_binary(builder, SW_OP_AND, mask, lanes_below(builder, lane, inclusive)));
-    mask = sw_binary(builder, SW_OP_AND, mask, all_lanes(builder));
+                        sw_binary(builder, SW_OP_AND, mask, sw_lanes_below(builder, inclusive)));
+    mask = sw_binary(builder, SW_OP_AND, mask, sw_all_lanes(builder));
     if (sw_string_is(name, "ballot_find_msb"))
         return sw_binary_with(builder, SW_OP_XOR, sw_unary(builder, SW_OP_LEADING_ZEROS, mask), 63);
     if (sw_string_is(name, "ballot_find_lsb"))

@@ -93,7 +93,7 @@ static sw_value mask_at(spv_reader *reader, uint32_t word)
     const sw_value *parts = sw_spv_parts(reader, word, 4);
     sw_value bits =
         sw_binary(reader->builder, SW_OP_JOIN, as_word(reader, parts[0]), as_word(reader, parts[1]));
-    return sw_binary(reader->builder, SW_OP_AND, bits, sw_spv_all_lanes(reader->builder));
+    return sw_binary(reader->builder, SW_OP_AND, bits, sw_all_lanes(reader->builder));
 }
 
 static sw_value bit_of(spv_reader *reader, sw_value bits, sw_value index)
@@ -127,7 +127,7 @@ static sw_value within_extent(spv_reader *reader, uint32_t word, sw_value lanes)
     if (word_at(reader, word) == SPV_GROUP_OPERATION_REDUCE)
         return lanes;
     return sw_binary(reader->builder, SW_OP_AND, lanes,
-                     sw_spv_lanes_below(reader->builder, !(extent & SW_SCAN_EXCLUSIVE)));
+                     sw_lanes_below(reader->builder, !(extent & SW_SCAN_EXCLUSIVE)));
 }
 
 static sw_value all_are_equal(spv_reader *reader, const spv_value *value)

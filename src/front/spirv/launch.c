@@ -1,6 +1,7 @@
 /* launch.c - the built-in variables, which say where a work-item is in the launch and in its subgroup. */
 #include "front/builtins/work_items.h"
 #include "front/spirv/reader.h"
+#include "ir/subgroup.h"
 
 /* clang-format off */
 #define IS(built_in, position) {SPV_BUILT_IN_##built_in, SW_POSITION_##position}
@@ -37,22 +38,6 @@ static sw_value component(spv_reader *reader, uint32_t built_in, uint32_t axis)
     return constant(reader, SW_TYPE_I32, 0);
 }
 
-sw_value sw_spv_all_lanes(sw_builder *builder)
-{
-    sw_function *function = builder->function;
-    sw_value absent = sw_binary(builder, SW_OP_SUB, sw_constant(function, SW_TYPE_I32, 64),
-                                sw_floating(function, SW_OP_SUBGROUP_SIZE, SW_TYPE_I32, 0));
-    return sw_binary(builder, SW_OP_LSHR, sw_constant(function, SW_TYPE_I64, UINT64_MAX), absent);
-}
-
-sw_value sw_spv_lanes_below(sw_builder *builder, bool with_own)
-{
-    sw_function *function = builder->function;
-    sw_value others = sw_constant(function, SW_TYPE_I64, UINT64_MAX << with_own);
-    return sw_not(builder, sw_binary(builder, SW_OP_SHL, others,
-                                     sw_floating(function, SW_OP_SUBGROUP_LANE, SW_TYPE_I32, 0)));
-}
-
 void sw_spv_spread_lanes(spv_reader *reader, sw_value lanes, const spv_form *form, sw_value *parts)
 {
     for (uint32_t i = 0; i < form->part_count; i++) {
@@ -69,11 +54,11 @@ static sw_value lane_mask(sw_builder *builder, uint32_t built_in)
     switch (built_in) {
     case SPV_BUILT_IN_SUBGROUP_LT_MASK:
     case SPV_BUILT_IN_SUBGROUP_LE_MASK:
-        return sw_spv_lanes_below(builder, built_in == SPV_BUILT_IN_SUBGROUP_LE_MASK);
+        return sw_lanes_below(builder, built_in == SPV_BUILT_IN_SUBGROUP_LE_MASK);
     case SPV_BUILT_IN_SUBGROUP_GT_MASK:
     case SPV_BUILT_IN_SUBGROUP_GE_MASK: {
-        sw_value below = sw_spv_lanes_below(builder, built_in == SPV_BUILT_IN_SUBGROUP_GT_MASK);
-        return sw_binary(builder, SW_OP_XOR, below, sw_spv_all_lanes(builder));
+        sw_value below = sw_lanes_below(builder, built_in == SPV_BUILT_IN_SUBGROUP_GT_MASK);
+        return sw_binary(builder, SW_OP_XOR, below, sw_all_lanes(builder));
     }
     case SPV_BUILT_IN_SUBGROUP_EQ_MASK:
         return sw_binary(builder, SW_OP_SHL, sw_constant(builder->function, SW_TYPE_I64, 1),

@@ -180,9 +180,7 @@ const spv_form *sw_spv_form_of_variable(const spv_reader *reader, spv_inst *vari
 /* launch.c: the parts of a built-in variable. */
 void sw_spv_built_in(spv_reader *reader, uint32_t built_in, const spv_form *form, sw_value *parts);
 
-/* Sets of lanes as 64 bits, and such a set as the components of a vector. */
-sw_value sw_spv_all_lanes(sw_builder *builder);
-sw_value sw_spv_lanes_below(sw_builder *builder, bool with_own);
+/* A set of lanes as the components of a vector. */
 void sw_spv_spread_lanes(spv_reader *reader, sw_value lanes, const spv_form *form, sw_value *parts);
 
 /* bindings.c: a shader's parameters. */
