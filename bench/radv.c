@@ -47,7 +47,7 @@ static VkDevice open_radv(void)
     VkInstanceCreateInfo start = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
                                   .pApplicationInfo = &application};
     VkInstance instance;
-    VkPhysicalDevice physical;
+    VkPhysicalDevice physical = VK_NULL_HANDLE;
     uint32_t count = 1;
     require(vkCreateInstance(&start, NULL, &instance) == VK_SUCCESS &&
                 vkEnumeratePhysicalDevices(instance, &count, &physical) >= VK_SUCCESS && count == 1,
@@ -143,7 +143,7 @@ static void compile_with_radv(VkDevice device, VkPipelineLayout layout, const sw
                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
                   .pName = "main"},
         .layout = layout};
-    VkPipeline pipeline;
+    VkPipeline pipeline = VK_NULL_HANDLE;
     double start = cpu_milliseconds();
     require(vkCreateShaderModule(device, &words, NULL, &creation.stage.module) == VK_SUCCESS &&
                 vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, &creation, NULL, &pipeline) == VK_SUCCESS,

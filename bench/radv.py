@@ -33,7 +33,7 @@ def directive(shader: Path, name: str) -> list[str]:
 
 def make_buffer(spec: str, chance: random.Random) -> Buffer:
     kind, count, bound = re.findall(r"(\w+)\[(\d+)\]<?(\d*)", spec)[0]
-    if kind == "f32":
+    if kind.startswith("f"):
         return Buffer.of(kind, [chance.uniform(-1, 1) for _ in range(int(count))])
     return Buffer.of(kind, [chance.randrange(int(bound or 1 << 32)) for _ in range(int(count))])
 
@@ -61,7 +61,7 @@ def run(shader: Path, module: Path, where: list[str]) -> list[Buffer]:
 def check(shader: Path, module: Path, target: str) -> None:
     results = run(shader, module, ["-t", target]), run(shader, module, ["--device", "vulkan:llvmpipe"])
     for index, (ours, theirs) in enumerate(zip(*results, strict=True)):
-        allowed = TOLERANCE * max(map(abs, theirs.values())) if ours.kind == "f32" else 0
+        allowed = TOLERANCE * max(abs(value) for value in theirs.values()) if ours.kind == "f32" else 0
         for at, (value, wanted) in enumerate(zip(ours.values(), theirs.values(), strict=True)):
             if not abs(value - wanted) <= allowed:
                 raise Failure(f"element {at} of buffer {index} is {value}, but lavapipe gives {wanted}")
