@@ -1,8 +1,8 @@
 /* radv.c - times Seawall and RADV on the same modules in one process, and prints both compilers' figures.
  *
  * usage: bench-radv TARGET ROUNDS MODULE.spv...
- * A line for each: Seawall's milliseconds, instructions and VGPRs, then RADV's. radv.py sets the environment
- * that makes RADV the only driver, on a GPU that is not there, with no cache. */
+ * A line for each: Seawall's milliseconds, instructions, VGPRs and scratch bytes, then RADV's. radv.py sets
+ * the environment that makes RADV the only driver, on a GPU that is not there, with no cache. */
 #define _POSIX_C_SOURCE 200809L
 #include <math.h>
 #include <stdio.h>
@@ -13,11 +13,17 @@
 
 #include "seawall/run.h"
 
-enum { MOST_BINDINGS = 32, MOST_STATISTICS = 64, LARGEST_MODULE = 4 << 20, PUSH_CONSTANT_BYTES = 128 };
+enum {
+    MOST_BINDINGS = 32,
+    MOST_STATISTICS = 64,
+    LARGEST_MODULE = 4 << 20,
+    PUSH_CONSTANT_BYTES = 128,
+    WAVE_SIZE = 64
+};
 
 typedef struct figures {
     double milliseconds;
-    unsigned long long instructions, vgprs;
+    unsigned long long instructions, vgprs, scratch; /* bytes for each work-item */
 } figures;
 
 static void require(bool condition, const char *otherwise)
@@ -126,6 +132,8 @@ static void read_statistics(VkDevice device, VkPipeline pipeline, figures *resul
             result->instructions = all[i].value.u64;
         if (strcmp(all[i].name, "VGPRs") == 0)
             result->vgprs = all[i].value.u64;
+        if (strcmp(all[i].name, "Scratch size") == 0)
+            result->scratch = all[i].value.u64 / WAVE_SIZE;
     }
 }
 
@@ -168,6 +176,7 @@ static void compile_with_seawall(sw_context *context, const char *target, const 
     require_success(status, context);
     result->instructions = compiled->kernels[0]->instructions;
     result->vgprs = compiled->kernels[0]->vector_registers;
+    result->scratch = compiled->kernels[0]->private_bytes;
 }
 
 typedef struct shader {
@@ -184,6 +193,11 @@ static sw_source read_module(const char *path)
     sw_source module = {path, data, fread(data, 1, LARGEST_MODULE, file)};
     fclose(file);
     return module;
+}
+
+static void print_figures(const figures *all, char after)
+{
+    printf("%f %llu %llu %llu%c", all->milliseconds, all->instructions, all->vgprs, all->scratch, after);
 }
 
 /* In a round each compiler takes all the shaders in turn, as when a program makes its pipelines. */
@@ -207,8 +221,8 @@ int main(int count, char **words)
             compile_with_radv(device, each->layout, &each->module, true, &each->theirs);
     }
     for (shader *each = first; each < end; each++) {
-        printf("%f %llu %llu %f %llu %llu\n", each->ours.milliseconds, each->ours.instructions,
-               each->ours.vgprs, each->theirs.milliseconds, each->theirs.instructions, each->theirs.vgprs);
+        print_figures(&each->ours, ' ');
+        print_figures(&each->theirs, '\n');
         free((void *)each->module.data);
     }
     free(first);

@@ -18,10 +18,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from run import print_row
-from toolchain import ROOT, SEAWALL, Buffer, Failure, execute
+from toolchain import ROOT, SEAWALL, TARGET, Buffer, Failure, execute
 
-FAMILIES = {"gfx900": "vega10", "gfx1030": "navi21", "gfx1100": "gfx1100"}
-COLUMNS = {"compile ms": ".2f", "instructions": ".0f", "VGPRs": ".0f"}
+COLUMNS = {"compile ms": ".2f", "instructions": ".0f", "VGPRs": ".0f", "scratch": ".0f"}
 ROUNDS = 20
 TOLERANCE = 1e-3  # as a share of a buffer's largest value
 
@@ -58,8 +57,8 @@ def run(shader: Path, module: Path, where: list[str]) -> list[Buffer]:
     return [Buffer(buffer.kind, path.read_bytes()) for buffer, path in zip(buffers, paths, strict=True)]
 
 
-def check(shader: Path, module: Path, target: str) -> None:
-    results = run(shader, module, ["-t", target]), run(shader, module, ["--device", "vulkan:llvmpipe"])
+def check(shader: Path, module: Path) -> None:
+    results = run(shader, module, ["-t", TARGET]), run(shader, module, ["--device", "vulkan:llvmpipe"])
     for index, (ours, theirs) in enumerate(zip(*results, strict=True)):
         allowed = TOLERANCE * max(abs(value) for value in theirs.values()) if ours.kind == "f32" else 0
         for at, (value, wanted) in enumerate(zip(ours.values(), theirs.values(), strict=True)):
@@ -67,14 +66,13 @@ def check(shader: Path, module: Path, target: str) -> None:
                 raise Failure(f"element {at} of buffer {index} is {value}, but lavapipe gives {wanted}")
 
 
-def measure(modules: list[Path], target: str) -> list[list[float]]:
+def measure(modules: list[Path]) -> list[list[float]]:
     drivers = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
     if not drivers:
         raise SystemExit("error: RADV is not installed; Debian's package is mesa-vulkan-drivers")
-    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", f"RADV_FORCE_FAMILY={FAMILIES[target]}"]
+    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", f"RADV_FORCE_FAMILY=vega10"]
     settings += ["RADV_DEBUG=nocache", "MESA_SHADER_CACHE_DISABLE=true"]
-    settings += ["RADV_PERFTEST=cswave32"] if target != "gfx900" else []
-    lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", target, ROUNDS, *modules])
+    lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", TARGET, ROUNDS, *modules])
     return [[float(word) for word in line.split()] for line in lines.splitlines()]
 
 
@@ -87,10 +85,15 @@ def print_table(shaders: list[Path], table: list[list[float]]) -> None:
     print_row("-" * 18, ["-" * 14 + ":"] * len(COLUMNS))
     for shader, row in zip(shaders, table, strict=True):
         print_row(shader.stem, cells(row))
-    means = [geometric_mean(column) for column in zip(*table, strict=True)]
-    time, *others = (means[i] / means[i + len(COLUMNS)] for i in range(len(COLUMNS)))
-    print_row("geometric mean", cells(means))
-    print_row("Seawall over RADV", [f"{time:.3f} (1/{1 / time:.1f})", *(f"{ratio:.3f}" for ratio in others)])
+    columns = list(zip(*table, strict=True))
+    means = [geometric_mean(column) if all(column) else 0 for column in columns]
+    for name, row in (("geometric mean", means), ("total", [sum(column) for column in columns])):
+        shown = len(COLUMNS) - (name != "total")
+        time, *others = (row[i] / row[i + len(COLUMNS)] for i in range(len(COLUMNS) - 1))
+        print_row(name, [*cells(row)[:shown], ""][: len(COLUMNS)])
+        print_row(
+            "Seawall over RADV", [f"{time:.3f} (1/{1 / time:.1f})", *(f"{ratio:.3f}" for ratio in others), ""]
+        )
 
 
 def main() -> int:
@@ -98,7 +101,6 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--only", default="", metavar="REGEX", help="just the shaders whose name matches")
-    parser.add_argument("-t", dest="target", default="gfx900", choices=FAMILIES)
     options = parser.parse_args()
     shaders = [
         path for path in sorted((ROOT / "bench/shaders").glob("*.comp")) if re.search(options.only, path.stem)
@@ -112,12 +114,12 @@ def main() -> int:
         for shader, module in zip(shaders, modules, strict=True):
             try:
                 execute([glslang, "-V", "--target-env", "vulkan1.1", shader, "-o", module])
-                check(shader, module, options.target)
+                check(shader, module)
             except Failure as failure:
                 failures.append(f"{shader.stem}: {failure}")
-        print(f"Seawall / RADV with ACO for {options.target}. Compile time is CPU time inside one process.\n")
+        print(f"Seawall / RADV with ACO for {TARGET}. Compile time is CPU time inside one process.\n")
         try:
-            print_table(shaders, measure(modules, options.target))
+            print_table(shaders, measure(modules))
         except Failure as failure:
             raise SystemExit("\n".join([*failures, f"error: {failure}"])) from None
     print(
