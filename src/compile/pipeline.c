@@ -34,9 +34,10 @@ static void lower(sw_function *function, const sw_target *target)
     sw_lower(function, target->lowering);
 }
 
+/* Little can fold while variables are in memory, but guards are pruned before they leave it. */
 static void simplify_early(sw_function *function)
 {
-    if (!function->awaits_promotion)
+    if (!function->is_raw || function->module->robustness != SW_ROBUST_NONE)
         sw_simplify(function);
 }
 

@@ -59,10 +59,9 @@ typedef struct sw_function {
     sw_inlining inlining;
     bool flushes_f32_denormals, flushes_other_denormals;
     bool zeroes_workgroup_memory; /* a kernel that begins by clearing it, which sw_lower_guards sees to */
-    bool awaits_promotion; /* it has no calls or guards, and little can fold while its variables are in memory
-                            */
-    bool is_lowered;       /* folds must not bring back an operation or type that the target lacks */
-    const char *refusal;   /* what it needs that Seawall lacks: an error only if the function is needed */
+    bool is_raw;         /* a shader as its compiler wrote it: variables in memory, and no loop unrolled */
+    bool is_lowered;     /* folds must not bring back an operation or type that the target lacks */
+    const char *refusal; /* what it needs that Seawall lacks: an error only if the function is needed */
     sw_place refusal_place;
     sw_signature signature;                 /* of a kernel */
     sw_types parameter_types, result_types; /* of any other function */

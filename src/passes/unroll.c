@@ -2,10 +2,14 @@
  *
  * A short loop goes altogether. A longer one gets several trips in each round, by a factor that leaves none
  * over. The copies go before the original instructions, which become the last trip, so that uses after the
- * loop need no change. */
+ * loop need no change.
+ *
+ * A shader has been through no other unroller, so its loops with branches go too if they index an array. */
 #include "passes/unroll.h"
 
 #include "ir/edit.h"
+#include "ir/flow.h"
+#include "passes/peel.h"
 #include "passes/promote.h"
 #include "passes/simplify.h"
 
@@ -22,9 +26,9 @@ enum {
 
 typedef struct loop {
     sw_function *function;
-    sw_block block;
-    unsigned back_side;     /* the successor that is the block itself */
-    uint32_t back_position; /* likewise among its predecessors */
+    sw_block block, latch;  /* its first and its last */
+    unsigned back_side;     /* the latch's successor that is the first block */
+    uint32_t back_position; /* the latch's among that block's predecessors */
     uint32_t size, trips;
     bool indexes_array;
 } loop;
@@ -63,7 +67,7 @@ static bool read_counter(const loop *shape, sw_value tested, int64_t *first, int
 static uint32_t count_trips(const loop *shape)
 {
     const sw_function *function = shape->function;
-    sw_value condition = sw_arg(function, sw_block_of(function, shape->block)->last, 0);
+    sw_value condition = sw_arg(function, sw_block_of(function, shape->latch)->last, 0);
     const sw_inst *compare = sw_inst_of(function, condition);
     int64_t first, step, limit;
     if ((compare->op != SW_OP_UCOMPARE && compare->op != SW_OP_SCOMPARE) ||
@@ -86,10 +90,10 @@ static uint32_t count_trips(const loop *shape)
 
 /* Choosing */
 
-static bool measure(loop *shape)
+static bool measure(loop *shape, sw_block block)
 {
     const sw_function *function = shape->function;
-    sw_each_inst (value, function, shape->block) {
+    sw_each_inst (value, function, block) {
         const sw_inst *inst = sw_inst_of(function, value);
         if (sw_op_has(inst->op, SW_CONVERGENT) || inst->op == SW_OP_ALLOCATE)
             return false;
@@ -99,16 +103,17 @@ static bool measure(loop *shape)
     return true;
 }
 
-static bool examine(sw_function *function, sw_block block, loop *shape)
+static bool examine(sw_function *function, sw_block block, sw_block latch, loop *shape)
 {
-    if (!sw_is_one_block_loop(function, block))
-        return false;
-    const sw_block_data *data = sw_block_of(function, block);
-    unsigned side = sw_successor_index(function, block, block);
-    *shape = (loop){
-        .function = function, .block = block, .back_side = side, .back_position = data->phi_positions[side]};
+    const sw_block_data *data = sw_block_of(function, latch);
+    unsigned side = sw_successor_index(function, latch, block);
+    *shape = (loop){.function = function,
+                    .block = block,
+                    .latch = latch,
+                    .back_side = side,
+                    .back_position = data->phi_positions[side]};
     shape->trips = count_trips(shape);
-    return shape->trips > 0 && measure(shape);
+    return shape->trips > 0 && measure(shape, latch);
 }
 
 static uint32_t choose_factor(const loop *shape, bool allows_part)
@@ -179,13 +184,61 @@ static void unroll(const loop *shape, uint32_t factor)
     sw_arena_rewind(scratch, mark);
 }
 
+/* Is it an innermost loop of several blocks, that is left only from the last? */
+static bool is_plain_loop(const sw_function *function, const sw_loops *loops, const sw_ids *blocks)
+{
+    sw_block header = blocks->items[0];
+    if (blocks->count < 2 || loops->last[header] != loops->position[header] ||
+        sw_block_of(function, header)->predecessors.count != 2)
+        return false;
+    SW_EACH (block, blocks) {
+        const sw_block_data *data = sw_block_of(function, *block);
+        unsigned exits = 0;
+        for (unsigned side = 0; side < sw_successor_count(data); side++)
+            exits += loops->innermost[data->successors[side]] != header;
+        if (exits != (*block == SW_LAST(blocks)))
+            return false;
+    }
+    return true;
+}
+
+static bool unroll_with_branches(sw_function *function)
+{
+    sw_arena *scratch = sw_scratch(function);
+    sw_flow flow = sw_find_flow_and_loops(function);
+    sw_ids *members = SW_NEW(scratch, sw_ids, function->blocks.count), headers = {0};
+    SW_EACH (block, &flow.dominators.order)
+        SW_PUSH(scratch, &members[flow.loops.innermost[*block]], *block);
+    SW_EACH (block, &flow.dominators.order)
+        if (!flow.loops.irreducible && members[*block].count > 0 &&
+            is_plain_loop(function, &flow.loops, &members[*block]))
+            SW_PUSH(scratch, &headers, *block);
+    bool changed = false;
+    SW_EACH (header, &headers) {
+        const sw_ids *blocks = &members[*header];
+        loop shape;
+        bool suits = examine(function, *header, SW_LAST(blocks), &shape);
+        for (uint32_t i = 0; suits && i + 1 < blocks->count; i++)
+            suits = measure(&shape, blocks->items[i]);
+        if (!suits || !shape.indexes_array || choose_factor(&shape, false) == 0)
+            continue;
+        sw_peel_trips(function, blocks, shape.trips - 1);
+        sw_keep_only_successor(function, shape.latch, !shape.back_side);
+        changed = true;
+    }
+    return changed;
+}
+
 /* True if a loop went altogether, so that the one around it may now be a single block. */
 static bool unroll_innermost(sw_function *function, bool allows_part)
 {
-    bool changed = false, removed = false, has_array = false;
+    bool has_array = function->is_raw && unroll_with_branches(function), changed = has_array,
+         removed = has_array;
     sw_each_block (block, function) {
         loop shape;
-        uint32_t factor = examine(function, block, &shape) ? choose_factor(&shape, allows_part) : 0;
+        uint32_t factor = sw_is_one_block_loop(function, block) && examine(function, block, block, &shape)
+                              ? choose_factor(&shape, allows_part)
+                              : 0;
         if (!factor)
             continue;
         unroll(&shape, factor);

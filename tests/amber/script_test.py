@@ -145,6 +145,13 @@ class ScriptTest(CommandTest):
                 self.assertEqual(done.returncode, 0, done.stderr.decode())
                 self.assertIn(f"{len(SCRIPTS)} of {len(SCRIPTS)} pass", done.stdout.decode())
 
+    def test_unrolling_keeps_the_array_out_of_memory(self) -> None:
+        shader = re.findall(r"(?s)GLSL\n(.*?)END", SCRIPTS[0].with_name("unrolling.amber").read_text())[0]
+        found = self.succeed(
+            "compile", self.write("s.comp", shader), "-t", "gfx900", "-o", "out", "--stats", "-"
+        )
+        self.assertIn(b'"private_bytes": 0', found)
+
     def test_a_failure_shows_buffer_place_and_values(self) -> None:
         lines = [
             f"BUFFER x{i} DATA_TYPE {data}\nEXPECT x{i} {expectation}\n"

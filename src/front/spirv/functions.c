@@ -274,7 +274,7 @@ void sw_spv_read_entry_point(spv_reader *reader, const sw_spirv_entry_point *ent
         sw_add_function(reader->module, sw_copy_string(reader->module->arena, sw_string_of(entry->name)));
     kernel->is_kernel = kernel->is_exported = kernel->signature.whole_workgroups = true;
     kernel->signature.alignment = 4;
-    kernel->awaits_promotion = reader->is_shader && reader->module->robustness == SW_ROBUST_NONE;
+    kernel->is_raw = reader->is_shader;
     begin(reader, entry->function, kernel, entry);
     if (function_numbered(reader, entry->function)->block_count == 0)
         sw_spv_refuse(reader, "an entry point with no body is not supported");
