@@ -212,5 +212,5 @@ void sw_opt_take_step(sw_optimiser *o, sw_opt_step step)
     case SET_DEFAULTS: sw_opt_set_specialisations(o, step.value); break;
     default: break;
     }
-    perform(o, NULL, sw_opt_mend_placement);
+    perform(o, sw_opt_mend_indexes, sw_opt_mend_placement);
 }

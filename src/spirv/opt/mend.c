@@ -131,6 +131,48 @@ static void bring_sampled_images(sw_optimiser *o, sw_edit_inst *inst)
     }
 }
 
+static bool is_negative(const sw_editor *e, const sw_edit_inst *def)
+{
+    const sw_edit_inst *type = sw_edit_def(e, def->type);
+    return def->opcode == SPV_OP_CONSTANT && type->opcode == SPV_OP_TYPE_INT && type->words[3] &&
+           def->words[def->count - 1] >> 31;
+}
+
+static uint32_t first_index_of(const sw_edit_inst *inst)
+{
+    switch (inst->opcode) {
+    case SPV_OP_ACCESS_CHAIN:
+    case SPV_OP_IN_BOUNDS_ACCESS_CHAIN: return 4;
+    case SPV_OP_PTR_ACCESS_CHAIN:
+    case SPV_OP_UNTYPED_ACCESS_CHAIN_KHR:
+    case SPV_OP_UNTYPED_IN_BOUNDS_ACCESS_CHAIN_KHR: return 5;
+    case SPV_OP_UNTYPED_PTR_ACCESS_CHAIN_KHR: return 6;
+    default: return 0;
+    }
+}
+
+/* Such an index is out of range either way, but only as a signed constant is it invalid. */
+void sw_opt_mend_indexes(sw_optimiser *o)
+{
+    sw_editor *e = o->editor;
+    bool has_negatives = false;
+    SW_EDIT_EACH (inst, &e->sections[SW_SECTION_DECLARATIONS])
+        has_negatives |= is_negative(e, inst);
+    for (sw_edit_function *function = e->first; function && has_negatives && !o->has_addresses;
+         function = function->next) {
+        SW_EDIT_EACH_IN_FUNCTION (inst, function) {
+            uint32_t first = first_index_of(inst);
+            for (uint32_t word = first; first && word < inst->count; word++) {
+                const sw_edit_inst *index = sw_opt_operand(o, inst, word);
+                uint64_t bits;
+                if (is_negative(e, index) && sw_edit_scalar_bits(e, index->id, &bits))
+                    inst->words[word] = sw_edit_scalar(
+                        e, sw_edit_int_type(e, sw_edit_def(e, index->type)->words[2], false), bits);
+            }
+        }
+    }
+}
+
 bool sw_opt_mend_placement(sw_optimiser *o, sw_edit_function *function)
 {
     if (!o->has_debug_info && (!o->has_sampled_images || function->first == function->last))
@@ -159,7 +201,7 @@ void sw_opt_forget_the_removed(sw_optimiser *o)
     SW_EDIT_EACH (entry, &e->sections[SW_SECTION_ENTRY_POINTS]) {
         uint32_t kept = sw_edit_interface_start(entry);
         for (uint32_t word = kept; word < entry->count; word++)
-            if (sw_opt_operand(o, entry, word)->count || e->has_unknown)
+            if (sw_edit_is_defined(e, entry->words[word]) || entry->kinds[word] != SPV_KIND_ID_REF)
                 entry->words[kept++] = entry->words[word];
         sw_edit_remove_words(entry, kept, entry->count - kept);
     }

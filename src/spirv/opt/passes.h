@@ -53,6 +53,7 @@ uint32_t sw_opt_only_target(const sw_optimiser *o, sw_edit_block *block);
 
 /* Mending what other passes leave (mend.c) */
 bool sw_opt_mend_dominance(sw_optimiser *o, sw_edit_function *function);
+void sw_opt_mend_indexes(sw_optimiser *o);
 bool sw_opt_mend_placement(sw_optimiser *o, sw_edit_function *function);
 
 /* Takes variables and functions that have been removed out of interfaces and debug information. */

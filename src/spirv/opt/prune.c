@@ -56,7 +56,7 @@ static void reach(pruner *p, sw_ids *pending, uint32_t block)
 static void find_live_blocks(pruner *p)
 {
     const sw_spirv_flow *facts = &p->flow.facts;
-    sw_ids pending = {0};
+    sw_ids pending = {0}, awaited = {0};
     reach(p, &pending, 1);
     while (pending.count) {
         uint32_t number = SW_POP(&pending);
@@ -67,11 +67,15 @@ static void find_live_blocks(pruner *p)
         SW_EACH (next, &successors)
             if (!only || *next == only->number)
                 reach(p, &pending, *next);
-        /* Even after an endless loop, a continue construct must go on to its back edge. */
+        /* In a continue construct even a dead merge block must go on to the back edge, so it cannot be a
+         * stub. */
         const sw_block_structure *block = &facts->blocks[number];
-        if (block->continue_target && facts->constructs.items[block->around].continued) {
-            reach(p, &pending, block->merge);
-            p->keeps_dead_code = true;
+        if (block->merge && (block->continue_target || !only) &&
+            facts->constructs.items[block->around].continued)
+            SW_PUSH(p->o->scratch, &awaited, block->merge);
+        while (!pending.count && awaited.count) {
+            reach(p, &pending, SW_POP(&awaited));
+            p->keeps_dead_code |= pending.count;
         }
     }
 }

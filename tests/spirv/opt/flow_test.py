@@ -137,6 +137,14 @@ class Inlining(OptimiserTest):
             self.counts(text[: text.index("OpFunctionEnd")], FunctionCall=1, Kill=0, Store=1)
             self.assertRegex(text, r"OpLabel\nOpKill\nOpFunctionEnd")
 
+    def test_a_dead_merge_block_in_a_continue_construct(self):
+        code = f"""OpBranch %loop %loop = OpLabel OpLoopMerge %after %again None OpBranch %again
+        %again = OpLabel {CALL} %go = OpIEqual %bool %r %c7 OpBranchConditional %go %loop %after %after = OpLabel"""
+        function = f"""{BEGIN} %low = OpULessThan %bool %n %c3 OpSelectionMerge %m None OpBranchConditional %low %a %b
+        %a = OpLabel OpReturnValue %n %b = OpLabel OpReturnValue %c3 %m = OpLabel OpUnreachable OpFunctionEnd"""
+        self.counts(self.optimise(compute(code, function), "-O"), FunctionCall=0)
+        self.gives(EACH, lambda x, y: min(x, 3))
+
     def test_each_copy_has_each_decoration_once(self):
         code = "%q = OpFunctionCall %u32 %f %x %r = OpFunctionCall %u32 %f %q OpStore %p2 %r"
         function = f"{BEGIN} %square = OpIMul %u32 %n %n OpReturnValue %square OpFunctionEnd"

@@ -137,6 +137,10 @@ class Memory(OptimiserTest):
         self.counts(self.optimise(compute("", notes="OpDecorate %buffer Volatile"), "-O"), Load=2)
         self.counts(self.optimise(compute(""), "-O"), Load=0)
 
+    def test_no_index_becomes_a_negative_constant(self):
+        code = "%i = OpISub %i32 %c0 %c1 %at = OpAccessChain %word_pointer %buffer %c0 %i OpStore %at %x"
+        self.counts(self.optimise(compute(code, types="%i32 = OpTypeInt 32 1"), "-O"), ISub=0)
+
     def test_indexes_are_clamped(self):
         code = "%at = OpAccessChain %word_pointer %buffer %c0 %x %r = OpLoad %u32 %at OpStore %p2 %r OpStore %p3 %y"
         self.optimise(compute(f"OpStore %p3 %c7 {code}"), "--graphics-robust-access")
