@@ -30,7 +30,8 @@ static void generate(sw_job *job)
                                                 !job->trace->options->compute_unit_mode);
     const sw_amd_target *processor = &configured;
     sw_lowering lowering = sw_amd_lowering_for(processor);
-    sw_target target = *job->target;
+    const sw_target *listed = job->target;
+    sw_target target = *listed;
     target.lowering = &lowering;
     job->target = &target;
     sw_ids order = sw_plan_module(job);
@@ -46,6 +47,7 @@ static void generate(sw_job *job)
     (is_listing ? sw_amd_write_listing : sw_amd_write_object)(&job->output, &unit.object);
     SW_EACH (kernel, &unit.object.kernels)
         sw_report_kernel(job, statistics_of(processor, kernel));
+    job->target = listed;
 }
 
 bool sw_describe_amd_target(size_t index, sw_target *target)

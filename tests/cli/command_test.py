@@ -92,8 +92,8 @@ class Usage(KernelsTest):
 
     def test_missing_features_are_named(self) -> None:
         for words, pattern in [
-            ("compile k.ll -t tgllp -o out", "tgllp"),
-            ("hunt k.spv", "`hunt`"),
+            ("compile k.ll -t gfx90a -o out", "gfx90a"),
+            ("exec k", "`exec`"),
         ]:
             with self.subTest(words):
                 self.refuse(77, pattern, *words.split())
