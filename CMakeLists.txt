@@ -25,7 +25,8 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB_RECURSE run_sources CONFIGURE_DEPENDS src/amber/*.c src/amd/emu/*.c src/device/*.c src/host/*.c
     src/intel/emu/*.c src/ir/interpreter/*.c)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM core_sources ${run_sources} ${command_sources})
+file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS src/opencl/*.c)
+list(REMOVE_ITEM core_sources ${run_sources} ${command_sources} ${driver_sources})
 
 # The compiler: it needs only the C library.
 add_library(seawall-core ${core_sources})
@@ -60,10 +61,15 @@ find_path(SEAWALL_VULKAN_HEADERS vulkan/vulkan_core.h REQUIRED) # the loader is 
 # Archives are preferred, because loading a shared library takes as long as compiling a small kernel.
 pkg_check_modules(yaml REQUIRED yaml-0.1)
 find_library(SEAWALL_YAML NAMES libyaml.a yaml HINTS ${yaml_LIBRARY_DIRS} REQUIRED)
+pkg_check_modules(jansson REQUIRED jansson)
+find_library(SEAWALL_JANSSON NAMES libjansson.a jansson HINTS ${jansson_LIBRARY_DIRS} REQUIRED)
 add_library(seawall-run ${run_sources})
+set_target_properties(seawall-run PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(seawall-run PRIVATE -fno-semantic-interposition)
 target_include_directories(seawall-run PRIVATE src)
-target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS} ${yaml_INCLUDE_DIRS} ${SEAWALL_VULKAN_HEADERS})
-target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE ${SEAWALL_YAML} Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(seawall-run SYSTEM PRIVATE ${msgpack_INCLUDE_DIRS} ${yaml_INCLUDE_DIRS} ${jansson_INCLUDE_DIRS}
+    ${SEAWALL_VULKAN_HEADERS})
+target_link_libraries(seawall-run PUBLIC seawall-core PRIVATE ${SEAWALL_YAML} ${SEAWALL_JANSSON} Threads::Threads ${CMAKE_DL_LIBS})
 
 # The emulator's loops over lanes vectorise only without errno and traps. On x86-64 they are built a second time
 # for AVX2, and the choice is made at run time.
@@ -75,11 +81,22 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
 endif()
 
 # The command. It cannot include the library's own headers, only the public ones.
-pkg_check_modules(jansson REQUIRED jansson)
-find_library(SEAWALL_JANSSON NAMES libjansson.a jansson HINTS ${jansson_LIBRARY_DIRS} REQUIRED)
 add_executable(seawall ${command_sources})
 target_include_directories(seawall SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(seawall PRIVATE seawall-run ${SEAWALL_JANSSON})
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH libraries_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(src/cli/exec.c PROPERTIES COMPILE_DEFINITIONS SW_LIBRARIES_FROM_COMMAND="${libraries_from_command}")
+
+# The OpenCL driver, likewise on the public headers alone. Archives cannot go in it, and it exports one symbol.
+find_path(SEAWALL_OPENCL_HEADERS CL/cl_icd.h REQUIRED)
+file(CONFIGURE OUTPUT driver.map CONTENT "{ global: clGetExtensionFunctionAddress; local: *; };\n")
+add_library(seawall-opencl MODULE ${driver_sources} $<TARGET_OBJECTS:seawall-run>)
+target_include_directories(seawall-opencl SYSTEM PRIVATE ${SEAWALL_OPENCL_HEADERS})
+target_link_options(seawall-opencl PRIVATE LINKER:--version-script=${PROJECT_BINARY_DIR}/driver.map)
+target_link_libraries(seawall-opencl PRIVATE seawall-core ${yaml_LINK_LIBRARIES} ${jansson_LINK_LIBRARIES} Threads::Threads
+    ${CMAKE_DL_LIBS})
 
 # Under these names it stands in for SPIRV-Tools.
 foreach(link spirv-as spirv-dis spirv-val spirv-opt spirv-reduce)

@@ -28,7 +28,7 @@ configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) -
 all:
 	@tools/install build
 	@test -f build/CMakeCache.txt || $(call configure,build) -DSEAWALL_TESTS=OFF
-	@cmake --build build --parallel $(JOBS) --target seawall
+	@cmake --build build --parallel $(JOBS) --target seawall seawall-opencl
 
 library: all
 	@cmake --build build --parallel $(JOBS) --target seawall-shared

@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-#include "seawall/seawall.h"
+#include "seawall/run.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -76,6 +76,10 @@ void sw_free_translation(sw_translation *translation);
  * False if it is not there, or if `program`, which may be NULL, plainly has no use for it. */
 bool sw_open_libclc(const sw_source *program, sw_source *library);
 void sw_close_libclc(sw_source *library);
+
+/* The document of `--stats`, with a newline at its end. Either part may be NULL. NULL when memory runs out.
+ */
+char *sw_statistics_as_json(const char *target, const sw_compiled *compiled, const sw_run_statistics *run);
 
 #ifdef __cplusplus
 }

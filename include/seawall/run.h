@@ -76,6 +76,10 @@ typedef struct sw_parameter_info {
     uint32_t size;                /* of a value */
     sw_resource resource;
     uint32_t set, binding, element; /* of a shader's buffer; the last is its index in an array of them */
+
+    /* Only the interpreter knows these two. */
+    const char *qualifiers; /* OpenCL's, such as "restrict const"; NULL when unknown */
+    bool is_in_constant_memory;
 } sw_parameter_info;
 
 typedef struct sw_kernel_info {

@@ -113,6 +113,10 @@ typedef struct sw_compile_options {
     size_t descriptor_array_count;
     const sw_source *library; /* libclc's SPIR-V, for OpenCL's maths functions; may be NULL */
     uint32_t max_flags; /* Intel: keep booleans in general registers rather than use more; 0 for all four */
+
+    /* More sources, of any kind but code objects. What one declares, another may define. */
+    const sw_source *linked;
+    size_t linked_count;
 } sw_compile_options;
 
 typedef struct sw_kernel_statistics {

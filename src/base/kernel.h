@@ -30,6 +30,7 @@ typedef struct sw_parameter {
     uint32_t pointee_alignment; /* of a workgroup pointer */
     bool is_restrict;           /* what is reached through it is reached in no other way */
     bool is_read_only;          /* nothing is written through it */
+    const char *qualifiers; /* of its type, in the source language, or NULL. Code objects do not keep them */
 } sw_parameter;
 
 typedef struct sw_signature {

@@ -12,6 +12,7 @@ void optimise_command(int count, char **words);
 void reduce_command(int count, char **words);
 void instrument_command(int count, char **words);
 void fuzz_command(int count, char **words);
+void exec_command(int count, char **words);
 void hunt_command(int count, char **words);
 
 #endif

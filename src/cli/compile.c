@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "files.h"
 #include "options.h"
 #include "report.h"
 #include "source.h"
-#include "statistics.h"
 
 void compile_command(int count, char **words)
 {
@@ -26,14 +26,14 @@ void compile_command(int count, char **words)
     print_compiler_log(compiled);
     check_call(status, context, &source);
 
-    bytes statistics = {0};
-    if (chosen.statistics)
-        statistics = finish_statistics(start_statistics(chosen.compile.target, compiled));
+    char *statistics = chosen.statistics
+                           ? or_out_of_memory(sw_statistics_as_json(chosen.compile.target, compiled, NULL))
+                           : NULL;
     const output outputs[] = {{chosen.output, compiled->data, compiled->size},
-                              {chosen.statistics, statistics.data, statistics.size}};
+                              {chosen.statistics, statistics, statistics ? strlen(statistics) : 0}};
     write_outputs(outputs, chosen.statistics ? 2 : 1);
 
-    free(statistics.data);
+    free(statistics);
     sw_context_destroy(context);
     free((void *)source.data);
     free_settings(&chosen);

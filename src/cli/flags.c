@@ -78,10 +78,11 @@ static int read_flag(const tool *self, const char *word, const char *next)
     }
     size_t length = strcspn(word, "=");
     const flag *row = self->flags;
-    while (strncmp(row->name, word, length) != 0 || row->name[length] != '\0')
+    while (strcmp(row->name, word) != 0 &&
+           (strncmp(row->name, word, length) != 0 || row->name[length] != '\0'))
         if (++row == self->flags + self->flag_count)
             fail(self->usage_status, NULL, "unknown option `%s`; see `seawall %s --help`", word, self->name);
-    const char *attached = word[length] ? word + length + 1 : NULL;
+    const char *attached = word[strlen(row->name)] ? word + length + 1 : NULL;
     if (!row->set) {
         store_value(self, row, attached ? attached : next);
         return attached ? 1 : 2;

@@ -13,6 +13,7 @@ static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]
                             "       seawall fuzz | reduce IN -o OUT [OPTION]... [-- COMMAND...]\n"
                             "       seawall hunt SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall instrument IN -o OUT [OPTION]...\n"
+                            "       seawall exec [-t TARGET] [OPTION]... -- PROGRAM...\n"
                             "       seawall --version\n\n"
                             "Compiles GPU kernels, and runs them with no GPU.\n"
                             "Assembles, disassembles, validates and optimises SPIR-V.\n"
@@ -23,19 +24,13 @@ static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]
 static const struct {
     const char *name;
     void (*perform)(int count, char **words);
-} commands[] = {{"compile", compile_command},
-                {"run", run_command},
-                {"test", test_command},
-                {"as", assemble_command},
-                {"dis", disassemble_command},
-                {"val", validate_command},
-                {"opt", optimise_command},
-                {"reduce", reduce_command},
-                {"fuzz", fuzz_command},
-                {"instrument", instrument_command},
-                {"hunt", hunt_command},
-                {"report", NULL},
-                {"exec", NULL}};
+} commands[] = {{"compile", compile_command}, {"run", run_command},
+                {"test", test_command},       {"as", assemble_command},
+                {"dis", disassemble_command}, {"val", validate_command},
+                {"opt", optimise_command},    {"reduce", reduce_command},
+                {"fuzz", fuzz_command},       {"instrument", instrument_command},
+                {"hunt", hunt_command},       {"report", NULL},
+                {"exec", exec_command}};
 
 static void perform(const char *name, int count, char **words)
 {

@@ -125,7 +125,7 @@ static _Noreturn void print_help(command which)
     _Exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_INVALID);
 }
 
-static const char *known_target(command which, const char *name)
+const char *known_target(command which, const char *name)
 {
     for (size_t i = 0; target_name(which, i); i++)
         if (strcmp(name, target_name(which, i)) == 0)

@@ -36,6 +36,9 @@ void free_settings(settings *chosen);
 /* Each --opt may hold several flags. They stay where they are, among the command's words. */
 void split_optimisations(word_list *list);
 
+/* Gives the name back, or exits with a list of the targets. */
+const char *known_target(command which, const char *name);
+
 /* NULL without --device. */
 sw_device *open_device(const settings *chosen, sw_context *context);
 

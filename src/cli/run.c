@@ -6,11 +6,11 @@
 #include "apart.h"
 #include "argument.h"
 #include "commands.h"
+#include "files.h"
 #include "options.h"
 #include "progress.h"
 #include "report.h"
 #include "source.h"
-#include "statistics.h"
 
 typedef struct job {
     settings chosen;
@@ -19,7 +19,8 @@ typedef struct job {
     sw_context *context;
     sw_device *device;
     sw_program *program;
-    json_t *statistics; /* if they are wanted */
+    const sw_compiled *compiled; /* these last until the context's next call, so launching has its own */
+    char *statistics;            /* if they are wanted */
 } job;
 
 /* Reads the N of --print or --save, and moves past it. */
@@ -120,8 +121,7 @@ static void load(job *self)
         status = sw_program_load(self->context, &self->source, options, &self->program, &compiled);
     print_compiler_log(compiled);
     check_call(status, self->context, &self->source);
-    if (self->chosen.statistics)
-        self->statistics = start_statistics(sw_program_target(self->program), compiled);
+    self->compiled = compiled;
 }
 
 /* NULL when there is none, which the launch will complain of. */
@@ -201,13 +201,16 @@ static void launch(job *self)
     progress line;
     const sw_run_statistics *statistics;
     start_progress(&line, &options);
-    sw_status status = sw_launch(self->context, self->program, &options, &statistics);
+    sw_context *launcher = or_out_of_memory(sw_context_create(NULL));
+    sw_status status = sw_launch(launcher, self->program, &options, &statistics);
     erase_progress(&line);
     if (status == SW_KERNEL_FAULT && self->chosen.instruments)
         print_buffers(self);
-    check_call(status, self->context, &self->source);
-    if (self->statistics)
-        add_run_statistics(self->statistics, statistics);
+    check_call(status, launcher, &self->source);
+    if (self->chosen.statistics)
+        self->statistics = or_out_of_memory(
+            sw_statistics_as_json(sw_program_target(self->program), self->compiled, statistics));
+    sw_context_destroy(launcher);
     free(arguments);
 }
 
@@ -225,7 +228,7 @@ static void save_results(const job *self)
         outputs[i] = (output){path, contents.data, contents.size};
     }
     if (self->statistics) {
-        made[count] = finish_statistics(self->statistics);
+        made[count] = (bytes){(uint8_t *)self->statistics, strlen(self->statistics)};
         outputs[count] = (output){self->chosen.statistics, made[count].data, made[count].size};
         count++;
     }

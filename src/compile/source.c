@@ -3,6 +3,7 @@
 #include "front/builtins/builtins.h"
 #include "front/llvm/llvm.h"
 #include "front/spirv/spirv.h"
+#include "ir/link.h"
 #include "ir/text.h"
 
 static bool starts_with(sw_string text, const char *prefix)
@@ -10,20 +11,43 @@ static bool starts_with(sw_string text, const char *prefix)
     return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
 }
 
-sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw_compile_options *options,
-                          sw_debug_info *debug)
+static sw_module *read_one(sw_context *context, const sw_source *source, const sw_compile_options *options,
+                           sw_debug_info *debug)
 {
-    sw_robustness robustness = options->robustness;
-    if ((unsigned)robustness > SW_ROBUST_ALL)
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no robustness %u", (unsigned)robustness);
     sw_string text = {source->size ? source->data : "", source->size};
     if (starts_with(text, "\177ELF"))
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
                 "this is an object file, which is compiled already: give LLVM IR text or SPIR-V");
-    sw_module *module = starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
-                        : sw_is_spirv(text)                 ? sw_read_spirv(context, source, options)
-                                                            : sw_read_llvm(context, text, debug, robustness);
-    module->robustness = robustness;
+    return starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
+           : sw_is_spirv(text)                 ? sw_read_spirv(context, source, options)
+                                               : sw_read_llvm(context, text, debug, options->robustness);
+}
+
+/* Any of them may hold the entry point, and a line no longer tells which source it is in. */
+static sw_module *read_and_link(sw_context *context, const sw_source *first, sw_compile_options options)
+{
+    if (!options.linked || options.linked_count >= UINT32_MAX)
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "the options count sources to link, but give none");
+    uint32_t count = (uint32_t)options.linked_count + 1;
+    sw_module **modules = SW_NEW(&context->work, sw_module *, count);
+    options.entry_point = NULL;
+    for (uint32_t i = count; i-- > 0;) {
+        const sw_source *source = i ? &options.linked[i - 1] : first;
+        sw_set_source_name(context, source->name);
+        modules[i] = read_one(context, source, &options, NULL);
+    }
+    return sw_link_modules(modules, count);
+}
+
+sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw_compile_options *options,
+                          sw_debug_info *debug)
+{
+    if ((unsigned)options->robustness > SW_ROBUST_ALL)
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no robustness %u",
+                (unsigned)options->robustness);
+    sw_module *module = options->linked_count ? read_and_link(context, source, *options)
+                                              : read_one(context, source, options, debug);
+    module->robustness = options->robustness;
     if (options->library)
         sw_link_spirv_library(module, options->library);
     sw_add_printf_buffers(module);

@@ -67,7 +67,9 @@ static void describe(sw_arena *arena, sw_device_kernel *kernel)
                                        .resource = resource,
                                        .set = descriptor.set,
                                        .binding = descriptor.binding,
-                                       .element = descriptor.element};
+                                       .element = descriptor.element,
+                                       .qualifiers = parameter->qualifiers,
+                                       .is_in_constant_memory = parameter->space == SW_SPACE_CONSTANT};
         list[i] = &infos[i];
     }
     if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_MAX_WORKGROUP_SIZE)

@@ -72,6 +72,11 @@ static sw_value intern(sw_function *function, const sw_inst *inst)
     return *slot;
 }
 
+void sw_index_floating_values(sw_function *function)
+{
+    resize_table(function, function->arena, &function->floating, function->floating.capacity);
+}
+
 sw_value sw_constant(sw_function *function, sw_type type, uint64_t bits)
 {
     sw_inst inst = {.op = SW_OP_CONSTANT, .type = (uint8_t)type};

@@ -42,6 +42,9 @@ sw_value sw_build_list(sw_builder *builder, sw_op op, sw_type type, uint32_t imm
 sw_value sw_constant(sw_function *function, sw_type type, uint64_t bits);
 sw_value sw_floating(sw_function *function, sw_op op, sw_type type, uint32_t immediate);
 
+/* After the immediates of floating values have been changed. */
+void sw_index_floating_values(sw_function *function);
+
 static inline sw_value sw_undefined(sw_function *function, sw_type type)
 {
     return sw_floating(function, SW_OP_UNDEFINED, type, 0);

@@ -39,6 +39,16 @@ static void reserve_value_zero(sw_function *function)
         *append_inst(function) = (sw_inst){.op = SW_OP_NONE};
 }
 
+static bool are_same(const sw_types *a, const sw_types *b)
+{
+    return a->count == b->count && (a->count == 0 || memcmp(a->items, b->items, a->count) == 0);
+}
+
+bool sw_have_same_type(const sw_function *a, const sw_function *b)
+{
+    return are_same(&a->parameter_types, &b->parameter_types) && are_same(&a->result_types, &b->result_types);
+}
+
 sw_value sw_new_value(sw_function *function, const sw_inst *inst)
 {
     reserve_value_zero(function);

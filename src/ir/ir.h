@@ -127,6 +127,9 @@ sw_module *sw_new_module(sw_arena *arena);
 /* Declares a function; adding a block defines it. The name must last as long as the module. */
 sw_function *sw_add_function(sw_module *module, const char *name);
 
+/* Of two functions that are not kernels. */
+bool sw_have_same_type(const sw_function *a, const sw_function *b);
+
 static inline sw_context *sw_context_of(const sw_function *function)
 {
     return function->module->context;

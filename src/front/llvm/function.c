@@ -48,7 +48,7 @@ static void add_to_signature(llvm_reader *reader, const llvm_parameter *source, 
     signature->alignment = SW_MAX(signature->alignment, alignment);
 }
 
-static void name_parameters(llvm_reader *reader, uint32_t node, sw_signature *signature, bool type_names)
+static void name_parameters(llvm_reader *reader, uint32_t node, sw_signature *signature, size_t field)
 {
     llvm_lexer lexer;
     if (!sw_llvm_open_node(reader, node, &lexer))
@@ -56,7 +56,7 @@ static void name_parameters(llvm_reader *reader, uint32_t node, sw_signature *si
     SW_EACH (parameter, &signature->parameters) {
         if (!take_token(&lexer, '!') || !at_token(&lexer, TOKEN_STRING))
             return;
-        *(type_names ? &parameter->type_name : &parameter->name) =
+        *(const char **)((char *)parameter + field) =
             sw_copy_string(reader->module->arena, token_text(&lexer.token));
         sw_llvm_advance(&lexer);
         take_token(&lexer, ',');
@@ -115,8 +115,10 @@ void sw_llvm_declare_function(llvm_reader *reader, llvm_symbol *symbol)
     if (!function->is_kernel)
         return;
     signature->alignment = SW_MAX(signature->alignment, 4);
-    name_parameters(reader, symbol->attachments.argument_names, signature, false);
-    name_parameters(reader, symbol->attachments.argument_types, signature, true);
+    name_parameters(reader, symbol->attachments.argument_names, signature, offsetof(sw_parameter, name));
+    name_parameters(reader, symbol->attachments.argument_types, signature, offsetof(sw_parameter, type_name));
+    name_parameters(reader, symbol->attachments.argument_qualifiers, signature,
+                    offsetof(sw_parameter, qualifiers));
     read_required_size(reader, symbol->attachments.required_size, signature);
 }
 

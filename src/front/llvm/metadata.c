@@ -86,6 +86,8 @@ void sw_llvm_read_attachment(llvm_reader *reader, llvm_attachments *attachments)
         attachments->argument_names = node;
     else if (token_is(&kind, "kernel_arg_type"))
         attachments->argument_types = node;
+    else if (token_is(&kind, "kernel_arg_type_qual"))
+        attachments->argument_qualifiers = node;
 }
 
 bool sw_llvm_open_node(const llvm_reader *reader, uint32_t node, llvm_lexer *lexer)

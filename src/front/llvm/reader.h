@@ -40,7 +40,7 @@ typedef struct llvm_parameter {
 
 /* The metadata that matters here, by node number. */
 typedef struct llvm_attachments {
-    uint32_t accuracy, required_size, argument_names, argument_types, debug;
+    uint32_t accuracy, required_size, argument_names, argument_types, argument_qualifiers, debug;
     uint16_t memory_flags;
 } llvm_attachments;
 

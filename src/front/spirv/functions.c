@@ -78,17 +78,11 @@ static void describe_function(spv_reader *reader, spv_inst *first, sw_function *
         list_part_types(reader, form_named(reader, parameter->type), &function->parameter_types);
 }
 
-static bool are_same(const sw_types *a, const sw_types *b)
-{
-    return a->count == b->count && (a->count == 0 || memcmp(a->items, b->items, a->count) == 0);
-}
-
 void sw_spv_define_as(spv_reader *reader, uint32_t number, uint32_t index)
 {
     sw_function described = {0}, *declared = reader->module->functions.items[index];
     describe_function(reader, function_numbered(reader, number)->inst, &described);
-    if (!are_same(&described.parameter_types, &declared->parameter_types) ||
-        !are_same(&described.result_types, &declared->result_types))
+    if (!sw_have_same_type(&described, declared))
         sw_spv_fail(reader, "the library's %s has another type than its callers expect", declared->name);
     declared->refusal = NULL;
     reader->functions[number] = index + 1;
