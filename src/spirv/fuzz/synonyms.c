@@ -261,7 +261,9 @@ static uint32_t keep_in_memory(sw_fuzzer *f, sw_edit_function *function, uint32_
     return element;
 }
 
-/* A loop of one to four trips adds a step on each, and what follows takes as many off. */
+/* A loop of one to four trips adds a step on each, and what follows takes as many off. It tests at the top:
+ * Mesa 22's lavapipe gets many wrong that test at the bottom and hand on a sum, which would bury every other
+ * finding. */
 static void send_through_loop(sw_fuzzer *f, const sw_change *change)
 {
     uint32_t type = uint_type(f), zero = sw_edit_uint(f->editor, 0), step = change->values[1],
@@ -271,22 +273,27 @@ static void send_through_loop(sw_fuzzer *f, const sw_change *change)
     uint32_t limit = sw_emit_formula(f, "xk*", type, trips, 0, stride);
     uint32_t element = change->values[3] ? keep_in_memory(f, change->block->function, start, unknown) : 0;
     sw_edit_block *head = change->before->block, *merge = sw_split_before(f, change->before);
-    uint32_t from = sw_edit_label(head), label = sw_edit_label(sw_start_block(f, head));
-    uint32_t count = EMIT(f, PHI, type, zero, from, zero, label);
-    uint32_t sum = element ? EMIT(f, LOAD, type, element) : EMIT(f, PHI, type, start, from, start, label);
-    uint32_t next_count = def_of(f, count)->words[5] = sw_emit_formula(f, "xk+", type, count, 0, stride);
+    sw_edit_block *header = sw_start_block(f, head), *body = sw_start_block(f, header);
+    uint32_t from = sw_edit_label(head), label = sw_edit_label(header), latch = sw_edit_label(body);
+    f->cursor = sw_edit_end_of(header);
+    uint32_t count = EMIT(f, PHI, type, zero, from, zero, latch);
+    uint32_t sum = element ? EMIT(f, LOAD, type, element) : EMIT(f, PHI, type, start, from, start, latch);
+    uint32_t goes_on = sw_emit_formula(f, "xyb", type, count, limit, 0);
+    EMIT(f, LOOP_MERGE, 0, sw_edit_label(merge), latch, 0);
+    EMIT(f, BRANCH_CONDITIONAL, 0, goes_on, latch, sw_edit_label(merge));
+
+    f->cursor = sw_edit_end_of(body);
+    def_of(f, count)->words[5] = sw_emit_formula(f, "xk+", type, count, 0, stride);
     uint32_t next_sum = sw_emit_formula(f, "xk+", type, sum, 0, step);
     if (element)
         EMIT(f, STORE, 0, element, next_sum);
     else
         def_of(f, sum)->words[5] = next_sum;
-    uint32_t goes_on = sw_emit_formula(f, "xyb", type, next_count, limit, 0);
-    EMIT(f, LOOP_MERGE, 0, sw_edit_label(merge), label, 0);
-    EMIT(f, BRANCH_CONDITIONAL, 0, goes_on, label, sw_edit_label(merge));
+    EMIT(f, BRANCH, 0, label);
     f->cursor = sw_edit_end_of(head);
     EMIT(f, BRANCH, 0, label);
     f->cursor = sw_edit_before(change->before);
-    use_synonym(f, change, cast(f, sw_emit_formula(f, "xyk*-", type, next_sum, trips, step), change->type));
+    use_synonym(f, change, cast(f, sw_emit_formula(f, "xyk*-", type, sum, trips, step), change->type));
 }
 
 static bool may_call(sw_fuzzer *f, const sw_change *change)
