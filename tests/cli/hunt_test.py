@@ -14,7 +14,7 @@ from command import SEAWALL, CommandTest
 SCRIPTS = sorted((Path(__file__).resolve().parents[2] / "examples/hunt").glob("*.amber"))
 TARGETS = ["ref", "gfx900", "gfx906", "gfx1030", "gfx1100", "ivb", "hsw", "tgllp"]
 
-# It has no OpSwitch, which the faulty optimisers below dislike.
+# The faulty optimisers below dislike what it lacks: a switch, or the float type that every variant gets.
 DOUBLE = """#!amber
 SHADER compute double SPIRV-ASM
 OpCapability Shader
@@ -63,10 +63,8 @@ MISCOMPILE = (
 )
 
 
-def faulty(action):
-    return (
-        f'--optimiser=if "{SEAWALL}" dis {{in}} | grep -q OpSwitch; then {action}; else cp {{in}} {{out}}; fi'
-    )
+def faulty(action, trigger):
+    return f'--optimiser=if "{SEAWALL}" dis {{in}} | grep -q {trigger}; then {action}; else cp {{in}} {{out}}; fi'
 
 
 class Hunt(CommandTest):
@@ -105,7 +103,14 @@ class Hunt(CommandTest):
         self.write("data/numbers.txt", "1 2 3 4")
         script = DOUBLE.replace("SERIES_FROM 1 INC_BY 1", "FILE TEXT data/numbers.txt")
         self.write("double.amber", script + EXPECTATION)
-        self.hunt("double.amber", faulty(MISCOMPILE), "--variants=12", "--length=12", "--jobs=1", status=1)
+        self.hunt(
+            "double.amber",
+            faulty(MISCOMPILE, "OpSwitch"),
+            "--variants=12",
+            "--length=12",
+            "--jobs=1",
+            status=1,
+        )
         found = next(path for path in self.findings() if path.parent.name == "ref-wrong-wrapInSwitch")
         log = json.loads((found / "variant.transformations_json").read_text())
         self.assertEqual(len(log["transformations"]), 1)
@@ -130,7 +135,14 @@ class Hunt(CommandTest):
             ("echo no 17 >&2; exit 3", "ref-error-the-optimiser-exited-with-no/", "3: no 17"),
             ("head -c 40 {in} > {out}", "ref-invalid", ""),
         ]:
-            said = self.hunt("double.amber", faulty(action), "--variants=2", "--jobs=1", status=1)
+            said = self.hunt(
+                "double.amber",
+                faulty(action, "OpTypeFloat"),
+                "--variants=1",
+                "--length=4",
+                "--jobs=1",
+                status=1,
+            )
             self.assertRegex(said, f"findings/{group}.*{message}")
 
     def test_shards_and_reruns_do_each_variant_once(self):
