@@ -112,6 +112,9 @@ static _Noreturn void print_help(command which)
             printf("  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->value ? row->value : "",
                    row->help);
     printf("\nTargets: %s. A file named - is standard input or output.\n", target_list(which));
+    if (which == TEST)
+        printf("The default is %s. A workgroup may run %" PRIu64 " instructions by default.\n",
+               sw_run_target_name(0), SW_DEFAULT_MAX_INSTRUCTIONS);
     if (which == RUN)
         printf("A source runs on %s unless -t says otherwise; ref is the IR interpreter.\n"
                "A workgroup may run %" PRIu64 " instructions by default.\n\n"

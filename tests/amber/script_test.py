@@ -235,6 +235,11 @@ class DeviceTest(CommandTest):
             self.assertEqual(self.start(*run, *way).stdout, b"30 600 90 1200\n")
         self.refuse(2, "takes 3 arguments, but got 2", *run[:-2], "--device", "vulkan:llvmpipe")
 
+    def test_push_constants_end_with_their_last_number(self) -> None:
+        source = "#version 450\nlayout(push_constant) uniform P { float f; mat3 m[2]; };\nvoid main() {}"
+        for way in (["-t", "ref"], ["--device", "vulkan:llvmpipe"]):
+            self.refuse(2, "a value of 108 bytes", "run", self.write("s.comp", source), "--global", 1, *way)
+
     def test_what_the_device_lacks_is_named(self) -> None:
         extension = PIPELINE.format("").replace(
             "OpMemoryModel", 'OpExtension "SPV_NV_shader_sm_builtins"\nOpMemoryModel'
@@ -246,6 +251,16 @@ class DeviceTest(CommandTest):
         self.assertEqual(done.returncode, 77)
         self.assertIn(b"needs SPV_NV_shader_sm_builtins, which is not supported on llvmpipe", done.stderr)
         self.assertIn(b"needs 1048576 work-items in a workgroup", done.stderr)
+
+    def test_a_crash_fails_one_script(self) -> None:
+        """The process that holds the driver also starts glslang, so a stand-in for that can crash it."""
+        crasher = self.folder / self.write("crasher", "#!/bin/sh\nkill -ABRT $PPID\n")
+        crasher.chmod(0o755)
+        scripts = self.write("a", "#!amber\nSHADER compute s GLSL\nEND"), self.write("b", PIPELINE.format(""))
+        with mock.patch.dict(os.environ, SEAWALL_GLSLANG=str(crasher), TMPDIR=str(self.folder)):
+            done = self.start("test", "--device", "vulkan:llvmpipe", *scripts)
+        self.assertEqual((done.returncode, done.stdout.split()[:4]), (1, [b"FAIL", b"a", b"pass", b"b"]))
+        self.assertIn(b"a: error: the Vulkan driver crashed", done.stderr)
 
     def test_no_such_device(self) -> None:
         script = self.write("s", IDLE)

@@ -24,8 +24,7 @@ typedef struct dispatcher {
     uint32_t *buffer_numbers; /* these two by argument */
     uint64_t *addresses;
     bool has_addresses;
-    uint8_t *push_constants;
-    uint32_t push_bytes;
+    const sw_argument *push_constants; /* or NULL */
     VkDescriptorPool descriptor_pool;
     VkDescriptorSet sets[SW_VULKAN_MAX_SETS];
     VkCommandPool command_pool;
@@ -76,8 +75,7 @@ static void plan(dispatcher *self)
     self->addresses = SW_NEW(arena, uint64_t, count);
     for (uint32_t i = 0; i < count; i++) {
         if (arguments[i].kind == SW_ARGUMENT_VALUE) {
-            self->push_bytes = (uint32_t)sw_align_up(arguments[i].size, 4);
-            self->push_constants = SW_NEW(arena, uint8_t, self->push_bytes);
+            self->push_constants = &arguments[i];
         } else if (is_bound(&arguments[i])) {
             if (i < self->shader->parameters.count)
                 check_buffer(self, i, spans[i]);
@@ -159,10 +157,6 @@ static void copy_arguments(const dispatcher *self)
         options->tell_addresses(options->address_user, self->addresses);
     SW_EACH (buffer, &self->buffers)
         memcpy(buffer->mapped, buffer->span->host, buffer->span->size);
-    if (self->push_bytes > 0 && options->arguments) {
-        const sw_argument *last = &options->arguments[self->shader->parameters.count - 1];
-        memcpy(self->push_constants, last->data, last->size);
-    }
 }
 
 static void write_descriptor(const dispatcher *self, uint32_t index)
@@ -231,9 +225,9 @@ static void record_commands(const dispatcher *self)
     if (shader->set_count > 0)
         device->CmdBindDescriptorSets(self->commands, VK_PIPELINE_BIND_POINT_COMPUTE, shader->layout, 0,
                                       shader->set_count, self->sets, 0, NULL);
-    if (self->push_bytes > 0)
+    if (self->push_constants)
         device->CmdPushConstants(self->commands, shader->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                                 self->push_bytes, self->push_constants);
+                                 (uint32_t)self->push_constants->size, self->push_constants->data);
     device->CmdDispatch(self->commands, workgroups[0], workgroups[1], workgroups[2]);
     device->CmdPipelineBarrier(self->commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
                                VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL, 0, NULL);

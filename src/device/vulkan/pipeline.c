@@ -92,7 +92,7 @@ static void make_layout(sw_context *context, sw_vulkan_shader *shader)
     VkPushConstantRange range = {.stageFlags = VK_SHADER_STAGE_COMPUTE_BIT};
     SW_EACH (parameter, &shader->parameters) {
         if (parameter->resource == SW_RESOURCE_PUSH_CONSTANTS)
-            range.size = (uint32_t)sw_align_up(parameter->size, 4);
+            range.size = parameter->size;
         while (parameter->kind == SW_ARGUMENT_BUFFER && shader->set_count <= parameter->set)
             add_set_layout(context, shader);
     }

@@ -120,26 +120,40 @@ static uint64_t evaluate(const reflector *self, const sw_spirv_inst *inst)
     }
 }
 
-static uint64_t repeat(uint64_t count, uint64_t stride)
+/* Up to the end of the last, without the padding after it. */
+static uint64_t extent(uint64_t count, uint64_t stride, uint64_t last)
 {
-    return count > UINT32_MAX || stride > UINT32_MAX ? UNKNOWN : count * stride;
+    return count - 1 > UINT32_MAX || stride > UINT32_MAX || last > UINT32_MAX ? UNKNOWN
+                                                                              : (count - 1) * stride + last;
+}
+
+/* A matrix's layout is its member's, so as a type it counts for nothing, and is added here. */
+static uint64_t matrix_size(const reflector *self, const sw_spirv_type *type, uint32_t index)
+{
+    const sw_spirv_type *matrix = sw_spirv_member(&self->types, type, index);
+    while (matrix->opcode == SPV_OP_TYPE_ARRAY)
+        matrix = matrix->element;
+    if (matrix->opcode != SPV_OP_TYPE_MATRIX)
+        return 0;
+    uint64_t lines = matrix->count, length = matrix->element->count;
+    if (decoration(self, type->id, index, SPV_DECORATION_ROW_MAJOR) != UNKNOWN)
+        SW_SWAP(uint64_t, lines, length);
+    return extent(lines, decoration(self, type->id, index, SPV_DECORATION_MATRIX_STRIDE),
+                  length * matrix->width / 8);
 }
 
 static uint64_t struct_size(const reflector *self, const sw_spirv_type *type)
 {
-    uint64_t end = 0;
+    uint64_t start = 0;
+    uint32_t last = 0;
     for (uint32_t i = 0; i < type->count; i++) {
-        const sw_spirv_type *member = sw_spirv_member(&self->types, type, i);
-        uint64_t offset = decoration(self, type->id, i, SPV_DECORATION_OFFSET),
-                 size = number_of(self, member->id);
-        if (member->opcode == SPV_OP_TYPE_MATRIX)
-            size = repeat(decoration(self, type->id, i, SPV_DECORATION_ROW_MAJOR) == UNKNOWN
-                              ? member->count
-                              : member->element->count,
-                          decoration(self, type->id, i, SPV_DECORATION_MATRIX_STRIDE));
-        end = SW_MAX(end, offset > UINT32_MAX || size > UINT32_MAX ? UNKNOWN : offset + size);
+        uint64_t offset = decoration(self, type->id, i, SPV_DECORATION_OFFSET);
+        last = offset >= start ? i : last;
+        start = SW_MAX(start, offset);
     }
-    return end;
+    uint64_t size = number_of(self, sw_spirv_member(&self->types, type, last)->id),
+             matrix = matrix_size(self, type, last);
+    return (start | size | matrix) > UINT32_MAX ? UNKNOWN : start + size + matrix;
 }
 
 static uint64_t find_number(const reflector *self, const sw_spirv_inst *inst)
@@ -153,11 +167,13 @@ static uint64_t find_number(const reflector *self, const sw_spirv_inst *inst)
     case SPV_OP_SPEC_CONSTANT_OP: return evaluate(self, inst);
     case SPV_OP_TYPE_INT:
     case SPV_OP_TYPE_FLOAT:
-    case SPV_OP_TYPE_VECTOR: return repeat(type->count, type->width / 8);
+    case SPV_OP_TYPE_VECTOR: return (uint64_t)type->count * type->width / 8;
+    case SPV_OP_TYPE_MATRIX: return 0;
     case SPV_OP_TYPE_POINTER: return sizeof(VkDeviceAddress);
     case SPV_OP_TYPE_ARRAY:
-        return repeat(number_of(self, inst->words[3]),
-                      own_decoration(self, inst->id, SPV_DECORATION_ARRAY_STRIDE));
+        return extent(number_of(self, inst->words[3]),
+                      own_decoration(self, inst->id, SPV_DECORATION_ARRAY_STRIDE),
+                      number_of(self, inst->words[2]));
     case SPV_OP_TYPE_STRUCT: return struct_size(self, type);
     default: return sw_spirv_integer(&self->types, inst->id, false, &bits) ? bits : UNKNOWN;
     }
@@ -212,8 +228,9 @@ static void add_variable(reflector *self, const sw_spirv_inst *variable)
         add_buffers(self, variable, type);
     if (storage == SPV_STORAGE_CLASS_PUSH_CONSTANT) {
         uint32_t size = known(self, number_of(self, type->id), "the size of the push constants");
-        self->push_constants = (sw_parameter_info){.size = SW_MAX(size, self->push_constants.size),
-                                                   .resource = SW_RESOURCE_PUSH_CONSTANTS};
+        self->push_constants =
+            (sw_parameter_info){.size = SW_MAX((uint32_t)sw_align_up(size, 4), self->push_constants.size),
+                                .resource = SW_RESOURCE_PUSH_CONSTANTS};
     }
 }
 
