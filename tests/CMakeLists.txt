@@ -28,3 +28,9 @@ foreach(source ${scripts})
     set_tests_properties(${name}_py PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
         "SEAWALL=$<TARGET_FILE:seawall>;SEAWALL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
+
+add_dependencies(opencl_driver_test seawall-opencl)
+target_compile_definitions(opencl_driver_test PRIVATE SEAWALL_DRIVER="$<TARGET_FILE:seawall-opencl>")
+if(SEAWALL_SANITIZE) # a sanitized library cannot be loaded into programs that are not
+    set_tests_properties(opencl_clients_test_py PROPERTIES DISABLED ON)
+endif()

@@ -34,6 +34,8 @@ static cl_uint gather_inputs(const request *asked, cl_device_id device, build *t
                                  from->type == CL_PROGRAM_BINARY_TYPE_LIBRARY);
         for (size_t unit = 0; is_taken && to && unit < from->unit_count; unit++)
             is_taken = sw_cl_add_unit(to, from->units[unit].data, from->units[unit].size);
+        if (is_taken && to)
+            to->describes_arguments |= from->describes_arguments;
         pthread_mutex_unlock(&input->lock);
         count += is_taken;
     }
@@ -45,6 +47,7 @@ static bool make_units(cl_program program, cl_uint index, const request *asked, 
 {
     build *self = &program->builds[index];
     cl_device_id device = program->devices.items[index];
+    self->describes_arguments = options->describes_arguments;
     if (asked->step == LINK)
         return gather_inputs(asked, device, self) == asked->input_count;
     if (!program->source.data)

@@ -114,6 +114,7 @@ typedef struct build {
     cl_build_status status;
     cl_program_binary_type type;
     char *options, *log;
+    bool describes_arguments; /* it, or a part of it, was compiled with -cl-kernel-arg-info */
     blob *units; /* what Seawall reads: LLVM IR or SPIR-V, several once linked; or one code object */
     size_t unit_count;
     sw_program *loaded;

@@ -209,7 +209,8 @@ static void append(cl_command_queue queue, command *work)
     queue->last = work;
 }
 
-/* A call that waits also tells of any kernel that has faulted before it, once. */
+/* A call that waits also tells of any kernel that has faulted before it, once. Programs take
+ * CL_OUT_OF_RESOURCES for a reason to try again, so only clFinish, which has no other code, gives that. */
 cl_int sw_cl_submit(const submission *given, command *work)
 {
     if (!work)
@@ -226,7 +227,8 @@ cl_int sw_cl_submit(const submission *given, command *work)
     append(queue, work);
     if (given->blocks) {
         status = await(&event, 1);
-        status = status == CL_SUCCESS && queue->has_failed ? CL_OUT_OF_RESOURCES : status;
+        status =
+            status == CL_SUCCESS && queue->has_failed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status;
         queue->has_failed = false;
     } else {
         run_ready_commands(false);

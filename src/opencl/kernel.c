@@ -206,7 +206,7 @@ static const sw_parameter_info *describe_parameter(cl_kernel kernel, cl_uint ind
 {
     pthread_mutex_lock(&kernel->program->lock);
     build *executable = sw_cl_any_executable(kernel->program);
-    if (!executable->described)
+    if (!executable->described && executable->describes_arguments)
         executable->described = sw_cl_load(executable, "ref", false, NULL);
     const sw_kernel_info *info = sw_cl_kernel_named(executable->described, kernel->info->name);
     pthread_mutex_unlock(&kernel->program->lock);

@@ -74,6 +74,7 @@ cl_int sw_cl_read_options(build_options *options, const char *given, bool for_li
         }
         options->makes_library |= strcmp(word, "-create-library") == 0;
         options->does_not_optimise |= strcmp(word, "-cl-opt-disable") == 0;
+        options->describes_arguments |= strcmp(word, "-cl-kernel-arg-info") == 0;
         enables_link_options |= strcmp(word, "-enable-link-options") == 0;
         options->words[options->count++] = word;
         if (value)

@@ -31,7 +31,7 @@ typedef struct build_options {
     char *text;         /* the words lie in it */
     const char **words; /* for clang */
     size_t count;
-    bool makes_library, does_not_optimise;
+    bool makes_library, does_not_optimise, describes_arguments;
     const char *newer_language; /* a -cl-std that the devices lack */
 } build_options;
 

@@ -63,7 +63,9 @@ static cl_int CL_API_CALL flush(cl_command_queue queue)
 
 static cl_int CL_API_CALL finish(cl_command_queue queue)
 {
-    return sw_cl_submit_nothing(&(submission){.queue = queue, .type = CL_COMMAND_MARKER, .blocks = true});
+    cl_int status =
+        sw_cl_submit_nothing(&(submission){.queue = queue, .type = CL_COMMAND_MARKER, .blocks = true});
+    return status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST ? CL_OUT_OF_RESOURCES : status;
 }
 
 static cl_int CL_API_CALL mark(cl_command_queue queue, WAITS)

@@ -1,0 +1,296 @@
+/* driver_test.c - the OpenCL driver through its table, as a loader calls it: events, boxes, linking,
+ * binaries, faults and threads. */
+#define _POSIX_C_SOURCE 200809L
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+#include <dlfcn.h>
+
+#include "opencl/driver.h"
+#include "seawall/spirv.h"
+
+#define OK(call) assert_int_equal(call, CL_SUCCESS)
+#define NOW 0, NULL, NULL
+
+static const cl_icd_dispatch *cl;
+static cl_device_id device;
+static cl_context context;
+static cl_command_queue queue;
+static char reported[512];
+
+static void CL_CALLBACK note_report(const char *text, const void *details, size_t size, void *user)
+{
+    (void)details, (void)size, (void)user;
+    snprintf(reported, sizeof reported, "%s", text);
+}
+
+static int open_driver(void **state)
+{
+    (void)state;
+    setenv("SEAWALL_TARGETS", "gfx900", 1);
+    setenv("SEAWALL_CACHE", "off", 1);
+    void *(*find)(const char *) = NULL;
+    clIcdGetPlatformIDsKHR_fn list = NULL;
+    *(void **)&find = dlsym(dlopen(SEAWALL_DRIVER, RTLD_NOW), "clGetExtensionFunctionAddress");
+    if (!find)
+        return 1;
+    *(void **)&list = find("clIcdGetPlatformIDsKHR");
+    cl_platform_id platform;
+    list(1, &platform, NULL);
+    cl = platform->object.dispatch;
+    cl->clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 1, &device, NULL);
+    context = cl->clCreateContext(NULL, 1, &device, note_report, NULL, NULL);
+    queue = cl->clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, NULL);
+    return !queue;
+}
+
+static int close_driver(void **state)
+{
+    (void)state;
+    return cl->clReleaseCommandQueue(queue) || cl->clReleaseContext(context);
+}
+
+static cl_program from_source(const char *text)
+{
+    return cl->clCreateProgramWithSource(context, 1, &text, NULL, NULL);
+}
+
+/* Releases the program, which the kernel keeps alive. */
+static cl_kernel only_kernel(cl_program program)
+{
+    cl_kernel kernel;
+    OK(cl->clCreateKernelsInProgram(program, 1, &kernel, NULL));
+    OK(cl->clReleaseProgram(program));
+    return kernel;
+}
+
+static cl_program built(cl_program program, const char *options)
+{
+    OK(cl->clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    return program;
+}
+
+static cl_mem buffer_of(void *data, size_t size)
+{
+    return cl->clCreateBuffer(context, CL_MEM_USE_HOST_PTR, size, data, NULL);
+}
+
+/* Runs a kernel of one argument on a word, and releases it. */
+static cl_int apply(cl_kernel kernel, cl_int word)
+{
+    cl_mem buffer = buffer_of(&word, sizeof word);
+    OK(cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+    OK(cl->clEnqueueTask(queue, kernel, NOW));
+    OK(cl->clFinish(queue) || cl->clReleaseMemObject(buffer) || cl->clReleaseKernel(kernel));
+    return word;
+}
+
+static void CL_CALLBACK note_status(cl_event event, cl_int status, void *user)
+{
+    (void)event;
+    *(cl_int *)user = status;
+}
+
+static void a_user_event_holds_back_a_queue(void **state)
+{
+    (void)state;
+    cl_kernel kernel =
+        only_kernel(built(from_source("kernel void k(global int *a, int b) { *a = *a * 10 + b; }"), NULL));
+    for (cl_int ending = CL_COMPLETE; ending >= -1; ending--) {
+        cl_int word = 0, seen = 1;
+        cl_mem buffer = buffer_of(&word, sizeof word);
+        cl_event gate = cl->clCreateUserEvent(context, NULL), first;
+        OK(cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
+        OK(cl->clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){1}));
+        OK(cl->clEnqueueTask(queue, kernel, 1, &gate, &first));
+        OK(cl->clSetKernelArg(kernel, 1, sizeof(cl_int), &(cl_int){2}));
+        OK(cl->clEnqueueTask(queue, kernel, NOW));
+        OK(cl->clSetEventCallback(first, CL_COMPLETE, note_status, &seen) || cl->clReleaseMemObject(buffer));
+        cl_ulong start, end;
+        assert_int_equal(cl->clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL),
+                         CL_PROFILING_INFO_NOT_AVAILABLE);
+        assert_true(word == 0 && seen == 1);
+
+        OK(cl->clSetUserEventStatus(gate, ending));
+        assert_int_equal(cl->clSetUserEventStatus(gate, ending), CL_INVALID_OPERATION);
+        assert_int_equal(cl->clWaitForEvents(1, &first),
+                         ending ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_SUCCESS);
+        assert_true(ending ? word == 2 && seen < 0 : word == 12 && seen == CL_COMPLETE);
+        if (ending == CL_COMPLETE) {
+            OK(cl->clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
+            OK(cl->clGetEventProfilingInfo(first, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+            assert_true(start < end);
+        }
+        OK(cl->clReleaseEvent(gate) || cl->clReleaseEvent(first));
+    }
+    OK(cl->clReleaseKernel(kernel));
+}
+
+static void a_fault_is_a_status_and_a_report(void **state)
+{
+    (void)state;
+    cl_kernel kernel =
+        only_kernel(built(from_source("kernel void stray(global int *a) { a[*a] = 7; }"), NULL));
+    cl_int word = 1 << 20;
+    cl_mem buffer = buffer_of(&word, sizeof word);
+    assert_int_equal(cl->clEnqueueTask(queue, kernel, NOW), CL_INVALID_KERNEL_ARGS);
+    OK(cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer) || cl->clEnqueueTask(queue, kernel, NOW));
+    assert_int_equal(cl->clFinish(queue), CL_OUT_OF_RESOURCES);
+    assert_non_null(strstr(reported, "stray"));
+    OK(cl->clReleaseMemObject(buffer));
+    assert_int_equal(apply(kernel, 0), 7);
+}
+
+static void boxes_fills_and_parts(void **state)
+{
+    (void)state;
+    char text[257] = "", host[] = "ab.cd.";
+    cl_mem whole = buffer_of(text, sizeof text - 1);
+    cl_mem part =
+        cl->clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){128, 12}, NULL);
+    const size_t origin[] = {0, 0, 0}, beside[] = {2, 0, 0}, lower[] = {0, 1, 0}, square[] = {2, 2, 1};
+    OK(cl->clEnqueueFillBuffer(queue, part, "-=", 2, 0, 12, NOW));
+    OK(cl->clEnqueueWriteBufferRect(queue, part, CL_TRUE, lower, origin, square, 4, 0, 3, 0, host, NOW));
+    OK(cl->clEnqueueCopyBufferRect(queue, part, part, lower, beside, square, 4, 0, 4, 0, NOW));
+    assert_string_equal(cl->clEnqueueMapBuffer(queue, whole, CL_TRUE, CL_MAP_READ, 128, 12, NOW, NULL),
+                        "-=ababcdcd-=");
+    assert_int_equal(cl->clEnqueueCopyBufferRect(queue, part, part, lower, origin, square, 4, 0, 4, 0, NOW),
+                     CL_MEM_COPY_OVERLAP);
+    assert_int_equal(cl->clEnqueueCopyBuffer(queue, whole, part, 130, 0, 4, NOW), CL_MEM_COPY_OVERLAP);
+    assert_int_equal(cl->clEnqueueReadBufferRect(queue, part, CL_TRUE, lower, origin, square, SIZE_MAX / 2, 0,
+                                                 0, 0, host, NOW),
+                     CL_INVALID_VALUE);
+    OK(cl->clReleaseMemObject(whole) || cl->clReleaseMemObject(part));
+}
+
+static cl_program compiled(const char *text)
+{
+    cl_program header = from_source("int scale(int); extern constant int table[2];"),
+               program = from_source(text);
+    OK(cl->clCompileProgram(program, 0, NULL, "-cl-opt-disable", 1, &header,
+                            (const char *[]){"parts/shared.h"}, NULL, NULL));
+    OK(cl->clReleaseProgram(header));
+    return program;
+}
+
+static cl_program through_binary(cl_program program)
+{
+    size_t size;
+    OK(cl->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    unsigned char *binary = malloc(size);
+    OK(cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) ||
+       cl->clReleaseProgram(program));
+    for (size_t cut = 1; cut < size; cut += 1 + cut / 8)
+        assert_null(cl->clCreateProgramWithBinary(context, 1, &device, &cut, (const unsigned char **)&binary,
+                                                  NULL, NULL));
+    program = cl->clCreateProgramWithBinary(context, 1, &device, &size, (const unsigned char **)&binary, NULL,
+                                            NULL);
+    free(binary);
+    return program;
+}
+
+static void expect_link_failure(const cl_program *inputs, cl_uint count, const char *reason)
+{
+    cl_int status;
+    char log[512];
+    cl_program failed = cl->clLinkProgram(context, 0, NULL, NULL, count, inputs, NULL, NULL, &status);
+    assert_int_equal(status, CL_LINK_PROGRAM_FAILURE);
+    OK(cl->clGetProgramBuildInfo(failed, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL) ||
+       cl->clReleaseProgram(failed));
+    assert_non_null(strstr(log, reason));
+}
+
+static void parts_are_linked(void **state)
+{
+    (void)state;
+    cl_program user = compiled("#include <parts/shared.h>\nstatic int own(int x) { return x + 1; }\n"
+                               "kernel void k(global int *a) { *a = scale(own(*a)) + table[*a & 1]; }");
+    cl_program part = compiled("constant int table[2] = {100, 200}; static int own(int x) { return x * 3; }\n"
+                               "int scale(int x) { return own(x); }");
+    cl_program library =
+        through_binary(cl->clLinkProgram(context, 0, NULL, "-create-library", 1, &part, NULL, NULL, NULL));
+    cl_program whole =
+        cl->clLinkProgram(context, 0, NULL, NULL, 2, (cl_program[]){user, library}, NULL, NULL, NULL);
+    assert_int_equal(apply(only_kernel(built(through_binary(whole), NULL)), 5), 218);
+    expect_link_failure(&user, 1, "only declared");
+    expect_link_failure((cl_program[]){user, part, library}, 3, "defined in two");
+    OK(cl->clReleaseProgram(user) || cl->clReleaseProgram(part) || cl->clReleaseProgram(library));
+}
+
+static void a_program_comes_from_spirv(void **state)
+{
+    (void)state;
+    const char *text =
+        "OpCapability Addresses\nOpCapability Kernel\nOpMemoryModel Physical64 OpenCL\nOpEntryPoint Kernel "
+        "%k \"k\"\n"
+        "%void = OpTypeVoid\n%int = OpTypeInt 32 0\n%pointer = OpTypePointer CrossWorkgroup %int\n"
+        "%type = OpTypeFunction %void %pointer\n%k = OpFunction %void None %type\n%a = OpFunctionParameter "
+        "%pointer\n"
+        "%start = OpLabel\n%x = OpLoad %int %a\n%y = OpIMul %int %x %x\nOpStore %a "
+        "%y\nOpReturn\nOpFunctionEnd\n";
+    sw_context *assembler = sw_context_create(NULL);
+    const sw_spirv_output *module;
+    assert_int_equal(
+        sw_spirv_assemble(assembler, &(sw_source){NULL, text, strlen(text)},
+                          &(sw_spirv_assemble_options){.size = sizeof(sw_spirv_assemble_options)}, &module),
+        SW_OK);
+    assert_int_equal(
+        apply(only_kernel(built(cl->clCreateProgramWithIL(context, module->data, module->size, NULL), NULL)),
+              9),
+        81);
+    sw_context_destroy(assembler);
+}
+
+enum { THREADS = 4, ROUNDS = 50 };
+
+typedef struct worker {
+    pthread_t thread;
+    cl_program program;
+    cl_mem counter;
+    cl_int failure;
+} worker;
+
+/* The addition is not atomic, so the count is right only if the queue runs one command at a time. */
+static void *count_up(void *argument)
+{
+    worker *self = argument;
+    for (int i = 0; i < ROUNDS; i++) {
+        cl_kernel kernel = cl->clCreateKernel(self->program, "k", NULL);
+        cl_event done;
+        self->failure |= cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &self->counter) ||
+                         cl->clEnqueueTask(queue, kernel, 0, NULL, &done) || cl->clReleaseKernel(kernel) ||
+                         (i % 2 && cl->clWaitForEvents(1, &done)) || cl->clReleaseEvent(done);
+    }
+    return NULL;
+}
+
+static void threads_share_a_queue(void **state)
+{
+    (void)state;
+    cl_int count = 0;
+    worker workers[THREADS] = {
+        {.program = built(from_source("kernel void k(global int *a) { *a += STEP; }"), "-D STEP=\"1 + 1\""),
+         .counter = buffer_of(&count, sizeof count)}};
+    for (int i = THREADS; i-- > 0;) {
+        workers[i] = workers[0];
+        pthread_create(&workers[i].thread, NULL, count_up, &workers[i]);
+    }
+    for (int i = 0; i < THREADS; i++)
+        OK(pthread_join(workers[i].thread, NULL) || workers[i].failure);
+    OK(cl->clFinish(queue) || cl->clReleaseProgram(workers[0].program) ||
+       cl->clReleaseMemObject(workers[0].counter));
+    assert_int_equal(count, 2 * THREADS * ROUNDS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_user_event_holds_back_a_queue), cmocka_unit_test(a_fault_is_a_status_and_a_report),
+        cmocka_unit_test(boxes_fills_and_parts),           cmocka_unit_test(parts_are_linked),
+        cmocka_unit_test(a_program_comes_from_spirv),      cmocka_unit_test(threads_share_a_queue)};
+    return cmocka_run_group_tests(tests, open_driver, close_driver);
+}
