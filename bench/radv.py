@@ -70,7 +70,7 @@ def measure(modules: list[Path]) -> list[list[float]]:
     drivers = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
     if not drivers:
         raise SystemExit("error: RADV is not installed; Debian's package is mesa-vulkan-drivers")
-    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", f"RADV_FORCE_FAMILY=vega10"]
+    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", "RADV_FORCE_FAMILY=vega10"]
     settings += ["RADV_DEBUG=nocache", "MESA_SHADER_CACHE_DISABLE=true"]
     lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", TARGET, ROUNDS, *modules])
     return [[float(word) for word in line.split()] for line in lines.splitlines()]
