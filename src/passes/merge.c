@@ -145,6 +145,15 @@ static void find_readable(const merger *m, const group *g, int32_t *start, int32
     }
 }
 
+/* A quadword at an odd dword of a uniform load would have to be copied to an even register. */
+static bool splits_quadword(const member *first, const member *last, int32_t offset)
+{
+    for (; first <= last; first++)
+        if (first->end - first->offset == 2 * DWORD && (first->offset - offset) % (2 * DWORD) == DWORD)
+            return true;
+    return false;
+}
+
 /* The longest run that fits a power of two of whole dwords with little waste. It may be empty. */
 static run find_uniform_run(const merger *m, const group *g, const member *first, const member *end)
 {
@@ -162,7 +171,7 @@ static run find_uniform_run(const merger *m, const group *g, const member *first
         bool pads_over_next = next + 1 != end && next[1].end <= offset + size;
         bool pads_forwards = reach - start < size && next + 1 != end && next[1].offset < offset + size;
         if (size - wanted <= SW_MIN(wanted, MOST_WASTE) && offset >= readable_start &&
-            (pads_over_next || !pads_forwards))
+            (pads_over_next || !pads_forwards) && !splits_quadword(first, next, offset))
             best = (run){first, next + 1, offset, (uint32_t)size};
     }
     return best;
