@@ -194,6 +194,7 @@ class AmdSelection(RuleSet):
     operations = INSTRUCTIONS | {name: row.operation for name, row in SPECIALS.items() if row.operation}
     tests: ClassVar[dict[str, str]] = {
         "is_vector": "sw_amd_is_vector(match, {})",
+        "is_here": "sw_amd_is_here(match, {})",
         "has_one_use": "sw_amd_has_one_use(match, {})",
         "is_only_here": "sw_amd_is_only_here(match, {})",
         "absorbs": "sw_amd_is_worth_absorbing(match, {})",

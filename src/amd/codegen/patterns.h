@@ -26,11 +26,14 @@ static inline bool sw_amd_is_vector(const sw_match *match, sw_value value)
     return !sw_amd_is_scalar(selector->writer, sw_amd_value_of(selector, value));
 }
 
+static inline bool sw_amd_is_here(const sw_match *match, sw_value value)
+{
+    return sw_inst_of(match->function, value)->block == sw_amd_selector_of(match)->block;
+}
+
 static inline bool sw_amd_has_one_use(const sw_match *match, sw_value value)
 {
-    const sw_amd_selector *selector = match->owner;
-    return selector->values[value].use_count == 1 &&
-           sw_inst_of(match->function, value)->block == selector->block;
+    return sw_amd_selector_of(match)->values[value].use_count == 1 && sw_amd_is_here(match, value);
 }
 
 /* Covering it saves a vector instruction. */
