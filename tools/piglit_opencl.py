@@ -35,13 +35,12 @@ def verdict(output: str) -> str:
     return str([*RESULT.findall(output), "crash"][0])
 
 
-def api_test(piglit: Path, through: list[str], program: Path) -> list[Outcome]:
-    result = verdict(run(piglit, [*through, str(program)]))
+def api_test(piglit: Path, through: list[str], path: Path) -> list[Outcome]:
+    result = verdict(run(piglit, [*through, str(path)]))
     is_excused = result == "fail" and (
-        NEEDS_IMAGES.search(program.name)
-        or verdict(run(piglit, [str(program)], OCL_ICD_VENDORS=POCL)) != "pass"
+        NEEDS_IMAGES.search(path.name) or verdict(run(piglit, [str(path)], OCL_ICD_VENDORS=POCL)) != "pass"
     )
-    return [(program.name, "skip" if is_excused else result)]
+    return [(path.name, "skip" if is_excused else result)]
 
 
 def program_test(piglit: Path, through: list[str], path: Path) -> list[Outcome]:
