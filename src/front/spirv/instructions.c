@@ -121,6 +121,8 @@ void sw_spv_read_instruction(spv_reader *reader)
         read_other,         sw_spv_read_constant, sw_spv_read_conversion, sw_spv_read_product,
         sw_spv_read_atomic, sw_spv_read_group};
     sw_spv_spend(reader, 1);
+    if (reader->is_shader && reader->inst->block && sw_spv_read_held(reader))
+        return;
     sw_spv_set_permissions(reader);
     for (size_t i = 0; i < SW_COUNT_OF(readers); i++)
         if (readers[i](reader))

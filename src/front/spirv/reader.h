@@ -54,11 +54,11 @@ typedef struct spv_reader {
     sw_value *copied_constants;     /* by value of that function: its copy in this one */
     sw_map tables, names;           /* by id: a constant's global, from 1; the number of an OpName */
     sw_name_map entry_names;
-    uint32_t workgroup_size; /* the id of the constant that is decorated as that */
-    sw_block *blocks;        /* by SPIR-V block: where it begins in the function that is being made */
-    const struct spv_structure *structure; /* made when it is first needed */
-    uint32_t *functions;                   /* by the number of a SPIR-V function: the IR's, from 1 */
-    sw_ids pending_functions;              /* those of them that are yet to be read */
+    uint32_t workgroup_size;  /* the id of the constant that is decorated as that */
+    sw_block *blocks;         /* by SPIR-V block: where it begins in the function that is being made */
+    sw_loops loops;           /* of the SPIR-V blocks, found when they are first needed */
+    uint32_t *functions;      /* by the number of a SPIR-V function: the IR's, from 1 */
+    sw_ids pending_functions; /* those of them that are yet to be read */
     SW_VECTOR(spv_binding) bindings;
     sw_map binding_numbers; /* by key, from 1 */
     uint32_t buffer_count, push_constant_bytes;
@@ -176,6 +176,10 @@ void sw_spv_declare_global(spv_reader *reader); /* a kernel's, as the constants 
 void sw_spv_read_variable(spv_reader *reader);  /* in a function, or on first use of one outside */
 sw_value sw_spv_allocate(spv_reader *reader, const spv_form *form);
 const spv_form *sw_spv_form_of_variable(const spv_reader *reader, spv_inst *variable);
+
+/* held.c. Each does nothing, and says so, unless the variable or the pointer carries its value. */
+bool sw_spv_hold_variable(spv_reader *reader, const spv_form *form);
+bool sw_spv_read_held(spv_reader *reader);
 
 /* launch.c: the parts of a built-in variable. */
 void sw_spv_built_in(spv_reader *reader, uint32_t built_in, const spv_form *form, sw_value *parts);

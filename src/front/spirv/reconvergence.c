@@ -5,24 +5,6 @@
  * met again. An edge back to the head, which is never taken, puts the block inside. */
 #include "front/spirv/reader.h"
 #include "ir/subgroup.h"
-#include "spirv/flow.h"
-
-typedef struct spv_structure {
-    sw_spirv_flow flow;
-    sw_loops loops;
-} spv_structure;
-
-static const spv_structure *structure_of(spv_reader *reader)
-{
-    if (!reader->structure) {
-        sw_arena *arena = reader->module->arena;
-        spv_structure *made = SW_NEW(arena, spv_structure, 1);
-        made->flow = sw_spirv_find_flow(arena, &reader->source.functions);
-        made->loops = sw_find_loops(arena, &made->flow.graph, &made->flow.dominators);
-        reader->structure = made;
-    }
-    return reader->structure;
-}
 
 /* Some lane is always active, but no pass knows that. */
 static void add_idle_edge(sw_builder *builder, sw_block head)
@@ -38,13 +20,15 @@ static void add_idle_edge(sw_builder *builder, sw_block head)
 
 void sw_spv_stay_in_loops(spv_reader *reader)
 {
-    const spv_structure *structure = structure_of(reader);
-    const sw_construct *constructs = structure->flow.constructs.items;
+    const sw_spirv_flow *flow = &reader->source.flow;
+    if (!reader->loops.innermost)
+        reader->loops = sw_find_loops(reader->module->arena, &flow->graph, &flow->dominators);
+    const sw_construct *constructs = flow->constructs.items;
     uint32_t block = reader->inst->block;
-    for (uint32_t loop = constructs[structure->flow.blocks[block].inside].loop; loop;
+    for (uint32_t loop = constructs[flow->blocks[block].inside].loop; loop;
          loop = constructs[constructs[loop].parent].loop) {
         uint32_t head = constructs[loop].header;
-        if (structure->loops.innermost[head] == head && !sw_loop_contains(&structure->loops, head, block))
+        if (reader->loops.innermost[head] == head && !sw_loop_contains(&reader->loops, head, block))
             add_idle_edge(reader->builder, reader->blocks[head]);
     }
 }

@@ -256,7 +256,7 @@ void sw_spv_read_variable(spv_reader *reader)
                (pointer->storage == SPV_STORAGE_CLASS_PRIVATE && !reader->is_shader)) {
         sw_spv_refuse(reader, "%s are not supported",
                       form->refusal ? form->refusal : "variables of this storage class");
-    } else if (!read_as_table(reader, form, parts)) {
+    } else if (!sw_spv_hold_variable(reader, form) && !read_as_table(reader, form, parts)) {
         parts[POINTER_BASE] = sw_spv_allocate(reader, form);
         define_pointer(
             reader, parts,

@@ -145,7 +145,8 @@ static void check_function(const checker *c, const sw_spirv_function *function)
 void sw_check_control_flow(sw_validator *v)
 {
     const sw_spirv_functions *functions = &v->functions;
-    checker c = {v, sw_spirv_find_flow(v->arena, functions), functions->blocks.items,
+    v->flow = sw_spirv_find_flow(v->arena, functions);
+    checker c = {v, v->flow, functions->blocks.items,
                  SW_NEW(v->arena, uint32_t, functions->blocks.count + 1)};
     sw_bits broken = sw_bits_new(v->arena, functions->functions.count);
     for (uint32_t number = 1; number < functions->blocks.count; number++)

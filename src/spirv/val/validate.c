@@ -188,8 +188,9 @@ static void validate(sw_context *context, void *argument)
         const sw_finding *first = request->result->findings[0];
         sw_fail(context, SW_INVALID_INPUT, (sw_place){first->line, 0}, "%s", first->message);
     }
-    request->valid = (sw_valid_module){validator.module, reports.assembly,      validator.types,
-                                       validator.uses,   validator.decorations, validator.functions};
+    request->valid =
+        (sw_valid_module){validator.module,      reports.assembly,    validator.types, validator.uses,
+                          validator.decorations, validator.functions, validator.flow};
 }
 
 sw_valid_module sw_validate_for_use(sw_context *context, const sw_source *source,

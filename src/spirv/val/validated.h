@@ -6,7 +6,7 @@
 #include "seawall/validate.h"
 #include "spirv/assemble.h"
 #include "spirv/decorations.h"
-#include "spirv/functions.h"
+#include "spirv/flow.h"
 #include "spirv/types.h"
 #include "spirv/uses.h"
 
@@ -17,6 +17,7 @@ typedef struct sw_valid_module {
     sw_spirv_uses uses;
     sw_spirv_decorations decorations;
     sw_spirv_functions functions;
+    sw_spirv_flow flow;
 } sw_valid_module;
 
 /* Within a call of the library. It fails with the first error, and allocates in the work arena. */

@@ -15,7 +15,7 @@
 #include "seawall/validate.h"
 #include "spirv/decorations.h"
 #include "spirv/environment.h"
-#include "spirv/functions.h"
+#include "spirv/flow.h"
 #include "spirv/types.h"
 #include "spirv/uses.h"
 
@@ -40,6 +40,7 @@ typedef struct sw_validator {
     sw_spirv_uses uses;
     sw_spirv_decorations decorations;
     sw_spirv_functions functions;
+    sw_spirv_flow flow; /* once control flow has been checked */
 
     struct sw_reports *reports;
     sw_map unique_types, struct_traits; /* for the rules of types */
