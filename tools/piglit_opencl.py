@@ -13,7 +13,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-SEAWALL = os.environ.get("SEAWALL", "build/seawall")
+SEAWALL = os.path.abspath(os.environ.get("SEAWALL", "build/seawall"))
 POCL = "/etc/OpenCL/vendors/pocl.icd"
 NEEDS_IMAGES = re.compile(r"image|sampler|set-kernel-arg")  # the last of these passes a sampler
 SUBTEST = re.compile(r'^PIGLIT: \{"subtest": \{"(.*)" : "(\w+)"\}\}', re.MULTILINE)
@@ -25,7 +25,9 @@ Outcome = tuple[str, str]  # a name, and piglit's word for how it ended
 def run(piglit: Path, command: list[str], **variables: str) -> str:
     environment = {**os.environ, "LD_LIBRARY_PATH": str(piglit / "lib"), **variables}
     try:
-        done = subprocess.run(command, capture_output=True, env=environment, timeout=600, check=False)
+        done = subprocess.run(
+            command, capture_output=True, env=environment, cwd=piglit, timeout=600, check=False
+        )
     except subprocess.TimeoutExpired:
         return ""
     return done.stdout.decode(errors="replace")
@@ -58,7 +60,7 @@ def main() -> int:
     parser.add_argument("--every", type=int, default=1, help="take one file in so many")
     parser.add_argument("--need", type=float, default=1, help="the share that must pass")
     options = parser.parse_args()
-    piglit, through = options.piglit, [SEAWALL, "exec", "-t", options.target, "--"]
+    piglit, through = options.piglit.resolve(), [SEAWALL, "exec", "-t", options.target, "--"]
     if options.group == "api":
         test, files = api_test, [*piglit.glob("bin/cl-api-*"), *piglit.glob("bin/cl-custom-*")]
     else:
