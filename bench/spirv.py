@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `seawall as`, `dis` and `val` beside SPIRV-Tools, and checks that the two agree."""
+"""Times `seawall as`, `dis`, `val` and `opt -O` beside SPIRV-Tools, and checks their results."""
 
 import argparse
 import os
@@ -11,6 +11,7 @@ from run import CLOCK_STEP, cpu_milliseconds, print_row
 from toolchain import SEAWALL, Failure, execute
 
 ROUNDS = 15
+TOOLS = ["as", "dis", "val", "opt"]
 
 PROLOGUE = """OpCapability Shader
 OpMemoryModel Logical GLSL450
@@ -58,10 +59,15 @@ def make_module(steps: int, folder: Path) -> Path:
 
 
 def commands(tool: str, module: Path, scratch: Path) -> list[list[object]]:
-    """Seawall's and the peer's, once they have been seen to agree."""
+    """Seawall's and the peer's, once they have been seen to agree, or for `opt` to give valid modules."""
     programs: list[list[object]] = [[SEAWALL, tool], [peer_folder() / f"spirv-{tool}"]]
     if tool == "val":
         return [[*program, module] for program in programs]
+    if tool == "opt":
+        for program in programs:
+            execute([*program, "-O", module, "-o", scratch])
+            execute([peer_folder() / "spirv-val", scratch])
+        return [[*program, "-O", module, "-o", os.devnull] for program in programs]
     source, results = module, []
     if tool == "as":
         source = scratch.with_suffix(".spvasm")
@@ -91,9 +97,9 @@ def cell(ours: float, theirs: float) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("modules", nargs="*", type=Path, help="valid .spv files; default: generated ones")
-    parser.add_argument("--tool", action="append", choices=["as", "dis", "val"], help="default: all three")
+    parser.add_argument("--tool", action="append", choices=TOOLS, help="default: all four")
     options = parser.parse_args()
-    tools = options.tool or ["as", "dis", "val"]
+    tools = options.tool or TOOLS
     print("Seawall / SPIRV-Tools, in milliseconds of CPU time less start-up.\n")
     print_row("module", tools)
     print_row("-" * 18, ["-" * 14 + ":"] * len(tools))

@@ -118,14 +118,22 @@ static sw_opt_shape shape_at(const sw_optimiser *o, const sw_edit_inst *inst, ui
     return sw_opt_shape_of(o, sw_edit_def(o->editor, sw_edit_word(inst, word))->type);
 }
 
-sw_opt_operation sw_opt_operation_of(const sw_optimiser *o, const sw_edit_inst *inst)
+static sw_opt_operation look_up(const sw_edit_inst *inst)
 {
-    sw_opt_operation found = {0};
-    if (inst->opcode < SW_COUNT_OF(core))
-        found = core[inst->opcode];
     if (inst->opcode == SPV_OP_EXT_INST && inst->set == SPV_SET_GLSL_STD_450 &&
         inst->words[4] < SW_COUNT_OF(glsl))
-        found = glsl[inst->words[4]];
+        return glsl[inst->words[4]];
+    return core[inst->opcode < SW_COUNT_OF(core) ? inst->opcode : 0];
+}
+
+bool sw_opt_may_be_operation(const sw_edit_inst *inst)
+{
+    return look_up(inst).op;
+}
+
+sw_opt_operation sw_opt_operation_of(const sw_optimiser *o, const sw_edit_inst *inst)
+{
+    sw_opt_operation found = look_up(inst);
     if (!found.op)
         return found;
     sw_opt_shape from = shape_at(o, inst, sw_opt_first_operand(inst)), to = sw_opt_shape_of(o, inst->type);

@@ -56,6 +56,7 @@ typedef enum sw_opt_form {
     SW_OPT_CONSTANTS_ONLY
 } sw_opt_form;
 
+bool sw_opt_may_be_operation(const sw_edit_inst *inst); /* judging by its opcode alone */
 sw_opt_operation sw_opt_operation_of(const sw_optimiser *o, const sw_edit_inst *inst);
 
 /* The opcode that does the same as the IR's instruction, and its form; 0 if none does. */

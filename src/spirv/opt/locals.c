@@ -40,13 +40,6 @@ static void note_uses(sw_opt_locals *locals, sw_edit_inst *inst)
     }
 }
 
-static bool takes_only_values(const sw_edit_inst *inst)
-{
-    return (inst->opcode >= SPV_OP_S_NEGATE && inst->opcode <= SPV_OP_FWIDTH_COARSE &&
-            inst->opcode != SPV_OP_SELECT) ||
-           inst->opcode == SPV_OP_VECTOR_SHUFFLE || inst->opcode == SPV_OP_COMPOSITE_EXTRACT;
-}
-
 static void expand_copy(sw_opt_locals *locals, sw_edit_inst *copy)
 {
     sw_editor *e = locals->o->editor;
@@ -79,7 +72,7 @@ sw_opt_locals sw_opt_find_locals(sw_optimiser *o, sw_edit_function *function)
         inst->mark = serial += 2;
         if (inst->opcode == SPV_OP_COPY_MEMORY)
             expand_copy(&locals, inst);
-        if (inst->opcode != SPV_OP_PHI && !takes_only_values(inst))
+        if (inst->opcode != SPV_OP_PHI && !sw_opt_takes_no_pointer(inst))
             note_uses(&locals, inst);
     }
     SW_EDIT_EACH (block, function)

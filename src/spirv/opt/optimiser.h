@@ -90,6 +90,14 @@ static inline bool sw_opt_is_chain(const sw_edit_inst *inst)
     return inst->opcode == SPV_OP_ACCESS_CHAIN || inst->opcode == SPV_OP_IN_BOUNDS_ACCESS_CHAIN;
 }
 
+/* A quick test that is true of most instructions which take none. */
+static inline bool sw_opt_takes_no_pointer(const sw_edit_inst *inst)
+{
+    return (inst->opcode >= SPV_OP_S_NEGATE && inst->opcode <= SPV_OP_FWIDTH_COARSE &&
+            inst->opcode != SPV_OP_SELECT) ||
+           inst->opcode == SPV_OP_VECTOR_SHUFFLE || inst->opcode == SPV_OP_COMPOSITE_EXTRACT;
+}
+
 static inline bool sw_opt_is_debug(const sw_edit_inst *inst, uint32_t number)
 {
     return sw_edit_is_debug_info(inst) && inst->words[4] == number;

@@ -21,7 +21,8 @@ static bool is_plain_use(const sw_edit_inst *inst, uint32_t word)
 static void check_uses(sw_optimiser *o, sw_edit_inst *inst, bool is_in_entry_point)
 {
     sw_editor *e = o->editor;
-    if (sw_edit_is_debug_info(inst))
+    if (sw_opt_takes_no_pointer(inst) || (is_in_entry_point && is_plain_use(inst, 0)) ||
+        sw_edit_is_debug_info(inst))
         return;
     for (uint32_t word = inst->type ? 3 : 1; word < inst->count; word++) {
         if (inst->kinds[word] != SPV_KIND_ID_REF)
@@ -58,8 +59,8 @@ static void localise(sw_optimiser *o, sw_edit_function *function)
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         if (!is_plain_use(inst, 1))
             continue;
-        SW_EDIT_EACH_REFERENCE (word, inst)
-            if (moves(sw_edit_def(e, inst->words[word])))
+        for (uint32_t word = inst->id ? 3 : 1, end = inst->id ? 4 : 3; word < end; word++)
+            if (moves(sw_opt_operand(o, inst, word)))
                 inst->words[word] = local_for(e, function, sw_edit_def(e, inst->words[word]));
         if (inst->id && is_private_pointer(e, inst))
             sw_opt_retype_pointer(e, inst);

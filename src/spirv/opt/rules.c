@@ -1,10 +1,12 @@
 /* rules.c - the IR's proved folds, applied to SPIR-V.
  *
- * Each arithmetic instruction gets a twin in a function of the IR, where a vector is its one lane and
- * anything else is a parameter. No twin has a float permission, so only exact rules fire. A fold is taken if
- * it gives a constant, a value that exists, or one instruction that passes over an operand. */
+ * An instruction that a rule might match gets a twin in a function of the IR, where a vector is its one lane
+ * and anything else is a parameter. No twin has a float permission, so only exact rules fire. A fold is taken
+ * if it gives a constant, a value that exists, or one instruction that passes over an operand. */
 #include "ir/fold.h"
 #include "spirv/opt/fold.h"
+
+enum { DEEPEST_PATTERN = 2 };
 
 static sw_value remember(sw_opt_twins *twins, uint32_t id, const sw_inst *twin)
 {
@@ -33,18 +35,25 @@ static bool is_uniform_constant(const sw_optimiser *o, uint32_t id, uint32_t lan
     return true;
 }
 
-static sw_value twin_of(sw_opt_twins *twins, uint32_t id)
+static bool make_twin(sw_opt_twins *twins, sw_edit_inst *inst, unsigned depth, sw_inst *twin);
+
+/* What is more than `depth` instructions away is a parameter. */
+static sw_value twin_of(sw_opt_twins *twins, sw_edit_inst *def, unsigned depth)
 {
-    const sw_editor *e = twins->o->editor;
-    if (id_of(twins, e->ids.items[id].mark) == id)
-        return e->ids.items[id].mark;
-    sw_opt_shape shape = sw_opt_shape_of(twins->o, sw_edit_def(e, id)->type);
+    uint32_t known = twins->o->editor->ids.items[def->id].mark;
+    if (!def->id || id_of(twins, known) == def->id)
+        return def->id ? known : 0;
+    sw_opt_shape shape = sw_opt_shape_of(twins->o, def->type);
     uint64_t bits;
+    sw_inst twin;
     if (!shape.type)
         return 0;
-    if (is_uniform_constant(twins->o, id, shape.lanes, &bits) && !sw_opt_has_denormal(shape.type, 1, &bits))
+    if (is_uniform_constant(twins->o, def->id, shape.lanes, &bits) &&
+        !sw_opt_has_denormal(shape.type, 1, &bits))
         return sw_constant(twins->builder.function, shape.type, bits);
-    return remember(twins, id, &(sw_inst){.op = SW_OP_PARAMETER, .type = (uint8_t)shape.type});
+    if (!depth || !make_twin(twins, def, depth - 1, &twin))
+        twin = (sw_inst){.op = SW_OP_PARAMETER, .type = (uint8_t)shape.type};
+    return remember(twins, def->id, &twin);
 }
 
 static bool is_shift(sw_op op)
@@ -62,9 +71,11 @@ static bool is_defined(const sw_function *function, const sw_inst *twin)
            (sw_is_constant(function, twin->few_args[1], &bits) && bits);
 }
 
-static bool make_twin(sw_opt_twins *twins, const sw_edit_inst *inst, sw_opt_operation operation,
-                      sw_inst *twin)
+static bool make_twin(sw_opt_twins *twins, sw_edit_inst *inst, unsigned depth, sw_inst *twin)
 {
+    sw_opt_operation operation = sw_opt_operation_of(twins->o, inst);
+    if (!operation.op || operation.form == SW_OPT_CONSTANTS_ONLY)
+        return false;
     sw_function *function = twins->builder.function;
     uint32_t first = sw_opt_first_operand(inst);
     *twin = (sw_inst){.op = operation.op,
@@ -73,7 +84,7 @@ static bool make_twin(sw_opt_twins *twins, const sw_edit_inst *inst, sw_opt_oper
                       .arg_count = inst->count - first};
     sw_value *args = twin->few_args;
     for (uint32_t i = 0; i < twin->arg_count; i++)
-        if (i >= SW_FEW_ARGS || !(args[i] = twin_of(twins, inst->words[first + i])))
+        if (i >= SW_FEW_ARGS || !(args[i] = twin_of(twins, sw_opt_operand(twins->o, inst, first + i), depth)))
             return false;
     if (operation.form >= SW_OPT_FROM_ZERO) {
         twin->arg_count = 2;
@@ -166,55 +177,50 @@ static uint32_t as_result(sw_optimiser *o, sw_edit_inst *inst, uint32_t id)
     return inst->id;
 }
 
-static bool has_prospects(const sw_function *function, const sw_inst *twin)
+static bool has_operand(const sw_edit_inst *inst, uint32_t id)
 {
-    for (uint32_t i = 0; i < twin->arg_count; i++)
-        if (sw_op_of(function, twin->few_args[i]) != SW_OP_PARAMETER ||
-            (i && twin->few_args[i] == twin->few_args[i - 1]))
+    for (uint32_t word = sw_opt_first_operand(inst); word < inst->count; word++)
+        if (inst->words[word] == id)
             return true;
     return false;
 }
 
-/* No exact rule looks into float arithmetic, or applies to it without a constant or a negation. */
-static bool is_plain_float_arithmetic(const sw_optimiser *o, const sw_edit_inst *inst)
+/* A rule that saves an instruction needs a constant, a value that comes twice, or an operand that only turns
+ * or converts another. Asking that first spares most instructions a twin. */
+static bool has_prospects(const sw_optimiser *o, const sw_edit_inst *inst)
 {
-    if (inst->opcode != SPV_OP_F_ADD && inst->opcode != SPV_OP_F_SUB && inst->opcode != SPV_OP_F_MUL &&
-        inst->opcode != SPV_OP_F_DIV && inst->opcode != SPV_OP_VECTOR_TIMES_SCALAR)
-        return false;
-    for (uint32_t word = 3; word <= 4; word++)
-        if (sw_opt_is_constant(o, inst->words[word]) ||
-            sw_edit_def(o->editor, inst->words[word])->opcode == SPV_OP_F_NEGATE)
-            return false;
-    return true;
+    uint32_t first = sw_opt_first_operand(inst), count = inst->count - first;
+    for (uint32_t i = 0; i < count && count <= SW_FEW_ARGS; i++) {
+        const sw_edit_inst *def = sw_edit_def(o->editor, inst->words[first + i]);
+        uint32_t other = inst->words[first + (i + 1) % count];
+        if (sw_opt_is_constant(o, def->id) || (count > 1 && def->id == other))
+            return true;
+        if (sw_opt_may_be_operation(def) &&
+            (count == 1 || def->count == sw_opt_first_operand(def) + 1 || has_operand(def, other)))
+            return true;
+    }
+    return false;
 }
 
 uint32_t sw_opt_apply_rules(sw_opt_twins *twins, sw_edit_inst *inst)
 {
     sw_optimiser *o = twins->o;
-    if (is_plain_float_arithmetic(o, inst))
-        return 0;
-    sw_opt_operation operation = sw_opt_operation_of(o, inst);
-    if (!operation.op || operation.form == SW_OPT_CONSTANTS_ONLY)
+    if (!sw_opt_may_be_operation(inst) || !has_prospects(o, inst))
         return 0;
     if (!twins->builder.function) {
         twins->builder.function = sw_add_function(sw_new_module(o->scratch), "");
         twins->builder.block = sw_add_block(twins->builder.function);
     }
-    sw_function *function = twins->builder.function;
     sw_inst twin;
-    if (!make_twin(twins, inst, operation, &twin))
+    sw_value simpler = make_twin(twins, inst, DEEPEST_PATTERN, &twin) ? sw_fold(&twins->builder, &twin) : 0;
+    if (!simpler)
         return 0;
-    sw_value simpler = has_prospects(function, &twin) ? sw_fold(&twins->builder, &twin) : 0;
-    const sw_inst *fresh = sw_inst_of(function, simpler);
-    uint32_t result = 0;
+    const sw_inst *fresh = sw_inst_of(twins->builder.function, simpler);
     if (fresh->op == SW_OP_CONSTANT)
         return sw_opt_has_denormal(fresh->type, 1, &fresh->bits) ? 0 : splat(o, inst->type, fresh->bits);
     if (id_of(twins, simpler))
-        result = as_result(o, inst, id_of(twins, simpler));
-    else if (simpler && !sw_edit_is_decorated(o->editor, inst->id) &&
-             passes_over_operand(twins, &twin, fresh))
-        result = rewrite_as(twins, inst, fresh);
-    if (!result)
-        remember(twins, inst->id, &twin);
-    return result;
+        return as_result(o, inst, id_of(twins, simpler));
+    return !sw_edit_is_decorated(o->editor, inst->id) && passes_over_operand(twins, &twin, fresh)
+               ? rewrite_as(twins, inst, fresh)
+               : 0;
 }
