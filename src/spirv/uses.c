@@ -1,20 +1,27 @@
 /* uses.c - a counting sort of all references by what they refer to. */
 #include "spirv/uses.h"
 
-/* Counts each reference in `cursors`, under its definition's number, and with `items` also puts it there. */
+/* Counts a reference in `cursors`, under its definition's number, and with `items` also puts it there. */
+static inline void visit(uint32_t number, sw_spirv_use use, uint32_t *restrict cursors,
+                         sw_spirv_use *restrict items)
+{
+    if (number && items)
+        items[cursors[number]] = use;
+    if (number)
+        cursors[number]++;
+}
+
 static inline void visit_references(const sw_spirv_module *module, uint32_t *restrict cursors,
                                     sw_spirv_use *restrict items)
 {
-    for (uint32_t user = 1; user < module->insts.count; user++) {
-        const sw_spirv_inst *inst = &module->insts.items[user];
-        for (uint32_t word = 1; word < inst->count; word++) {
-            uint32_t number =
-                sw_spirv_is_reference(inst->kinds[word]) ? sw_spirv_def_number(module, inst->words[word]) : 0;
-            if (number && items)
-                items[cursors[number]] = (sw_spirv_use){user, word};
-            if (number)
-                cursors[number]++;
-        }
+    const uint32_t *definitions = module->definitions.items, limit = module->definitions.count;
+    for (uint32_t user = 1, end = module->insts.count; user < end; user++) {
+        const sw_spirv_inst inst = module->insts.items[user];
+        if (inst.type && inst.type < limit)
+            visit(definitions[inst.type], (sw_spirv_use){user, 1}, cursors, items);
+        for (uint32_t word = inst.type ? 3 : 1; word < inst.count; word++)
+            if (sw_spirv_is_reference(inst.kinds[word]) && inst.words[word] < limit)
+                visit(definitions[inst.words[word]], (sw_spirv_use){user, word}, cursors, items);
     }
 }
 

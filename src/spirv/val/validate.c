@@ -132,14 +132,26 @@ static void dispatch_operation(sw_validator *v, dispatcher *table, sw_spirv_inst
     *inst = original;
 }
 
+/* `found` has the opcodes that have passed, but for the two whose operand is what is judged. */
+static bool is_available(sw_validator *v, sw_bits found, val_inst *inst)
+{
+    if (sw_bits_has(found, inst->opcode))
+        return true;
+    bool available = sw_check_opcode_available(v, inst);
+    if (available && inst->opcode != SPV_OP_CAPABILITY && inst->opcode != SPV_OP_EXT_INST_IMPORT)
+        sw_bits_add(found, inst->opcode);
+    return available;
+}
+
 static void check_instructions(sw_validator *v, sw_spirv_module *module)
 {
     dispatcher table = {.slots = SW_NEW(v->arena, uint16_t, SPV_OP_LIMIT)};
+    sw_bits available = sw_bits_new(v->arena, SPV_OP_LIMIT);
     for (sw_spirv_inst *inst = module->insts.items + 1; inst < sw_spirv_end(module); inst++) {
         /* A faulty declaration spoils all that are built on it. */
         if (!inst->block && sw_is_faulty(v, inst)) {
             sw_bits_add(v->reports->faulty, sw_spirv_number(module, inst));
-        } else if (sw_check_opcode_available(v, inst) && check_operands(v, inst)) {
+        } else if (is_available(v, available, inst) && check_operands(v, inst)) {
             dispatch(v, &table, inst);
             if (inst->opcode == SPV_OP_SPEC_CONSTANT_OP && !sw_is_faulty(v, inst))
                 dispatch_operation(v, &table, inst);
