@@ -182,6 +182,16 @@ static uint32_t fold_to_shuffle(sw_optimiser *o, sw_edit_inst *inst, const part 
     return rewrite(o, inst, SPV_OP_VECTOR_SHUFFLE, (sw_operands){words, 2 + count});
 }
 
+/* Is one of its members computed, rather than a constant or a part of something else? */
+static bool has_computed_member(const sw_optimiser *o, const sw_edit_inst *construct, uint32_t count)
+{
+    for (uint32_t word = 3; word < construct->count && construct->count == 3 + count; word++)
+        if (sw_edit_def(o->editor, construct->words[word])->opcode != SPV_OP_COMPOSITE_EXTRACT &&
+            !sw_opt_is_constant(o, construct->words[word]))
+            return true;
+    return false;
+}
+
 /* Every way of building a composite is judged by where its members come from. */
 static uint32_t fold_by_members(sw_optimiser *o, sw_edit_inst *inst)
 {
@@ -191,6 +201,8 @@ static uint32_t fold_by_members(sw_optimiser *o, sw_edit_inst *inst)
         return inst->opcode == SPV_OP_COMPOSITE_CONSTRUCT && count
                    ? sw_opt_constant_of_members(o, inst->type, sw_edit_words_from(inst, 3))
                    : 0;
+    if (inst->opcode == SPV_OP_COMPOSITE_CONSTRUCT && has_computed_member(o, inst, count))
+        return 0;
     part members[MOST_GATHERED];
     for (uint32_t i = 0; i < count; i++) {
         members[i] = chase(o, (part){{inst->id, i}, 1});

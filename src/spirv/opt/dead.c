@@ -114,6 +114,8 @@ static void enter_function(collector *c, sw_edit_function *function)
         tie_branches(c, function);
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         sw_opt_nature nature = sw_opt_nature_of(c->o, inst);
+        if (nature <= SW_OPT_VALUE && !function->has_unknown)
+            continue;
         if (nature == SW_OPT_DESCRIBES && !function->has_unknown)
             SW_PUSH(c->o->scratch, &c->descriptions, inst);
         else if ((inst->opcode == SPV_OP_STORE || inst->opcode == SPV_OP_COPY_MEMORY) &&
@@ -227,11 +229,23 @@ static bool is_kept_by(const sw_optimiser *o, const sw_edit_inst *inst, uint32_t
     }
 }
 
+bool sw_opt_clears_shared_blocks(const sw_optimiser *o, const sw_edit_inst *inst)
+{
+    bool is_untyped = inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR;
+    if ((inst->opcode != SPV_OP_VARIABLE && !is_untyped) || inst->words[3] != SPV_STORAGE_CLASS_WORKGROUP ||
+        inst->count <= 4 + is_untyped)
+        return false;
+    return sw_edit_find_decoration(
+        o->editor, is_untyped ? inst->words[4] : sw_edit_pointee(o->editor, inst->id), SPV_DECORATION_BLOCK);
+}
+
 bool sw_opt_must_stay(const sw_optimiser *o, const sw_edit_inst *inst)
 {
     bool is_variable = inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR;
     if (!inst->id || (inst->type && !is_variable && inst->opcode != SPV_OP_UNDEF &&
                       !sw_spirv_declares_constant(inst->opcode)))
+        return true;
+    if (sw_opt_clears_shared_blocks(o, inst))
         return true;
     SW_EDIT_EACH_NOTE (note, o->editor, inst->id)
         if (is_kept_by(o, inst, sw_edit_decoration_kind(note), is_variable))

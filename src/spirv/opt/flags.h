@@ -17,7 +17,7 @@ typedef struct sw_opt_plan {
 } sw_opt_plan;
 
 /* Fails on a flag that it cannot follow. */
-sw_opt_plan sw_opt_read_flags(sw_arena *arena, const char *const *flags, size_t count);
+sw_opt_plan sw_opt_read_flags(sw_arena *arena, const char *const *given, size_t count);
 
 void sw_opt_take_step(sw_optimiser *o, sw_opt_step step);
 

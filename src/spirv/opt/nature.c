@@ -129,6 +129,8 @@ static sw_opt_nature find_nature(const sw_optimiser *o, const sw_edit_inst *inst
     case SPV_OP_PTR_DIFF:
     case SPV_OP_VECTOR_EXTRACT_DYNAMIC:
     case SPV_OP_VECTOR_INSERT_DYNAMIC:
+    case SPV_OP_CONVERT_F_TO_U:
+    case SPV_OP_CONVERT_F_TO_S:
     case SPV_OP_U_DIV:
     case SPV_OP_S_DIV:
     case SPV_OP_U_MOD:

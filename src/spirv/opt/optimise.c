@@ -31,15 +31,14 @@ static uint32_t max_bound(const call *self)
 static void require_valid(call *self, sw_spirv_module *module, const sw_spirv_assembly *assembly,
                           const char *after)
 {
-    sw_arena *scratch = &self->context->scratch;
-    sw_arena_mark mark = sw_arena_here(scratch);
-    const sw_finding *error = sw_spirv_first_error(scratch, module, assembly, &self->validation);
+    sw_arena *arena = &self->context->phase;
+    const sw_finding *error = sw_spirv_first_error(arena, module, assembly, &self->validation);
     if (error)
         sw_fail(self->context, after ? SW_INTERNAL_ERROR : SW_INVALID_INPUT, (sw_place){error->line, 0},
                 "%s%s%s%s%s%s", after ? "the module is not valid after " : "", after ? after : "",
                 after ? ": " : "", error->message, error->instruction ? "\n  in " : "",
                 error->instruction ? error->instruction : "");
-    sw_arena_rewind(scratch, mark);
+    sw_arena_clear(arena); /* so that its pages, which are dear to touch, serve again */
 }
 
 static sw_editor *read_module(call *self)
@@ -97,7 +96,6 @@ static void take_steps(call *self, sw_editor *editor)
         sw_pass_ended(&self->trace, step->flag, NULL);
         if (plan->validates_each)
             require_valid(self, sw_edit_snapshot(editor, &self->context->phase), NULL, step->flag);
-        sw_arena_clear(&self->context->phase);
     }
 }
 

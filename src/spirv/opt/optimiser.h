@@ -81,6 +81,8 @@ sw_opt_nature sw_opt_learn_nature(const sw_optimiser *o, const sw_edit_inst *ins
 
 static inline sw_opt_nature sw_opt_nature_of(const sw_optimiser *o, const sw_edit_inst *inst)
 {
+    if (inst->words[0] == (4 << 16 | SPV_OP_LOAD) && !o->has_fragile_memory)
+        return SW_OPT_READS;
     unsigned known = inst->opcode < SW_OPT_COMMON_OPCODES ? o->natures[inst->opcode] : 0;
     return known ? (sw_opt_nature)(known - 1) : sw_opt_learn_nature(o, inst);
 }

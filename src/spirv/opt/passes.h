@@ -64,6 +64,9 @@ uint32_t sw_opt_described_word(const sw_edit_inst *inst);
 
 /* Declarations */
 bool sw_opt_must_stay(const sw_optimiser *o, const sw_edit_inst *declaration); /* even if nothing uses it */
+/* Is it a Workgroup block with an initialiser? All such blocks share their memory, so the others see it. */
+bool sw_opt_clears_shared_blocks(const sw_optimiser *o, const sw_edit_inst *declaration);
+
 void sw_opt_unify_constants(sw_optimiser *o);
 void sw_opt_remove_duplicates(sw_optimiser *o);
 void sw_opt_remove_dead_constants(sw_optimiser *o);

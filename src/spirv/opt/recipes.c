@@ -55,11 +55,21 @@ static bool improve_flow(sw_optimiser *o, sw_edit_function *function)
     return sw_opt_state(o, function)->is_stale |= converted;
 }
 
+static bool has_kills(const sw_editor *e)
+{
+    SW_EDIT_EACH (function, e)
+        SW_EDIT_EACH (block, function)
+            if (block->last->opcode == SPV_OP_KILL || block->last->opcode == SPV_OP_TERMINATE_INVOCATION)
+                return true;
+    return false;
+}
+
 void sw_opt_optimise(sw_optimiser *o)
 {
     sw_editor *e = o->editor;
     if (e->first != e->last) {
-        run(o, sw_opt_wrap_kills);
+        if (has_kills(e))
+            run(o, sw_opt_wrap_kills);
         run(o, sw_opt_inline);
         run(o, sw_opt_remove_dead_functions);
     }

@@ -135,6 +135,10 @@ void sw_opt_require_sound(sw_spirv_module *module)
     SW_SPIRV_EACH_INST (inst, module) {
         require(&c, inst, !inst->id || (inst->id < module->bound && sw_spirv_def(module, inst->id) == inst),
                 "defines an id again, or one past the bound");
+        if ((inst->opcode == SPV_OP_ENTRY_POINT || inst->opcode == SPV_OP_CONDITIONAL_ENTRY_POINT_INTEL) &&
+            inst->kinds[inst->count - 1] == SW_SPIRV_WORD_UNKNOWN)
+            sw_fail(module->arena->context, SW_UNSUPPORTED, SW_NOWHERE,
+                    "an entry point of an unknown execution model is not supported");
         check_position(&c, inst);
         for (uint32_t word = 1; word < inst->count; word++)
             if (sw_spirv_is_reference(inst->kinds[word]))

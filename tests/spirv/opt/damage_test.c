@@ -48,7 +48,7 @@ static sw_status optimise(sw_context *context, const sw_source *source, const ch
 
 static const char *any_pass(uint64_t chance)
 {
-    size_t count = 0;
+    size_t count = 1;
     while (strcmp(sw_optimise_flag(count).name, "--compact-ids") != 0)
         count++;
     sw_optimise_flag_info flag = sw_optimise_flag(chance % count);

@@ -9,7 +9,8 @@ TEXTURE = """%image = OpTypeImage %f32 2D 0 0 0 1 Unknown %sampler = OpTypeSampl
 %image_pointer = OpTypePointer UniformConstant %image %sampler_pointer = OpTypePointer UniformConstant %sampler
 %filter = OpVariable %sampler_pointer UniformConstant
 """
-SAMPLE = "%si = OpSampledImage %both %t %s %uv = OpLoad %v4 %in %r = OpImageSampleImplicitLod %v4 %si %uv OpStore %out %r"
+SAMPLE = """%si = OpSampledImage %both %t %s %uv = OpLoad %v4 %in %r = OpImageSampleImplicitLod %v4 %si %uv
+OpStore %out %r"""
 
 
 def bind(*names):
@@ -133,17 +134,21 @@ class Legalising(OptimiserTest):
         types = """%block = OpTypeStruct %v4 %block_pointer = OpTypePointer Uniform %block
         %one = OpVariable %block_pointer Uniform %two = OpVariable %block_pointer Uniform %yes = OpConstantTrue %bool
         %alias = OpTypePointer Function %block_pointer %member = OpTypePointer Uniform %v4"""
-        code = """%p = OpVariable %alias Function OpStore %p %one OpSelectionMerge %m None OpBranchConditional %yes %t %m
+        code = """%p = OpVariable %alias Function
+        OpStore %p %one OpSelectionMerge %m None OpBranchConditional %yes %t %m
         %t = OpLabel OpStore %p %two OpBranch %m
-        %m = OpLabel %b = OpLoad %block_pointer %p %at = OpAccessChain %member %b %c0 %r = OpLoad %v4 %at OpStore %out %r"""
+        %m = OpLabel %b = OpLoad %block_pointer %p %at = OpAccessChain %member %b %c0 %r = OpLoad %v4 %at
+        OpStore %out %r"""
         notes = f"OpDecorate %block Block OpMemberDecorate %block 0 Offset 0 {bind('one', 'two')}"
         self.assertEqual(
             re.findall(r"Binding \d", self.legalise(fragment(code, "", notes, types))), ["Binding 1"]
         )
 
     def test_a_pointer_passed_as_if_it_were_local(self):
-        types = """%list = OpTypeArray %v4 %c2 %private = OpTypePointer Private %list %kept = OpVariable %private Private
-        %local = OpTypePointer Function %list %element = OpTypePointer Function %v4 %takes = OpTypeFunction %void %local"""
+        types = """%list = OpTypeArray %v4 %c2 %private = OpTypePointer Private %list
+        %kept = OpVariable %private Private
+        %local = OpTypePointer Function %list %element = OpTypePointer Function %v4
+        %takes = OpTypeFunction %void %local"""
         function = """%f = OpFunction %void None %takes %q = OpFunctionParameter %local %top = OpLabel
         %at = OpAccessChain %element %q %c1 %v = OpLoad %v4 %in OpStore %at %v %r = OpLoad %v4 %at OpStore %out %r
         OpReturn OpFunctionEnd"""
@@ -154,10 +159,13 @@ class Legalising(OptimiserTest):
         )
 
     def test_a_buffer_passed_as_a_structure_with_no_layout(self):
-        types = """%laid = OpTypeStruct %v4 %v4 %bare = OpTypeStruct %v4 %v4 %buffer_pointer = OpTypePointer Uniform %laid
-        %data = OpVariable %buffer_pointer Uniform %local = OpTypePointer Function %bare %takes = OpTypeFunction %void %local"""
+        types = """%laid = OpTypeStruct %v4 %v4 %bare = OpTypeStruct %v4 %v4
+        %buffer_pointer = OpTypePointer Uniform %laid
+        %data = OpVariable %buffer_pointer Uniform %local = OpTypePointer Function %bare
+        %takes = OpTypeFunction %void %local"""
         function = """%f = OpFunction %void None %takes %q = OpFunctionParameter %local %top = OpLabel
-        %old = OpLoad %bare %q %v = OpLoad %v4 %in %new = OpCompositeInsert %bare %v %old 1 OpStore %q %new OpReturn OpFunctionEnd"""
+        %old = OpLoad %bare %q %v = OpLoad %v4 %in %new = OpCompositeInsert %bare %v %old 1 OpStore %q %new
+        OpReturn OpFunctionEnd"""
         notes = "OpDecorate %laid BufferBlock OpMemberDecorate %laid 0 Offset 0 OpMemberDecorate %laid 1 Offset 16 "
         source = fragment("%call = OpFunctionCall %void %f %data", function, notes + bind("data"), types)
         self.counts(self.legalise(source), TypeStruct=1, Store=1)
@@ -170,7 +178,8 @@ class Legalising(OptimiserTest):
     def test_a_copied_array_of_arrays_of_textures(self):
         types = f"""{TEXTURE} %row = OpTypeArray %image %c3 %grid = OpTypeArray %row %c2
         %grid_pointer = OpTypePointer UniformConstant %grid %textures = OpVariable %grid_pointer UniformConstant
-        %local_grid = OpTypePointer Function %grid %local_image = OpTypePointer Function %image %n = OpSpecConstant %u32 1"""
+        %local_grid = OpTypePointer Function %grid %local_image = OpTypePointer Function %image
+        %n = OpSpecConstant %u32 1"""
         code = f"""%copy = OpVariable %local_grid Function %all = OpLoad %grid %textures OpStore %copy %all
         %at = OpAccessChain %local_image %copy %n %c2 %t = OpLoad %image %at %s = OpLoad %sampler %filter {SAMPLE}"""
         text = self.legalise(fragment(code, "", bind("textures", "filter"), types), "spv1.3")
@@ -184,7 +193,8 @@ class DebugInformation(OptimiserTest):
     SOURCE = compute(
         """
         ! %definition = OpExtInst %void %debug DebugFunctionDefinition %main_info %main
-        ! %s1 = OpExtInst %void %debug DebugScope %main_info %l1 = OpExtInst %void %debug DebugLine %source %c7 %c7 %c0 %c0
+        ! %s1 = OpExtInst %void %debug DebugScope %main_info
+        ! %l1 = OpExtInst %void %debug DebugLine %source %c7 %c7 %c0 %c0
         %r = OpFunctionCall %u32 %f %x OpStore %p2 %r""",
         """%f = OpFunction %u32 None %unary %n = OpFunctionParameter %u32 %top = OpLabel %v = OpVariable %local Function
         ! %f_definition = OpExtInst %void %debug DebugFunctionDefinition %f_info %f

@@ -17,7 +17,8 @@ class Decorations(OptimiserTest):
         cases = {
             "IMul": ("%a = OpIMul %u32 %x %y %b = OpIMul %u32 %y %x", lambda x, y: 2 * x * y),
             "Phi": (
-                f"{split} %t = OpLabel OpBranch %m %m = OpLabel %a = OpPhi %u32 %x %t %y %start %b = OpPhi %u32 %x %t %y %start",
+                f"{split} %t = OpLabel OpBranch %m %m = OpLabel %a = OpPhi %u32 %x %t %y %start"
+                " %b = OpPhi %u32 %x %t %y %start",
                 lambda x, y: 2 * min(x, y),
             ),
         }
@@ -58,11 +59,12 @@ class Arithmetic(OptimiserTest):
         chance = random.Random(1)
         numbers = [1, 2, 7, 31, 2**31 - 1, 2**31 + 5, 2**32 - 1, 2**32 - 7]
         floats = [0, 2**31, 1, 0x3F800000, 0xC0490FDB, 0x4B7FFFFF, 0x7F7FFFFF, 0x3EAAAAAB]
-        compares = "LessThan GreaterThanEqual".split()
+        compares = ["LessThan", "GreaterThanEqual"]
         operations = [
-            (name, "u32", "u32") for name in "IAdd ISub IMul UDiv SDiv UMod SRem SMod BitwiseXor".split()
+            (name, "u32", "u32")
+            for name in ["IAdd", "ISub", "IMul", "UDiv", "SDiv", "UMod", "SRem", "SMod", "BitwiseXor"]
         ]
-        operations += [(name, "f32", "f32") for name in "FAdd FSub FMul".split()]
+        operations += [(name, "f32", "f32") for name in ["FAdd", "FSub", "FMul"]]
         operations += [(sign + name, "u32", "bool") for sign in "US" for name in compares]
         operations += [
             (kind + name, "f32", "bool") for kind in ("FOrd", "FUnord") for name in [*compares, "NotEqual"]
@@ -104,7 +106,8 @@ class Arithmetic(OptimiserTest):
         )
 
     def test_the_proved_rules_apply(self):
-        code = "%a = OpIAdd %u32 %x %y %b = OpISub %u32 %a %x %c = OpIAdd %u32 %b %c2 %r = OpIAdd %u32 %c %c3 OpStore %p2 %r"
+        code = """%a = OpIAdd %u32 %x %y %b = OpISub %u32 %a %x %c = OpIAdd %u32 %b %c2 %r = OpIAdd %u32 %c %c3
+        OpStore %p2 %r"""
         self.counts(self.optimise(compute(code), "-O"), IAdd=1, ISub=0)
         self.gives([(3, 5)], lambda x, y: y + 5)
 
@@ -136,6 +139,16 @@ class Memory(OptimiserTest):
     def test_an_unused_volatile_load_stays(self):
         self.counts(self.optimise(compute("", notes="OpDecorate %buffer Volatile"), "-O"), Load=2)
         self.counts(self.optimise(compute(""), "-O"), Load=0)
+
+    def test_an_unused_workgroup_block_still_clears_the_others(self):
+        head = 'OpCapability WorkgroupMemoryExplicitLayoutKHR OpExtension "SPV_KHR_workgroup_memory_explicit_layout"'
+        notes = "OpDecorate %one Block OpMemberDecorate %one 0 Offset 0 OpDecorate %a Aliased OpDecorate %b Aliased"
+        types = """%one = OpTypeStruct %u32 %shared = OpTypePointer Workgroup %one %zeros = OpConstantNull %one
+        %a = OpVariable %shared Workgroup %zeros %b = OpVariable %shared Workgroup"""
+        code = "%all = OpLoad %one %b %r = OpCompositeExtract %u32 %all 0 OpStore %p2 %r"
+        source = compute(code, "", notes, types, head).replace('"main" %buffer', '"main" %buffer %a %b')
+        self.counts(self.optimise(source, "--legalize-hlsl"), ConstantNull=1)
+        self.gives([(3, 5)], lambda x, y: 0)
 
     def test_no_index_becomes_a_negative_constant(self):
         code = "%i = OpISub %i32 %c0 %c1 %at = OpAccessChain %word_pointer %buffer %c0 %i OpStore %at %x"
