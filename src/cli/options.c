@@ -34,7 +34,7 @@
     X(DEFINE,           COMPILE | RUN, "-D",                 "NAME[=VALUE]", "define a macro in such a source") \
     X(INCLUDE,          COMPILE | RUN, "-I",                 "FOLDER",   "look there for what it includes")   \
     X(SOURCE_FLAG,      COMPILE | RUN, "--source-flag",      "FLAG",     "pass it to glslang or clang, as -cl-std=CL2.0") \
-    X(ENVIRONMENT,      ANY,           "--target-env",       "ENV",      "what GLSL is compiled for, such as vulkan1.2") \
+    X(ENVIRONMENT,      ANY,           "--target-env",       "ENV",      "such as vulkan1.2: for GLSL, or to validate SPIR-V") \
     X(OPT,              TEST,          "--opt",              "FLAGS",    "first optimise each shader, as `seawall opt` would") \
     X(O0,               ANY,           "-O0",                NULL,       "do not optimise")                   \
     X(O2,               ANY,           "-O2",                NULL,       "optimise (the default)")            \

@@ -45,10 +45,12 @@ sw_source read_source(settings *chosen)
     if (language != SW_LANGUAGE_NONE) {
         source = translate(chosen, language, &source);
         free(contents.data);
-    } else if (chosen->source_flags.count > 0 || chosen->environment) {
+    } else if (chosen->source_flags.count > 0) {
         fail(EXIT_USAGE, NULL,
              "`%s` is for a source in GLSL, OpenCL C or HIP; if `%s` is one, say which with -x",
-             chosen->environment ? "--target-env" : chosen->source_flags.words[0], source.name);
+             chosen->source_flags.words[0], source.name);
+    } else {
+        chosen->compile.environment = chosen->environment;
     }
     if (sw_open_libclc(&source, &chosen->library))
         chosen->compile.library = &chosen->library;

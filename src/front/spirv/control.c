@@ -21,7 +21,8 @@ typedef struct frame {
 typedef struct control {
     spv_reader *reader;
     SW_VECTOR(frame) frames;
-    sw_ids queue; /* of SPIR-V blocks */
+    sw_ids queue;      /* of SPIR-V blocks */
+    sw_map phi_inputs; /* by the ids of a phi and of a label */
 } control;
 
 static const sw_spirv_block *block_numbered(const spv_reader *reader, uint32_t number)
@@ -64,28 +65,26 @@ static sw_block reach(control *state, uint32_t label)
         return *block;
     *block = sw_add_block(reader->builder->function);
     SW_PUSH(reader->arena, &state->queue, first->block);
-    for (reader->inst = first; (reader->inst = next_phi(reader->inst));)
+    for (spv_inst *phi = first; (reader->inst = phi = next_phi(phi));) {
         add_phis(reader, *block, result_form(reader), sw_spv_new_result(reader));
+        sw_spv_spend(reader, phi->count);
+        for (uint32_t word = 3; word + 1 < phi->count; word += 2)
+            *sw_map_slot(&state->phi_inputs, sw_pair_key(phi->id, phi->words[word + 1])) = phi->words[word];
+    }
     reader->inst = branch;
     return *block;
 }
 
-/* For the edge to the label that was added last. Inputs mostly come in order, so the search begins there. */
-static void feed_phis(spv_reader *reader, uint32_t label)
+/* For the edge to the label that was added last. */
+static void feed_phis(const control *state, uint32_t label)
 {
-    spv_inst *phi = definition_of(reader, label);
+    spv_reader *reader = state->reader;
     uint32_t from = block_numbered(reader, reader->inst->block)->label->id;
-    uint32_t start =
-        sw_block_of(reader->builder->function, reader->blocks[phi->block])->predecessors.count - 1;
-    while ((phi = next_phi(phi))) {
-        uint32_t pairs = (phi->count - 3U) / 2, tries = 0;
-        while (tries < pairs && phi->words[4 + 2 * ((start + tries) % pairs)] != from)
-            tries++;
-        if (tries == pairs)
+    for (spv_inst *phi = definition_of(reader, label); (phi = next_phi(phi));) {
+        uint32_t id = sw_map_get(&state->phi_inputs, sw_pair_key(phi->id, from));
+        if (!id)
             sw_spv_fail(reader, "a phi in the target has no value for this branch");
-        start = (start + tries) % pairs;
-        const spv_value *own = sw_spv_value(reader, phi->id),
-                        *input = sw_spv_value(reader, phi->words[3 + 2 * start]);
+        const spv_value *own = sw_spv_value(reader, phi->id), *input = sw_spv_value(reader, id);
         if (input->form->part_count != own->form->part_count)
             sw_spv_fail(reader, "a phi in the target has a value of another type for this branch");
         add_inputs(reader, own->parts, input->parts, own->form->part_count);
@@ -95,7 +94,7 @@ static void feed_phis(spv_reader *reader, uint32_t label)
 static void jump_to(control *state, uint32_t label)
 {
     sw_jump(state->reader->builder, reach(state, label));
-    feed_phis(state->reader, label);
+    feed_phis(state, label);
 }
 
 static void read_branch(control *state)
@@ -110,8 +109,8 @@ static void read_branch(control *state)
     }
     sw_block second = reach(state, if_false), first = reach(state, if_true);
     sw_branch(reader->builder, condition, first, second);
-    feed_phis(reader, if_true);
-    feed_phis(reader, if_false);
+    feed_phis(state, if_true);
+    feed_phis(state, if_false);
 }
 
 /* The tests lead to a block of their own for each target, which gives its phis one edge from the switch. */
@@ -246,7 +245,7 @@ static spv_inst *find_more(control *state)
 
 void sw_spv_read_body(spv_reader *reader, uint32_t function)
 {
-    control state = {.reader = reader};
+    control state = {.reader = reader, .phi_inputs.arena = reader->arena};
     sw_builder *builder = reader->builder;
     sw_block body = builder->block = sw_add_block(builder->function);
     for (spv_inst *last = enter(&state, function, NULL); last;) {

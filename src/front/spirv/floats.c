@@ -27,13 +27,15 @@ static uint16_t permissions_of_mask(uint64_t mask)
 }
 
 /* Kernels share their functions, so one that forbids contraction forbids it for all. So does having none. */
-static bool kernels_may_contract(const spv_reader *reader)
+uint16_t sw_spv_usual_permissions(const spv_reader *reader)
 {
     const sw_spirv_functions *functions = &reader->source.functions;
+    if (reader->is_shader)
+        return SHADER_PERMISSIONS;
     SW_EACH (entry, &functions->entry_points)
         if (sw_spirv_find_mode(functions, entry, SPV_EXECUTION_MODE_CONTRACTION_OFF))
-            return false;
-    return functions->entry_points.count > 0;
+            return 0;
+    return functions->entry_points.count > 0 ? SW_MAY_CONTRACT : 0;
 }
 
 /* Sets of widths, in which each is its own bit. */
@@ -66,11 +68,8 @@ void sw_spv_set_float_modes(spv_reader *reader, const sw_spirv_entry_point *entr
 {
     sw_function *function = reader->builder->function;
     spv_float_mode *modes = reader->float_modes;
-    uint16_t usual = reader->is_shader              ? SHADER_PERMISSIONS
-                     : kernels_may_contract(reader) ? SW_MAY_CONTRACT
-                                                    : 0;
     for (unsigned i = 0; i < SW_COUNT_OF(reader->float_modes); i++)
-        modes[i] = (spv_float_mode){usual, false};
+        modes[i] = (spv_float_mode){reader->usual_permissions, false};
     controls found = entry ? read_modes(reader, entry) : (controls){0};
     if (found.flushed & (16 | 64) && found.preserved & (16 | 64))
         sw_spv_refuse(reader, "different denormal modes for 16-bit and 64-bit floats are not supported");

@@ -117,6 +117,7 @@ static uint64_t times(uint64_t size, uint64_t count)
 static void inherit(const spv_reader *reader, spv_form *form, const spv_form *inner)
 {
     form->holds_pointers |= inner->holds_pointers;
+    form->holds_runtime_array |= inner->holds_runtime_array;
     if (inner->refusal)
         form->refusal = inner->refusal;
     else if (inner->holds_pointers && reader->has_narrow_addresses)
@@ -129,6 +130,7 @@ static void make_sequence(spv_reader *reader, spv_form *form, spv_form_kind kind
     bool is_padded = kind == FORM_VECTOR && !reader->is_shader;
     form->kind = kind;
     form->count = count;
+    form->holds_runtime_array = count == 0;
     form->part = element->part;
     form->is_signed = element->is_signed;
     form->part_count = (uint32_t)SW_MIN((uint64_t)element->part_count * count, MOST_PARTS + 1);

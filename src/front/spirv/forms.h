@@ -59,7 +59,7 @@ struct spv_form {
     uint32_t alignment;           /* in the natural layout */
     uint32_t stride;              /* what ArrayStride says, or 0 */
     uint32_t descriptors; /* 1 for a block; for arrays of them how many, with 1 for the runtime length */
-    bool holds_pointers;
+    bool holds_pointers, holds_runtime_array;
 
     /* Of a pointer. */
     uint32_t storage;

@@ -39,8 +39,9 @@ static void read_preamble(spv_reader *reader)
             break;
         if (inst->opcode == SPV_OP_CAPABILITY)
             reader->has_loose_pointers |= inst->words[1] == SPV_CAPABILITY_VARIABLE_POINTERS ||
+                                          inst->words[1] == SPV_CAPABILITY_ADDRESSES ||
                                           inst->words[1] == SPV_CAPABILITY_UNTYPED_POINTERS_KHR;
-        if (inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR)
+        if (is_variable(inst))
             reader->has_explicit_workgroups |= is_workgroup_block(reader, inst);
         if (inst->opcode == SPV_OP_NAME)
             *sw_map_slot(&reader->names, inst->words[1]) = reader->first_function;
@@ -65,7 +66,7 @@ static void read_declaration(spv_reader *reader)
     const spv_form *form = result_form(reader);
     if (sw_spirv_declares_type(opcode)) {
         sw_spv_declare_type(reader);
-    } else if (opcode == SPV_OP_VARIABLE || opcode == SPV_OP_UNTYPED_VARIABLE_KHR) {
+    } else if (is_variable(reader->inst)) {
         sw_spv_note_binding(reader);
         sw_spv_declare_global(reader);
     } else if (sw_spirv_declares_constant(opcode) && !form->refusal && form->part_count <= MOST_PARTS) {
@@ -88,6 +89,7 @@ void sw_spv_open(spv_reader *reader, const sw_source *source)
     reader->tables = reader->names = reader->binding_numbers = (sw_map){.arena = arena};
     reader->entry_names = (sw_name_map){.arena = arena};
     read_preamble(reader);
+    reader->usual_permissions = sw_spv_usual_permissions(reader);
     reader->values = SW_NEW(arena, spv_value, reader->source.module->insts.count);
     reader->constants = SW_NEW(arena, spv_value, reader->first_function);
     reader->functions = SW_NEW(arena, uint32_t, reader->source.functions.functions.count);

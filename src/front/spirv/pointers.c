@@ -4,8 +4,10 @@
  * Constant parts of an offset are added last, so that an access can take them off again. */
 #include "front/spirv/reader.h"
 
-/* A 32-bit offset of more than this is outside any private or workgroup object, and a few cannot wrap. */
-enum { FAR_OUTSIDE = 1 << 28 };
+/* An offset of more than this is outside any private or workgroup object, and a few cannot wrap. A generic
+ * pointer may lead to global memory, and so must be let go further. */
+#define FAR_OUTSIDE (UINT64_C(1) << 28)
+#define FAR_OUTSIDE_GENERIC (UINT64_C(1) << 56)
 
 spv_traits sw_spv_unknown_traits(const spv_reader *reader)
 {
@@ -40,17 +42,25 @@ typedef struct chain {
     bool is_open; /* it has come past any array of buffers */
 } chain;
 
+static void require(spv_reader *reader, chain *at, sw_value condition)
+{
+    sw_value *in_range = &at->parts[at->form->part_count - 1];
+    *in_range = sw_binary(reader->builder, SW_OP_AND, *in_range, condition);
+}
+
+static sw_value at_least_a_word(spv_reader *reader, sw_value index)
+{
+    return sw_type_bits(type_of(reader, index)) < 32
+               ? sw_convert(reader->builder, SW_OP_SIGN_EXTEND, SW_TYPE_I32, index)
+               : index;
+}
+
 static void require_below(spv_reader *reader, chain *at, sw_value index, uint64_t limit)
 {
-    if (!at->form->is_checked)
-        return;
-    sw_builder *builder = reader->builder;
-    sw_value *in_range = &at->parts[at->form->part_count - 1];
-    if (sw_type_bits(type_of(reader, index)) < 32)
-        index = sw_convert(builder, SW_OP_SIGN_EXTEND, SW_TYPE_I32, index);
-    *in_range =
-        sw_binary(builder, SW_OP_AND, *in_range,
-                  sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, index, SW_MIN(limit, UINT32_MAX)));
+    if (at->form->is_checked)
+        require(reader, at,
+                sw_compare_with(reader->builder, SW_OP_UCOMPARE, SW_LESS, at_least_a_word(reader, index),
+                                SW_MIN(limit, UINT32_MAX)));
 }
 
 static sw_value scaled(spv_reader *reader, sw_value index, uint64_t stride, uint16_t promises)
@@ -58,13 +68,27 @@ static sw_value scaled(spv_reader *reader, sw_value index, uint64_t stride, uint
     return promised(reader, SW_OP_MUL, index, constant(reader, type_of(reader, index), stride), promises);
 }
 
-static sw_value held_near(spv_reader *reader, sw_value index, uint64_t stride)
+static sw_value held_near(spv_reader *reader, sw_value index, uint64_t stride, uint64_t far)
 {
-    uint64_t most = FAR_OUTSIDE / SW_MAX(stride, 1) + 1;
-    if (sw_type_bits(type_of(reader, index)) < 32)
-        index = sw_convert(reader->builder, SW_OP_SIGN_EXTEND, SW_TYPE_I32, index);
-    return sw_binary_with(reader->builder, SW_OP_SMAX,
-                          sw_binary_with(reader->builder, SW_OP_SMIN, index, most), -most);
+    uint64_t most = far / SW_MAX(stride, 1) + 1;
+    sw_value capped = sw_binary_with(reader->builder, SW_OP_SMIN, at_least_a_word(reader, index), most);
+    return sw_binary_with(reader->builder, SW_OP_SMAX, capped, -most);
+}
+
+/* Sees to it that in a robust module the index's product with the stride cannot wrap round. */
+static sw_value tamed_index(spv_reader *reader, chain *at, sw_value index, uint64_t stride)
+{
+    sw_type pointer = type_of(reader, at->parts[POINTER_BASE]);
+    if (reader->module->robustness == SW_ROBUST_NONE)
+        return index;
+    if (pointer == SW_TYPE_GENERIC_POINTER && type_of(reader, index) == SW_TYPE_I64)
+        return held_near(reader, index, stride, FAR_OUTSIDE_GENERIC);
+    if (sw_type_bits(pointer) == 32)
+        return held_near(reader, index, stride, FAR_OUTSIDE);
+    if (at->form->is_checked)
+        require_below(reader, at, sw_unary(reader->builder, SW_OP_ABS, at_least_a_word(reader, index)),
+                      INT32_MAX / SW_MAX(stride, 1));
+    return index;
 }
 
 /* `length` is 0 where nothing but the memory's size bounds the index. Only an element index may be negative.
@@ -79,10 +103,8 @@ static void add_index(spv_reader *reader, chain *at, sw_value index, uint64_t st
     if (is_bounded)
         require_below(reader, at, index,
                       length ? length : (UINT32_MAX - SW_MIN(at->offset, UINT32_MAX)) / SW_MAX(stride, 1));
-    else if (reader->module->robustness != SW_ROBUST_NONE && type == SW_TYPE_I32 && !at->form->is_in_buffer)
-        index = held_near(reader, index, stride);
-    else if (at->form->is_checked) /* the offset must not wrap round, in either direction */
-        require_below(reader, at, sw_unary(builder, SW_OP_ABS, index), INT32_MAX / SW_MAX(stride, 1));
+    else
+        index = tamed_index(reader, at, index, stride);
     at->promises &= is_element ? 0 : UINT16_MAX;
     uint64_t known;
     if (sw_is_constant(builder->function, index, &known)) {
@@ -94,6 +116,10 @@ static void add_index(spv_reader *reader, chain *at, sw_value index, uint64_t st
     sw_value bytes =
         scaled(reader, sw_resize(builder, is_bounded ? SW_OP_ZERO_EXTEND : SW_OP_SIGN_EXTEND, type, index),
                stride, is_bounded && at->form->is_in_buffer ? SW_NO_UNSIGNED_WRAP : 0);
+    if (at->form->is_checked && at->form->is_in_buffer && is_bounded && !length) /* nor may the sum wrap */
+        require(reader, at,
+                sw_compare(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, bytes,
+                           sw_not(builder, at->parts[POINTER_OFFSET])));
     if (at->form->is_in_buffer)
         at->parts[POINTER_OFFSET] =
             promised(reader, SW_OP_ADD, at->parts[POINTER_OFFSET], bytes, at->promises);
@@ -162,6 +188,19 @@ static uint64_t element_stride(const spv_form *pointer, const spv_form *pointee)
     return pointee->sizes[LAYOUT_NATURAL];
 }
 
+static void step_along(spv_reader *reader, chain *at, sw_value element)
+{
+    const spv_form *pointee = at->view.form;
+    uint64_t known;
+    if (sw_is_constant(reader->builder->function, element, &known) && known == 0)
+        return;
+    if (reader->has_narrow_addresses && pointee->holds_pointers)
+        sw_spv_refuse(reader, "arrays of 32-bit pointers are not supported");
+    if (at->form->is_in_buffer && pointee->descriptors)
+        sw_spv_refuse(reader, "stepping from one buffer of an array to another is not supported");
+    add_index(reader, at, element, element_stride(at->form, pointee), 0, true);
+}
+
 static void finish_chain(spv_reader *reader, chain *at)
 {
     sw_value *result = sw_spv_new_parts(reader, result_form(reader));
@@ -198,12 +237,8 @@ static void read_chain(spv_reader *reader, bool is_untyped, bool has_element)
     memcpy(at.parts, base->parts, base->form->part_count * sizeof *at.parts);
     if (at.form->is_in_buffer && at.is_open)
         at.offset = sw_spv_peel_offset(reader, &at.parts[POINTER_OFFSET]);
-    if (has_element && reader->has_narrow_addresses && pointee->holds_pointers)
-        sw_spv_refuse(reader, "arrays of 32-bit pointers are not supported");
-    if (has_element && base->form->is_in_buffer && pointee->descriptors)
-        sw_spv_refuse(reader, "stepping from one buffer of an array to another is not supported");
     if (has_element)
-        add_index(reader, &at, scalar_at(reader, word++), element_stride(base->form, pointee), 0, true);
+        step_along(reader, &at, scalar_at(reader, word++));
     for (; word < reader->inst->count; word++)
         step_into(reader, &at, scalar_at(reader, word));
     finish_chain(reader, &at);

@@ -45,13 +45,13 @@ typedef struct spv_reader {
     bool has_narrow_addresses, has_coherent_memory, has_explicit_workgroups;
     bool has_cleared_block;  /* in workgroup memory, which clears those that share its place too */
     bool has_loose_pointers; /* a shader's pointer may leave its array, or its type */
+    uint16_t usual_permissions;
 
     spv_form *forms;                /* by the number of the type's record */
     spv_value *values;              /* by instruction */
     spv_value *constants;           /* likewise, for those before the first function */
     uint32_t first_function;        /* the number of that instruction */
     sw_function *constant_function; /* holds the constants' parts */
-    sw_value *copied_constants;     /* by value of that function: its copy in this one */
     sw_map tables, names;           /* by id: a constant's global, from 1; the number of an OpName */
     sw_name_map entry_names;
     uint32_t workgroup_size;  /* the id of the constant that is decorated as that */
@@ -67,6 +67,7 @@ typedef struct spv_reader {
     sw_builder *builder;
     uint32_t generation;
     uint64_t work_left;
+    sw_map copied_constants;       /* by a value of the constants' function: its copy in this one */
     spv_float_mode float_modes[3]; /* for f16, f32 and f64 */
     uint32_t shared_block;         /* the global, from 1, that workgroup blocks share */
     bool is_convergent;            /* the current block has an operation across lanes */
@@ -119,12 +120,9 @@ bool sw_spv_read_conversion(spv_reader *reader); /* conversions.c */
 bool sw_spv_read_composite(spv_reader *reader);  /* composites.c */
 bool sw_spv_read_product(spv_reader *reader);    /* products.c */
 bool sw_spv_read_pointer(spv_reader *reader);    /* pointers.c */
-bool sw_spv_read_access(spv_reader *reader);     /* Takes the constant part off an offset into a buffer. */
-uint32_t sw_spv_peel_offset(spv_reader *reader, sw_value *offset);
-
-/* memory.c */
-bool sw_spv_read_atomic(spv_reader *reader); /* atomics.c */
-bool sw_spv_read_group(spv_reader *reader);  /* groups.c */
+bool sw_spv_read_access(spv_reader *reader);     /* memory.c */
+bool sw_spv_read_atomic(spv_reader *reader);     /* atomics.c */
+bool sw_spv_read_group(spv_reader *reader);      /* groups.c */
 
 /* instructions.c: any that is not control flow. */
 void sw_spv_read_instruction(spv_reader *reader);
@@ -133,6 +131,7 @@ void sw_spv_read_instruction(spv_reader *reader);
 void sw_spv_read_builtin(spv_reader *reader, uint32_t first_operand, const char *symbol);
 
 /* floats.c */
+uint16_t sw_spv_usual_permissions(const spv_reader *reader);
 void sw_spv_set_float_modes(spv_reader *reader, const sw_spirv_entry_point *entry); /* which may be NULL */
 void sw_spv_set_permissions(spv_reader *reader);                                    /* for the instruction */
 bool sw_spv_rounds_to_zero(const spv_reader *reader, sw_type type);
@@ -142,6 +141,9 @@ sw_value sw_spv_float_operation(spv_reader *reader, sw_op op, sw_value a, sw_val
 
 /* pointers.c */
 spv_view sw_spv_pointee(const spv_value *pointer, const spv_form *form);
+
+/* Takes the constant part off an offset into a buffer. */
+uint32_t sw_spv_peel_offset(spv_reader *reader, sw_value *offset);
 
 /* All that is known of a pointer that came from a phi or from memory. */
 spv_traits sw_spv_unknown_traits(const spv_reader *reader);
@@ -224,6 +226,11 @@ void sw_spv_open(spv_reader *reader, const sw_source *source);
 static inline uint32_t word_at(const spv_reader *reader, uint32_t word)
 {
     return sw_spirv_word(reader->inst, word);
+}
+
+static inline bool is_variable(spv_inst *inst)
+{
+    return inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR;
 }
 
 static inline spv_inst *definition_of(const spv_reader *reader, uint32_t id)

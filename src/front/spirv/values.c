@@ -38,28 +38,38 @@ sw_value *sw_spv_new_result(spv_reader *reader)
     return parts;
 }
 
-static sw_value copy_constant(spv_reader *reader, sw_value value)
+/* 0 for an expression that this function does not have yet. */
+static sw_value copy_so_far(spv_reader *reader, sw_value value)
 {
     const sw_inst *inst = sw_inst_of(reader->constant_function, value);
-    return inst->block ? reader->copied_constants[value] : sw_build(reader->builder, *inst);
+    return inst->block ? sw_map_get(&reader->copied_constants, value) : sw_build(reader->builder, *inst);
 }
 
-/* What did not fold, such as an address inside a global, is computed at the start of every function. */
-static void copy_constant_expressions(spv_reader *reader)
+/* What did not fold, such as an address inside a global, is computed in each function that uses it. */
+static sw_value copy_constant(spv_reader *reader, sw_value wanted)
 {
-    const sw_function *from = reader->constant_function;
-    if (!sw_block_of(from, SW_ENTRY_BLOCK)->first)
-        return;
-    reader->copied_constants = SW_NEW(reader->arena, sw_value, from->value_limit);
-    sw_each_inst (value, from, SW_ENTRY_BLOCK) {
-        const sw_inst *inst = sw_inst_of(from, value);
+    sw_value copy = copy_so_far(reader, wanted);
+    sw_ids waiting = {0};
+    for (sw_value value = wanted; !copy;) {
+        const sw_inst *inst = sw_inst_of(reader->constant_function, value);
         sw_value args[SW_FEW_ARGS];
+        uint32_t ready = 0;
         SW_ASSERT(reader->context, inst->arg_count <= SW_FEW_ARGS);
-        for (uint32_t i = 0; i < inst->arg_count; i++)
-            args[i] = copy_constant(reader, sw_arg(from, value, i));
-        reader->copied_constants[value] =
-            sw_build_list(reader->builder, inst->op, inst->type, inst->immediate, args, inst->arg_count);
+        while (ready < inst->arg_count && (args[ready] = copy_so_far(reader, inst->few_args[ready])))
+            ready++;
+        if (ready < inst->arg_count) {
+            SW_PUSH(reader->arena, &waiting, value);
+            value = inst->few_args[ready];
+            continue;
+        }
+        sw_value made = sw_build_list(reader->builder, inst->op, inst->type, inst->immediate, args, ready);
+        *sw_map_slot(&reader->copied_constants, value) = made;
+        if (waiting.count > 0)
+            value = SW_POP(&waiting);
+        else
+            copy = made;
     }
+    return copy;
 }
 
 void sw_spv_begin_function(spv_reader *reader, sw_function *function)
@@ -70,8 +80,18 @@ void sw_spv_begin_function(spv_reader *reader, sw_function *function)
     reader->generation++;
     reader->work_left = MOST_WORK;
     reader->shared_block = reader->source_line = 0;
-    if (function != reader->constant_function)
-        copy_constant_expressions(reader);
+    reader->copied_constants = (sw_map){.arena = reader->arena};
+}
+
+/* Such a variable is made anew in each function, so no constant can hold its address. Nor may one private
+ * variable be made for the sake of another, as the chain could be of any length. */
+static void bring_variable(spv_reader *reader, spv_inst *user)
+{
+    if (reader->builder->function == reader->constant_function ||
+        (!user->block && result_form(reader)->part == SW_TYPE_PRIVATE_POINTER))
+        sw_spv_refuse(reader,
+                      "the address of this variable is not supported in a constant or an initialiser");
+    sw_spv_read_variable(reader);
 }
 
 /* Whatever it takes goes in the entry block, so that the value is good everywhere. */
@@ -79,22 +99,25 @@ static void bring_into_function(spv_reader *reader, uint32_t number)
 {
     spv_inst *user = reader->inst;
     sw_block block = reader->builder->block;
+    uint16_t permissions = reader->builder->permissions;
     const spv_value *original = &reader->constants[number];
     reader->builder->block = SW_ENTRY_BLOCK;
+    reader->builder->permissions = 0;
     reader->inst = &reader->source.module->insts.items[number];
     if (original->parts) {
         sw_value *parts = sw_spv_new_parts(reader, original->form);
         for (uint32_t i = 0; i < original->form->part_count; i++)
             parts[i] = copy_constant(reader, original->parts[i]);
         sw_spv_define(reader, parts, original->traits);
-    } else if (reader->inst->opcode == SPV_OP_VARIABLE ||
-               reader->inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR) {
-        sw_spv_read_variable(reader);
+    } else if (is_variable(reader->inst)) {
+        bring_variable(reader, user);
     } else if (reader->inst->type) {
-        sw_spv_read_instruction(reader); /* it was put off, and may be refused now */
+        sw_spv_new_parts(reader, result_form(reader)); /* refuses it now, and before its operands are read */
+        sw_spv_read_instruction(reader);
     }
     reader->inst = user;
     reader->builder->block = block;
+    reader->builder->permissions = permissions;
 }
 
 const spv_value *sw_spv_value(spv_reader *reader, uint32_t id)

@@ -31,6 +31,8 @@ static uint32_t checked_size(const spv_reader *reader, const spv_form *form, uin
 {
     if (form->refusal)
         sw_spv_refuse(reader, "%s are not supported", form->refusal);
+    if (reader->is_shader && form->holds_runtime_array) /* nothing would bound its indexes */
+        sw_spv_refuse(reader, "a runtime array that is in no buffer is not supported");
     if (size > INT32_MAX)
         sw_spv_refuse(reader, "a variable of 2 GiB or more is not supported");
     return (uint32_t)size;
@@ -146,6 +148,14 @@ static uint32_t workgroup_global(spv_reader *reader, const spv_form *form)
     return index;
 }
 
+static bool is_cleared(const spv_reader *reader, const spv_form *form)
+{
+    uint32_t initialiser = initialiser_of(reader->inst);
+    if (initialiser && definition_of(reader, initialiser)->opcode != SPV_OP_CONSTANT_NULL)
+        sw_spv_refuse(reader, "a workgroup variable's initialiser is supported only if it is OpConstantNull");
+    return initialiser || (reader->has_cleared_block && form->descriptors);
+}
+
 void sw_spv_declare_global(spv_reader *reader)
 {
     const spv_form *form = sw_spv_form_of_variable(reader, reader->inst);
@@ -248,8 +258,7 @@ void sw_spv_read_variable(spv_reader *reader)
         sw_spv_point_at_binding(reader, parts);
         define_pointer(reader, parts, (spv_traits){.alignment_log2 = BUFFER_ALIGNMENT_LOG2});
     } else if (pointer->part == SW_TYPE_WORKGROUP_POINTER) {
-        reader->builder->function->zeroes_workgroup_memory |= initialiser_of(reader->inst) != 0;
-        reader->builder->function->zeroes_workgroup_memory |= reader->has_cleared_block && form->descriptors;
+        reader->builder->function->zeroes_workgroup_memory |= is_cleared(reader, form);
         define_pointer(reader, parts, point_at_global(reader, workgroup_global(reader, form), parts));
     } else if (pointer->part != SW_TYPE_PRIVATE_POINTER ||
                (pointer->storage == SPV_STORAGE_CLASS_INPUT && !is_built_in) ||

@@ -111,6 +111,24 @@ class Interface(ShaderTest):
             "object",
         )
 
+    def test_an_environment_is_held_to(self):
+        module = self.write("in.spvasm", assembly("").replace("OpDecorate %buffer Binding 0", ""))
+        words = ["compile", module, "-t", "gfx900", "-o", "object"]
+        self.refuse(1, "needs a Binding decoration", *words, "--target-env", "vulkan1.3")
+        self.refuse(2, "environment `metal`", *words, "--target-env", "metal")
+        self.succeed(*words, "--target-env", "spv1.6")
+
+    def test_variables_that_vulkan_forbids_are_refused(self):
+        for storage, pointee, initialiser, pattern in [
+            ("Workgroup", "%u32", "%c5", "only if it is OpConstantNull"),
+            ("Private", "%endless", "", "a runtime array that is in no buffer"),
+        ]:
+            types = f"""%endless = OpTypeRuntimeArray %f32
+                        %pointer = OpTypePointer {storage} {pointee}
+                        %variable = OpVariable %pointer {storage} {initialiser}"""
+            code = "%copy = OpCopyObject %pointer %variable"
+            self.refuse_text(77, pattern, assembly(code, types=types, interface=["%variable"]))
+
     def test_an_unused_image_does_no_harm(self):
         module = self.glsl(
             "layout(binding = 0) uniform sampler2D s; layout(binding = 1) buffer B { uint v; }; void main() { v = 4; }"
@@ -135,6 +153,20 @@ class Interface(ShaderTest):
                 body = "%v = OpVariable %deep Function %nothing\n%at = OpAccessChain %word_pointer %buffer %c0 %c0\nOpStore %at %c5"
             text += f"%function{i} = OpFunction %void None %signature\n%l{i} = OpLabel\n{body}\nOpReturn\nOpFunctionEnd\n"
         self.assertEqual(self.launch(self.write("deep.spvasm", text), 1, [bytes(4)]), [pack("I", [5])])
+
+    def test_chains_of_declarations_leave_the_stack_alone(self):
+        depth = 50000
+        types = "%many = OpConstant %u32 2000000\n%huge = OpTypeArray %u32 %many\n%k0 = OpConstantNull %huge\n"
+        types += "".join(f"%k{i + 1} = OpSpecConstantOp %huge CompositeInsert %c1 %k{i} 0\n" for i in range(depth))
+        code = f"%first = OpCompositeExtract %u32 %k{depth} 0"
+        self.refuse_text(77, "a value of more than", assembly(code, types=types))
+
+        types = """%inner = OpTypePointer Private %u32
+                   %outer = OpTypePointer Private %inner
+                   %word = OpVariable %inner Private
+                   %address = OpVariable %outer Private %word"""
+        text = assembly("%at = OpLoad %inner %address", 1, "OpCapability Addresses", "", types, ["%word", "%address"])
+        self.refuse_text(77, "in a constant or an initialiser", text.replace("Logical", "Physical64"))
 
     def test_damaged_modules_never_crash(self):
         words, dice = unpack("I", self.read(self.glsl(BINDINGS))), random.Random(4)

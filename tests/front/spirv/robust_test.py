@@ -61,6 +61,10 @@ class Robust(ShaderTest):
         source = "layout(binding = 1) buffer B { uvec2 v; }; void main() { i = v[i]; }"
         self.expect(source, [pack("I", [1, 2, 3])], [1, 2, 3])
 
+    def test_a_component_does_not_wrap_round_after_an_element(self):
+        source = "layout(binding = 1) buffer B { uvec2 v[]; }; void main() { i = v[i][0x3ffffffe + (i >> 31)]; }"
+        self.expect(source, [pack("I", range(1, 9))], [])
+
     def test_a_buffer_that_is_too_short_or_absent(self):
         source = """layout(binding = 1) uniform U { uvec4 u[4]; }; layout(binding = 2) buffer B { uint b; };
                     void main() { b = 5; i = u[i].x + u[3].w + b; }"""

@@ -27,7 +27,7 @@ EXTENSIONS = """#version 450
 FRAME = """OpCapability Shader
 {}
 OpMemoryModel Logical GLSL450
-OpEntryPoint GLCompute %main "main" %buffer
+OpEntryPoint GLCompute %main "main" %buffer {interface}
 OpExecutionMode %main LocalSize 1 1 1
 {}
 OpDecorate %words ArrayStride 4
@@ -55,12 +55,42 @@ OpReturn
 OpFunctionEnd
 """
 
+KERNEL_FRAME = """OpCapability Kernel
+OpCapability Addresses
+OpCapability Int64
+OpCapability GenericPointer
+OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %main "main" {interface}
+%void = OpTypeVoid
+%u32 = OpTypeInt 32 0
+%u64 = OpTypeInt 64 0
+%word_pointer = OpTypePointer CrossWorkgroup %u32
+%own_pointer = OpTypePointer Function %u32
+%generic_pointer = OpTypePointer Generic %u32
+%signature = OpTypeFunction %void %word_pointer %u64
+{numbers}
+{}
+%main = OpFunction %void None %signature
+%results = OpFunctionParameter %word_pointer
+%argument = OpFunctionParameter %u64
+%start = OpLabel
+{}
+OpReturn
+OpFunctionEnd
+"""
 
-def assembly(code, words=8, capabilities="", modes="", types=""):
+
+def assembly(code, words=8, capabilities="", modes="", types="", interface=()):
     """%cN is the number N, and %pN points to word N."""
     numbers = "\n".join(f"%c{n} = OpConstant %u32 {n}" for n in range(max(words, 8)))
     places = "\n".join(f"%p{n} = OpAccessChain %word_pointer %buffer %c0 %c{n}" for n in range(words))
-    return FRAME.format(capabilities, modes, types, code, numbers=numbers, places=places)
+    return FRAME.format(capabilities, modes, types, code, numbers=numbers, places=places, interface=" ".join(interface))
+
+
+def kernel(code, types="", interface=()):
+    """Its parameters are %results, which points to words, and the 64-bit %argument."""
+    numbers = "\n".join(f"%c{n} = OpConstant %u32 {n}" for n in range(8))
+    return KERNEL_FRAME.format(types, code, numbers=numbers, interface=" ".join(interface))
 
 
 class ShaderTest(CommandTest):
