@@ -19,7 +19,7 @@ static sw_module *read_one(sw_context *context, const sw_source *source, const s
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
                 "this is an object file, which is compiled already: give LLVM IR text or SPIR-V");
     return starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
-           : sw_is_spirv(text)                 ? sw_read_spirv(context, source, options)
+           : sw_is_spirv(text)                 ? sw_read_spirv(context, source, options, debug)
                                                : sw_read_llvm(context, text, debug, options->robustness);
 }
 

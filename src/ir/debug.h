@@ -24,4 +24,15 @@ static inline sw_debug_line sw_debug_line_at(const sw_debug_info *debug, uint32_
     return number ? debug->lines.items[number - 1] : (sw_debug_line){0};
 }
 
+/* Adds an empty one if the line has none. Valid until another is added. */
+static inline sw_debug_line *sw_debug_entry(sw_debug_info *debug, uint32_t line)
+{
+    uint32_t *number = sw_map_slot(&debug->numbers, line);
+    if (!*number) {
+        SW_PUSH(debug->numbers.arena, &debug->lines, (sw_debug_line){0});
+        *number = debug->lines.count;
+    }
+    return &debug->lines.items[*number - 1];
+}
+
 #endif

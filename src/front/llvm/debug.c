@@ -4,17 +4,6 @@
 #include "base/buffer.h"
 #include "front/llvm/reader.h"
 
-static sw_debug_line *entry_for(llvm_reader *reader, uint32_t line)
-{
-    sw_debug_info *debug = reader->debug;
-    uint32_t *number = sw_map_slot(&debug->numbers, line);
-    if (!*number) {
-        SW_PUSH(reader->module->arena, &debug->lines, (sw_debug_line){0});
-        *number = debug->lines.count;
-    }
-    return &debug->lines.items[*number - 1];
-}
-
 /* The first token of a field's value in a node like `!DIFile(filename: "a.cl")`, or one of kind TOKEN_END. */
 static llvm_token field_of(const llvm_reader *reader, uint32_t node, const char *name)
 {
@@ -66,7 +55,7 @@ static void note_place(llvm_reader *reader, uint32_t location)
                       as_count(field_of(reader, location, "column"))};
     if (!file || place.line == 0)
         return;
-    sw_debug_line *entry = entry_for(reader, reader->place.line);
+    sw_debug_line *entry = sw_debug_entry(reader->debug, reader->place.line);
     entry->file = file;
     entry->place = place;
 }
@@ -74,7 +63,7 @@ static void note_place(llvm_reader *reader, uint32_t location)
 static void note_name(llvm_reader *reader, uint32_t line, const char *name)
 {
     if (name)
-        entry_for(reader, line)->name = name;
+        sw_debug_entry(reader->debug, line)->name = name;
 }
 
 /* From the start of `#dbg_declare(ptr %a, !7, ...)`, or of the call that older versions write instead. */

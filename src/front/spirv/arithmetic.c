@@ -151,6 +151,8 @@ static void read_by_row(spv_reader *reader, row how)
     sw_value *result = sw_spv_new_result(reader);
     for (uint32_t i = 0; i < count; i++)
         result[i] = apply(reader, how, a[i], b[i]);
+    if (how.op == SW_OP_FNEG)
+        sw_spv_flush_result(reader);
 }
 
 static sw_value overflow_of(spv_reader *reader, sw_value a, sw_value b, sw_value low)

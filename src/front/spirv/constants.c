@@ -58,6 +58,9 @@ static void read_filler(spv_reader *reader, bool is_null)
 static void read_operation(spv_reader *reader)
 {
     spv_inst *original = reader->inst;
+    if (original->words[3] == SPV_OP_F_CONVERT && reader->has_mixed_float_modes)
+        sw_spv_refuse(reader, "a specialised OpFConvert is not supported while entry points differ in their "
+                              "float controls: compile one at a time");
     sw_spirv_inst operation = *original;
     operation.opcode = (uint16_t)original->words[3];
     operation.count--;

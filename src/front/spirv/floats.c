@@ -27,7 +27,7 @@ static uint16_t permissions_of_mask(uint64_t mask)
 }
 
 /* Kernels share their functions, so one that forbids contraction forbids it for all. So does having none. */
-uint16_t sw_spv_usual_permissions(const spv_reader *reader)
+static uint16_t usual_permissions(const spv_reader *reader)
 {
     const sw_spirv_functions *functions = &reader->source.functions;
     if (reader->is_shader)
@@ -64,22 +64,46 @@ static controls read_modes(spv_reader *reader, const sw_spirv_entry_point *entry
     return found;
 }
 
+static void obey(spv_reader *reader, controls found)
+{
+    reader->builder->function->flushes_f32_denormals = found.flushed & 32;
+    reader->builder->function->flushes_other_denormals = found.flushed & (16 | 64);
+    for (unsigned i = 0; i < SW_COUNT_OF(reader->float_modes); i++) {
+        reader->float_modes[i].rounds_to_zero = found.truncated & 16U << i;
+        reader->float_modes[i].must_flush = found.flushed & 16U << i;
+    }
+}
+
+/* A specialised OpFConvert follows the entry point's modes too, but is worked out only once. */
+void sw_spv_set_module_float_modes(spv_reader *reader)
+{
+    controls first = {0};
+    bool is_first = true;
+    reader->usual_permissions = usual_permissions(reader);
+    SW_EACH (entry, &reader->source.functions.entry_points) {
+        if (entry->stage != SW_STAGE_COMPUTE || !is_compiled(reader, entry))
+            continue;
+        controls own = read_modes(reader, entry);
+        first = is_first ? own : first;
+        is_first = false;
+        reader->has_mixed_float_modes |= own.flushed != first.flushed || own.truncated != first.truncated;
+    }
+    obey(reader, first);
+}
+
 void sw_spv_set_float_modes(spv_reader *reader, const sw_spirv_entry_point *entry)
 {
     sw_function *function = reader->builder->function;
     spv_float_mode *modes = reader->float_modes;
     for (unsigned i = 0; i < SW_COUNT_OF(reader->float_modes); i++)
-        modes[i] = (spv_float_mode){reader->usual_permissions, false};
+        modes[i].permissions = reader->usual_permissions;
     controls found = entry ? read_modes(reader, entry) : (controls){0};
     if (found.flushed & (16 | 64) && found.preserved & (16 | 64))
         sw_spv_refuse(reader, "different denormal modes for 16-bit and 64-bit floats are not supported");
     if (found.truncated && !reader->is_shader)
         sw_spv_refuse(reader, "RoundingModeRTZ in a kernel is not supported");
-    function->flushes_f32_denormals =
-        found.flushed & 32 || (entry && reader->is_shader && !(found.preserved & 32));
-    function->flushes_other_denormals = found.flushed & (16 | 64);
-    for (unsigned i = 0; i < SW_COUNT_OF(reader->float_modes); i++)
-        modes[i].rounds_to_zero = found.truncated & 16U << i;
+    obey(reader, found);
+    function->flushes_f32_denormals |= entry && reader->is_shader && !(found.preserved & 32);
 
     /* Both languages let single precision divide within 2.5 ulp. The quickest way to do so loses denormals.
      */
@@ -121,6 +145,20 @@ void sw_spv_set_permissions(spv_reader *reader)
 bool sw_spv_rounds_to_zero(const spv_reader *reader, sw_type type)
 {
     return sw_is_float(type) && reader->float_modes[type - SW_TYPE_F16].rounds_to_zero;
+}
+
+void sw_spv_flush_result(spv_reader *reader)
+{
+    const spv_float_mode *modes = reader->float_modes;
+    if (!modes[0].must_flush && !modes[1].must_flush && !modes[2].must_flush)
+        return;
+    const sw_value *before = sw_spv_value(reader, reader->inst->id)->parts;
+    sw_value *after = sw_spv_new_result(reader);
+    for (uint32_t i = 0; i < result_form(reader)->part_count; i++) {
+        sw_type type = type_of(reader, before[i]);
+        bool flushes = sw_is_float(type) && modes[type - SW_TYPE_F16].must_flush;
+        after[i] = flushes ? sw_unary(reader->builder, SW_OP_FCANONICALISE, before[i]) : before[i];
+    }
 }
 
 static sw_value bits_of(sw_builder *builder, sw_value a)

@@ -246,6 +246,7 @@ static void read_combination(spv_reader *reader, uint32_t combiner, uint32_t wor
         result[i] = form->part == SW_TYPE_I1
                         ? combine_truths(reader, combiner, word, from[i])
                         : sw_build_list(reader->builder, op, form->part, immediate, &from[i], 1);
+    sw_spv_flush_result(reader); /* a lane that is alone gets its own value back */
 }
 
 static sw_value as_long(spv_reader *reader, uint32_t word)

@@ -68,6 +68,8 @@ void sw_spv_read_builtin(spv_reader *reader, uint32_t first_operand, const char 
         fit_second_result(reader, whole->members[1].form, call.results + call.count, parts + call.count);
     if (stores)
         store_second_result(reader, &call);
+    if (is_glsl)
+        sw_spv_flush_result(reader);
 }
 
 static void read_extended(spv_reader *reader)

@@ -140,10 +140,15 @@ void sw_spv_load(spv_reader *reader, const spv_access *from, sw_value *parts)
         *parts++ = load_leaf(reader, from, &whole, leaf);
 }
 
-void sw_spv_store(spv_reader *reader, const spv_access *to, const sw_value *parts)
+static void require_writable(const spv_reader *reader, const spv_access *to)
 {
     if (type_of(reader, to->pointer->parts[POINTER_BASE]) == SW_TYPE_CONSTANT_POINTER)
         sw_spv_fail(reader, "this writes to memory that can only be read");
+}
+
+void sw_spv_store(spv_reader *reader, const spv_access *to, const sw_value *parts)
+{
+    require_writable(reader, to);
     spv_leaves leaves = sw_spv_leaves(reader, to->view);
     place whole = place_of_leaves(reader, to, &leaves);
     sw_spv_spend(reader, leaves.count);
@@ -214,9 +219,12 @@ static void read_store(spv_reader *reader)
 
 void sw_spv_copy_bytes(spv_reader *reader, const spv_access *to, const spv_access *from, sw_value size)
 {
-    if (to->pointer->form->part_count > 1 || from->pointer->form->part_count > 1)
-        sw_spv_refuse(reader, "OpCopyMemorySized is supported only between physical pointers");
-    sw_build(reader->builder, (sw_inst){.few_args = {to->pointer->parts[0], from->pointer->parts[0], size},
+    if (to->pointer->form->is_checked || from->pointer->form->is_checked)
+        sw_spv_refuse(reader, "OpCopyMemorySized is not supported in a robust shader");
+    sw_value target = sw_spv_address(reader, to->pointer, 0),
+             source = sw_spv_address(reader, from->pointer, 0);
+    require_writable(reader, to);
+    sw_build(reader->builder, (sw_inst){.few_args = {target, source, size},
                                         .access.alignment_log2 =
                                             SW_MIN(to->access.alignment_log2, from->access.alignment_log2),
                                         .op = SW_OP_COPY_MEMORY,

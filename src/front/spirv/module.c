@@ -89,7 +89,6 @@ void sw_spv_open(spv_reader *reader, const sw_source *source)
     reader->tables = reader->names = reader->binding_numbers = (sw_map){.arena = arena};
     reader->entry_names = (sw_name_map){.arena = arena};
     read_preamble(reader);
-    reader->usual_permissions = sw_spv_usual_permissions(reader);
     reader->values = SW_NEW(arena, spv_value, reader->source.module->insts.count);
     reader->constants = SW_NEW(arena, spv_value, reader->first_function);
     reader->functions = SW_NEW(arena, uint32_t, reader->source.functions.functions.count);
@@ -98,6 +97,7 @@ void sw_spv_open(spv_reader *reader, const sw_source *source)
     reader->module->functions.count--;
     sw_spv_begin_function(reader, reader->constant_function);
     sw_spv_declare_pointers(reader);
+    sw_spv_set_module_float_modes(reader);
     for (uint32_t number = 1; number < reader->first_function; number++) {
         reader->inst = &reader->source.module->insts.items[number];
         read_declaration(reader);
@@ -107,17 +107,12 @@ void sw_spv_open(spv_reader *reader, const sw_source *source)
     reader->inst = NULL;
 }
 
-static bool is_wanted(const spv_reader *reader, const sw_spirv_entry_point *entry)
-{
-    return !reader->options->entry_point || strcmp(reader->options->entry_point, entry->name) == 0;
-}
-
 static _Noreturn void fail_for_want_of_entry_point(spv_reader *reader)
 {
     sw_buffer names = {.arena = reader->arena};
     SW_EACH (entry, &reader->source.functions.entry_points) {
         reader->inst = entry->inst;
-        if (is_wanted(reader, entry))
+        if (is_compiled(reader, entry))
             sw_spv_refuse(reader, "the %s stage is not supported: only compute shaders and kernels are",
                           sw_spirv_enumerant_name(SPV_KIND_EXECUTION_MODEL, entry->model));
         sw_print(&names, "%s%s", names.count ? ", " : "", entry->name);
@@ -136,7 +131,7 @@ static void read_entry_points(spv_reader *reader)
     SW_EACH (entry, &functions->entry_points)
         *sw_name_map_slot(&reader->entry_names, sw_string_of(entry->name)) = 1;
     SW_EACH (entry, &functions->entry_points)
-        if (entry->stage == stage && is_wanted(reader, entry))
+        if (entry->stage == stage && is_compiled(reader, entry))
             sw_spv_read_entry_point(reader, entry);
     if (reader->module->functions.count == 0 &&
         (reader->is_shader || reader->options->entry_point || functions->entry_points.count))
@@ -155,7 +150,8 @@ static void need_exported_functions(spv_reader *reader)
     }
 }
 
-sw_module *sw_read_spirv(sw_context *context, const sw_source *source, const sw_compile_options *options)
+sw_module *sw_read_spirv(sw_context *context, const sw_source *source, const sw_compile_options *options,
+                         sw_debug_info *debug)
 {
     if ((options->specialisation_count && !options->specialisations) ||
         (options->descriptor_array_count && !options->descriptor_arrays))
@@ -165,6 +161,7 @@ sw_module *sw_read_spirv(sw_context *context, const sw_source *source, const sw_
     sw_name_map builtin_functions = {.arena = &context->work};
     spv_reader reader = {.context = context,
                          .options = options,
+                         .debug = debug,
                          .module = sw_new_module(&context->work),
                          .builtin_functions = &builtin_functions,
                          .builder = &builder};

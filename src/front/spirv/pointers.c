@@ -204,8 +204,6 @@ static void step_along(spv_reader *reader, chain *at, sw_value element)
 static void finish_chain(spv_reader *reader, chain *at)
 {
     sw_value *result = sw_spv_new_parts(reader, result_form(reader));
-    if (result_form(reader)->part_count != at->form->part_count)
-        sw_spv_fail(reader, "an access chain must keep the storage class");
     sw_type type = type_of(reader, at->parts[POINTER_BASE]);
     bool is_narrow = sw_type_bits(type) == 32 || at->form->is_in_buffer;
     if (at->form->is_checked && at->promises && at->offset > UINT32_MAX)
@@ -222,11 +220,23 @@ static void finish_chain(spv_reader *reader, chain *at)
     sw_spv_define(reader, result, at->view.traits);
 }
 
-/* An untyped chain names the type first. */
+static sw_value index_at(spv_reader *reader, uint32_t word)
+{
+    sw_value index = scalar_at(reader, word);
+    if (!sw_is_integer(type_of(reader, index)) || type_of(reader, index) == SW_TYPE_I1)
+        sw_spv_fail(reader, "an index must be an integer");
+    return index;
+}
+
+/* An untyped chain names the type first. One in an OpSpecConstantOp has not been validated. */
 static void read_chain(spv_reader *reader, bool is_untyped, bool has_element)
 {
     uint32_t word = 3 + is_untyped;
     const spv_value *base = value_at(reader, word++);
+    if (base->form->kind != FORM_POINTER || result_form(reader)->kind != FORM_POINTER ||
+        base->form->part != result_form(reader)->part ||
+        base->form->part_count != result_form(reader)->part_count)
+        sw_spv_fail(reader, "an access chain must lead from a pointer to one of the same storage class");
     const spv_form *pointee = is_untyped ? form_named(reader, word_at(reader, 3)) : base->form->element;
     if (pointee->refusal)
         sw_spv_refuse(reader, "%s are not supported", pointee->refusal);
@@ -238,9 +248,9 @@ static void read_chain(spv_reader *reader, bool is_untyped, bool has_element)
     if (at.form->is_in_buffer && at.is_open)
         at.offset = sw_spv_peel_offset(reader, &at.parts[POINTER_OFFSET]);
     if (has_element)
-        step_along(reader, &at, scalar_at(reader, word++));
+        step_along(reader, &at, index_at(reader, word++));
     for (; word < reader->inst->count; word++)
-        step_into(reader, &at, scalar_at(reader, word));
+        step_into(reader, &at, index_at(reader, word));
     finish_chain(reader, &at);
 }
 

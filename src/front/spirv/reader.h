@@ -10,6 +10,7 @@
 
 #include "front/spirv/forms.h"
 #include "ir/build.h"
+#include "ir/debug.h"
 #include "spirv/val/validated.h"
 
 typedef const sw_spirv_inst spv_inst;
@@ -32,6 +33,7 @@ typedef struct spv_binding {
 typedef struct spv_float_mode {
     uint16_t permissions;
     bool rounds_to_zero;
+    bool must_flush; /* and not only may */
 } spv_float_mode;
 
 typedef struct spv_reader {
@@ -40,11 +42,13 @@ typedef struct spv_reader {
     const sw_compile_options *options;
     sw_valid_module source;
     sw_module *module;
+    sw_debug_info *debug; /* or NULL */
     sw_name_map *builtin_functions;
     bool is_shader, is_library;
     bool has_narrow_addresses, has_coherent_memory, has_explicit_workgroups;
-    bool has_cleared_block;  /* in workgroup memory, which clears those that share its place too */
-    bool has_loose_pointers; /* a shader's pointer may leave its array, or its type */
+    bool has_cleared_block;     /* in workgroup memory, which clears those that share its place too */
+    bool has_loose_pointers;    /* a shader's pointer may leave its array, or its type */
+    bool has_mixed_float_modes; /* among the entry points that are compiled */
     uint16_t usual_permissions;
 
     spv_form *forms;                /* by the number of the type's record */
@@ -131,10 +135,13 @@ void sw_spv_read_instruction(spv_reader *reader);
 void sw_spv_read_builtin(spv_reader *reader, uint32_t first_operand, const char *symbol);
 
 /* floats.c */
-uint16_t sw_spv_usual_permissions(const spv_reader *reader);
+void sw_spv_set_module_float_modes(spv_reader *reader); /* before the constants are read */
 void sw_spv_set_float_modes(spv_reader *reader, const sw_spirv_entry_point *entry); /* which may be NULL */
 void sw_spv_set_permissions(spv_reader *reader);                                    /* for the instruction */
 bool sw_spv_rounds_to_zero(const spv_reader *reader, sw_type type);
+
+/* Flushes the instruction's result if the entry point demands that, as the operation itself may not. */
+void sw_spv_flush_result(spv_reader *reader);
 
 /* fadd, fsub or fmul, in the entry point's rounding mode. */
 sw_value sw_spv_float_operation(spv_reader *reader, sw_op op, sw_value a, sw_value b);
@@ -226,6 +233,11 @@ void sw_spv_open(spv_reader *reader, const sw_source *source);
 static inline uint32_t word_at(const spv_reader *reader, uint32_t word)
 {
     return sw_spirv_word(reader->inst, word);
+}
+
+static inline bool is_compiled(const spv_reader *reader, const sw_spirv_entry_point *entry)
+{
+    return !reader->options->entry_point || strcmp(reader->options->entry_point, entry->name) == 0;
 }
 
 static inline bool is_variable(spv_inst *inst)

@@ -16,12 +16,24 @@ sw_place sw_spv_place(const spv_reader *reader)
                : SW_NOWHERE;
 }
 
-static _Noreturn void fail(const spv_reader *reader, sw_status status, sw_buffer *message)
+/* A word's number means little to one who wrote GLSL, so this adds what the module knows of its source. */
+static void print_binary_place(const spv_reader *reader, sw_buffer *message)
 {
     spv_inst *inst = reader->inst, *first = &reader->source.module->insts.items[1];
-    if (inst && !reader->source.assembly)
-        sw_print(message, " (%s at word %td)", sw_spirv_opcode_name(inst->opcode),
-                 in_module(reader)->words - first->words + SPV_HEADER_WORDS);
+    const char *name = sw_spv_name_of(reader, inst->id);
+    sw_print(message, " (%s", sw_spirv_opcode_name(inst->opcode));
+    if (name)
+        sw_print(message, " `%.80s`", name);
+    sw_print(message, " at word %td", in_module(reader)->words - first->words + SPV_HEADER_WORDS);
+    if (reader->source_line)
+        sw_print(message, ", from line %u of the source", reader->source_line);
+    sw_print(message, ")");
+}
+
+static _Noreturn void fail(const spv_reader *reader, sw_status status, sw_buffer *message)
+{
+    if (reader->inst && !reader->source.assembly)
+        print_binary_place(reader, message);
     sw_fail(reader->context, status, sw_spv_place(reader), "%s", sw_buffer_text(message));
 }
 

@@ -38,14 +38,32 @@ static uint32_t checked_size(const spv_reader *reader, const spv_form *form, uin
     return (uint32_t)size;
 }
 
+/* Reports find a variable's name by its line, and a binary's variables have none. So each gets one of its
+ * own, far past any real line. */
+static uint32_t line_with_name(spv_reader *reader)
+{
+    const char *name = sw_spv_name_of(reader, reader->inst->id);
+    sw_buffer text = {.arena = reader->module->arena};
+    if (!name && reader->source.assembly)
+        return sw_spv_place(reader).line;
+    if (!name)
+        sw_print(&text, "%%%u", reader->inst->id);
+    uint32_t line = reader->source.assembly ? sw_spv_place(reader).line : UINT32_MAX - reader->inst->id;
+    sw_debug_entry(reader->debug, line)->name = name ? name : sw_buffer_text(&text);
+    return line;
+}
+
 sw_value sw_spv_allocate(spv_reader *reader, const spv_form *form)
 {
+    sw_builder *builder = reader->builder;
     sw_value size = constant(reader, SW_TYPE_I32, checked_size(reader, form, form->sizes[LAYOUT_NATURAL]));
-    sw_block block = reader->builder->block;
-    reader->builder->block = SW_ENTRY_BLOCK;
-    sw_value memory = sw_build_list(reader->builder, SW_OP_ALLOCATE, SW_TYPE_PRIVATE_POINTER,
+    sw_block block = builder->block;
+    builder->block = SW_ENTRY_BLOCK;
+    sw_value memory = sw_build_list(builder, SW_OP_ALLOCATE, SW_TYPE_PRIVATE_POINTER,
                                     sw_trailing_zeros(alignment_of(reader, form)), &size, 1);
-    reader->builder->block = block;
+    builder->block = block;
+    if (reader->debug)
+        sw_inst_of(builder->function, memory)->line = line_with_name(reader);
     return memory;
 }
 

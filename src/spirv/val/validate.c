@@ -180,6 +180,7 @@ static void check_module(sw_validator *v, sw_spirv_module *module)
 typedef struct validation {
     const sw_source *source;
     const sw_validate_options *options;
+    bool shows_place; /* in the message, for a caller who will not see the findings */
     const sw_validated *result;
     sw_valid_module valid;
 } validation;
@@ -198,6 +199,9 @@ static void validate(sw_context *context, void *argument)
     request->result = sw_collect_findings(&validator);
     if (request->result->finding_count) {
         const sw_finding *first = request->result->findings[0];
+        if (request->shows_place && !first->line && first->instruction)
+            sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "%s (at word %u: %.200s)", first->message,
+                    first->word, first->instruction);
         sw_fail(context, SW_INVALID_INPUT, (sw_place){first->line, 0}, "%s", first->message);
     }
     request->valid =
@@ -208,7 +212,7 @@ static void validate(sw_context *context, void *argument)
 sw_valid_module sw_validate_for_use(sw_context *context, const sw_source *source,
                                     const sw_validate_options *options)
 {
-    validation request = {.source = source, .options = options};
+    validation request = {.source = source, .options = options, .shows_place = true};
     validate(context, &request);
     return request.valid;
 }

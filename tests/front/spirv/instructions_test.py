@@ -118,11 +118,14 @@ OpCapability ExpectAssumeKHR
 OpCapability ReplicatedCompositesEXT
 OpCapability RoundingModeRTZ
 OpCapability DenormPreserve
+OpCapability DenormFlushToZero
+OpCapability Float16
 OpCapability VariablePointers
 OpCapability UntypedPointersKHR
 OpExtension "SPV_KHR_untyped_pointers"
 OpExtension "SPV_KHR_expect_assume"
 OpExtension "SPV_EXT_replicated_composites"
+%glsl = OpExtInstImport "GLSL.std.450"
 """
 
 
@@ -207,6 +210,32 @@ class Instructions(ShaderTest):
         code = "%a = OpLoad %u32 %p0\n%x = OpBitcast %f32 %a\n%y = OpFAdd %f32 %x %x\n%r = OpBitcast %u32 %y\nOpStore %p0 %r"
         self.expect(code, [3], [0])
         self.expect(code, [3], [6], modes="OpExecutionMode %main DenormPreserve 32")
+
+    def test_a_demand_to_flush_holds_for_signs_too(self):
+        code = "%a = OpLoad %u32 %p0\n%x = OpBitcast %f32 %a\n"
+        for i, operation in enumerate(["OpFNegate %f32 %x", "OpExtInst %f32 %glsl FAbs %x"]):
+            code += f"%y{i} = {operation}\n%r{i} = OpBitcast %u32 %y{i}\nOpStore %p{i} %r{i}\n"
+        self.expect(code, [3, 9], [2**31, 0], modes="OpExecutionMode %main DenormFlushToZero 32")
+        self.expect(code, [3, 9], [2**31 + 3, 3], modes="OpExecutionMode %main DenormPreserve 32")
+
+    def test_a_specialised_conversion_follows_the_modes(self):
+        types = """%f16 = OpTypeFloat 16
+            %given = OpSpecConstant %f32 {}
+            %half = OpSpecConstantOp %f16 FConvert %given"""
+        code = "%x = OpFConvert %f32 %half\n%r = OpBitcast %u32 %x\nOpStore %p0 %r"
+        for given, mode, wanted in [
+            ("0x1.007p0", "DenormPreserve", 0x3F804000),
+            ("0x1.007p0", "RoundingModeRTZ", 0x3F802000),
+            ("0x1p-20", "DenormFlushToZero", 0),
+        ]:
+            self.expect(
+                code, [9], [wanted], modes=f"OpExecutionMode %main {mode} 16", types=types.format(given)
+            )
+
+    def test_a_copy_of_so_many_bytes(self):
+        self.expect(
+            "%size = OpLoad %u32 %p0\nOpCopyMemorySized %p2 %p0 %size", [8, 2, 3, 4, 5], [8, 2, 8, 2, 5]
+        )
 
     def test_variable_pointers(self):
         code = """%a = OpLoad %u32 %p0

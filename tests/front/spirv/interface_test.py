@@ -5,7 +5,7 @@ import re
 import unittest
 
 from command import pack, unpack
-from front.spirv.shaders import ShaderTest, assembly
+from front.spirv.shaders import ShaderTest, assembly, kernel
 
 BINDINGS = """layout(local_size_x_id = 0) in;
 layout(constant_id = 1) const float scale = 1.5;
@@ -81,7 +81,7 @@ class Interface(ShaderTest):
         self.refuse(2, "--descriptors takes SET.BINDING=N", *words, "--descriptors", "0.2=0")
         self.refuse(1, "a workgroup size of at least 1", *words, "--spec", "0=0")
         self.refuse(77, "more than 1024 work-items", *words, "--spec", "0=2048")
-        self.refuse(77, "leave with no elements", *words, "--spec", "3=-1")
+        self.refuse(77, r"no elements .*\(OpVariable `own` at word", *words, "--spec", "3=-1")
         self.refuse(2, "no entry point `other`; the module has main", *words, "--kernel", "other")
 
     def refuse_text(self, status, pattern, text):
@@ -93,6 +93,28 @@ class Interface(ShaderTest):
             1, rf"in.spvasm:{text.splitlines().index('%sum = OpFAdd %u32 %c1 %c2') + 1}\b.*error", text
         )
 
+    def test_an_invalid_binary_is_shown_with_its_place(self):
+        self.succeed("as", self.write("in.spvasm", assembly("%sum = OpFAdd %u32 %c1 %c2")), "-o", "in.spv")
+        self.refuse(1, r"\(at word \d+: %\w+ = OpFAdd ", "compile", "in.spv", "-t", "gfx900", "-o", "object")
+
+    def test_constant_access_chains_are_checked(self):
+        types = "%bool = OpTypeBool\n%true = OpConstantTrue %bool\n%global = OpVariable %word_pointer CrossWorkgroup\n"
+        for operation, pattern in [
+            ("%word_pointer PtrAccessChain %c1 %c0", "must lead from a pointer"),
+            ("%u64 PtrAccessChain %global %c0", "must lead from a pointer"),
+            ("%own_pointer PtrAccessChain %global %c0", "must lead from a pointer"),
+            ("%word_pointer PtrAccessChain %global %global", "an index must be an integer"),
+            ("%word_pointer PtrAccessChain %global %true", "an index must be an integer"),
+        ]:
+            self.refuse_text(1, pattern, kernel("", f"{types}%at = OpSpecConstantOp {operation}"))
+
+    def test_the_sanitizer_names_private_variables(self):
+        module = self.glsl(
+            "layout(binding = 0) buffer B { uint v; }; void main() { uint near[2], far[4]; near[v] = far[v]; }"
+        )
+        words = ["run", module, "--global", 1, "--arg", "u32[1]:9", "--sanitize"]
+        self.refuse(1, "outside the private variable `far`", *words)
+
     def test_refusals_name_the_feature(self):
         self.refuse_text(
             77,
@@ -102,7 +124,7 @@ class Interface(ShaderTest):
         image = "layout(binding = 0, r32f) uniform image2D picture; void main() { imageStore(picture, ivec2(0), vec4(1)); }"
         self.refuse(
             77,
-            r"images are not supported \(Op\w+ at word \d+\)",
+            r"images are not supported \(OpVariable `picture` at word \d+\)",
             "compile",
             self.glsl(image),
             "-t",
@@ -115,7 +137,7 @@ class Interface(ShaderTest):
         module = self.write("in.spvasm", assembly("").replace("OpDecorate %buffer Binding 0", ""))
         words = ["compile", module, "-t", "gfx900", "-o", "object"]
         self.refuse(1, "needs a Binding decoration", *words, "--target-env", "vulkan1.3")
-        self.refuse(2, "environment `metal`", *words, "--target-env", "metal")
+        self.refuse(2, "environment 'metal'", *words, "--target-env", "metal")
         self.succeed(*words, "--target-env", "spv1.6")
 
     def test_variables_that_vulkan_forbids_are_refused(self):
@@ -156,8 +178,12 @@ class Interface(ShaderTest):
 
     def test_chains_of_declarations_leave_the_stack_alone(self):
         depth = 50000
-        types = "%many = OpConstant %u32 2000000\n%huge = OpTypeArray %u32 %many\n%k0 = OpConstantNull %huge\n"
-        types += "".join(f"%k{i + 1} = OpSpecConstantOp %huge CompositeInsert %c1 %k{i} 0\n" for i in range(depth))
+        types = (
+            "%many = OpConstant %u32 2000000\n%huge = OpTypeArray %u32 %many\n%k0 = OpConstantNull %huge\n"
+        )
+        types += "".join(
+            f"%k{i + 1} = OpSpecConstantOp %huge CompositeInsert %c1 %k{i} 0\n" for i in range(depth)
+        )
         code = f"%first = OpCompositeExtract %u32 %k{depth} 0"
         self.refuse_text(77, "a value of more than", assembly(code, types=types))
 
@@ -165,7 +191,9 @@ class Interface(ShaderTest):
                    %outer = OpTypePointer Private %inner
                    %word = OpVariable %inner Private
                    %address = OpVariable %outer Private %word"""
-        text = assembly("%at = OpLoad %inner %address", 1, "OpCapability Addresses", "", types, ["%word", "%address"])
+        text = assembly(
+            "%at = OpLoad %inner %address", 1, "OpCapability Addresses", "", types, ["%word", "%address"]
+        )
         self.refuse_text(77, "in a constant or an initialiser", text.replace("Logical", "Physical64"))
 
     def test_damaged_modules_never_crash(self):

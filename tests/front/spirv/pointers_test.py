@@ -88,7 +88,9 @@ class Pointers(ShaderTest):
                   OpStore %at %c5 Volatile
                   %found = OpLoad %u32 %at Volatile
                   OpStore %p0 %found"""
-        text = assembly(code, 1, "OpCapability Addresses", "", types, ["%own"]).replace("Logical", "Physical64")
+        text = assembly(code, 1, "OpCapability Addresses", "", types, ["%own"]).replace(
+            "Logical", "Physical64"
+        )
         self.expect(text, [3], [5], flags=[("--robust",)])
         self.expect(text, [40000], [0], flags=[("--robust",)])
 

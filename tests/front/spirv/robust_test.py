@@ -62,7 +62,9 @@ class Robust(ShaderTest):
         self.expect(source, [pack("I", [1, 2, 3])], [1, 2, 3])
 
     def test_a_component_does_not_wrap_round_after_an_element(self):
-        source = "layout(binding = 1) buffer B { uvec2 v[]; }; void main() { i = v[i][0x3ffffffe + (i >> 31)]; }"
+        source = (
+            "layout(binding = 1) buffer B { uvec2 v[]; }; void main() { i = v[i][0x3ffffffe + (i >> 31)]; }"
+        )
         self.expect(source, [pack("I", range(1, 9))], [])
 
     def test_a_buffer_that_is_too_short_or_absent(self):

@@ -84,7 +84,9 @@ def assembly(code, words=8, capabilities="", modes="", types="", interface=()):
     """%cN is the number N, and %pN points to word N."""
     numbers = "\n".join(f"%c{n} = OpConstant %u32 {n}" for n in range(max(words, 8)))
     places = "\n".join(f"%p{n} = OpAccessChain %word_pointer %buffer %c0 %c{n}" for n in range(words))
-    return FRAME.format(capabilities, modes, types, code, numbers=numbers, places=places, interface=" ".join(interface))
+    return FRAME.format(
+        capabilities, modes, types, code, numbers=numbers, places=places, interface=" ".join(interface)
+    )
 
 
 def kernel(code, types="", interface=()):
