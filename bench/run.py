@@ -19,6 +19,7 @@ import toolchain
 from toolchain import ROOT, TARGET, Command, Failure, execute
 from workloads import WORKLOADS, Workload
 
+TARGETS = [TARGET, "gfx1100"]
 EMPTY_KERNEL = 'target triple = "amdgcn-amd-amdhsa"\ndefine amdgpu_kernel void @k() {\n  ret void\n}\n'
 CLOCK_STEP = 0.01  # milliseconds: a smaller difference between two processes means nothing
 
@@ -26,8 +27,8 @@ CLOCK_STEP = 0.01  # milliseconds: a smaller difference between two processes me
 @dataclass
 class Compiler:
     name: str
-    command: Callable[[Path, Path], Command]
-    build: Callable[[Path, Path], Path]
+    command: Callable[[Path, Path, str], Command]
+    build: Callable[[Path, Path, str], Path]
     repeats: int
 
 
@@ -41,6 +42,7 @@ COLUMNS = {
     "compile ms": ".2f",
     "peak MB": ".1f",
     "executed": ".0f",
+    "est. cycles": ".0f",
     "VGPRs": ".0f",
     "waves": ".0f",
     "scratch": ".0f",
@@ -59,9 +61,9 @@ def device_libraries() -> Path:
     return folder
 
 
-def make_ir(name: str, folder: Path) -> Path:
+def make_ir(name: str, folder: Path, target: str = TARGET) -> Path:
     language = ["-x", "cl", "-cl-std=CL1.2", f"--rocm-device-lib-path={device_libraries()}"]
-    machine = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={TARGET}", "-O2"]
+    machine = ["-target", "amdgcn-amd-amdhsa", f"-mcpu={target}", "-O2"]
     source, out = ROOT / f"bench/kernels/{name}.cl", folder / f"{name}.ll"
     execute(["clang-19", *language, *machine, "-S", "-emit-llvm", source, "-o", out])
     return out
@@ -75,11 +77,11 @@ def cpu_milliseconds(command: Command) -> float:
     return 1e3 * float(usage.ru_utime + usage.ru_stime)
 
 
-def compile_milliseconds(compiler: Compiler, source: Path, folder: Path) -> float:
+def compile_milliseconds(compiler: Compiler, source: Path, target: str, folder: Path) -> float:
     """The best time less the best for an empty kernel. The two alternate so that they see the same machine."""
     empty = folder / "empty.ll"
     empty.write_text(EMPTY_KERNEL)
-    busy, idle = (compiler.command(path, folder / "timed") for path in (source, empty))
+    busy, idle = (compiler.command(path, folder / "timed", target) for path in (source, empty))
     pairs = [(cpu_milliseconds(busy), cpu_milliseconds(idle)) for _ in range(compiler.repeats)]
     return max(min(pair[0] for pair in pairs) - min(pair[1] for pair in pairs), CLOCK_STEP)
 
@@ -97,20 +99,20 @@ def check(workload: Workload, found: list[float]) -> None:
             raise Failure(f"result {index} is {value}, not {wanted}")
 
 
-def measure(compiler: Compiler, source: Path, workload: Workload, timed: bool) -> Figures:
+def measure(compiler: Compiler, source: Path, target: str, workload: Workload, timed: bool) -> Figures:
     folder = source.parent
     try:
-        code_object = compiler.build(source, folder)
-        results = toolchain.run(code_object, workload.launch())
+        code_object = compiler.build(source, folder, target)
+        results = toolchain.run(code_object, workload.launch("--estimate"))
         check(workload, results.buffers[0].values())
     except Failure as failure:
         raise Failure(f"{compiler.name}: {failure}") from None
     used = toolchain.resources(code_object)
-    figures: Figures = {"executed": results.instructions, "VGPRs": used.vgprs}
-    figures |= {"waves": used.occupancy, "scratch": used.scratch}
+    figures: Figures = {"executed": results.instructions, "est. cycles": results.cycles, "VGPRs": used.vgprs}
+    figures |= {"waves": results.occupancy, "scratch": used.scratch}
     if timed:
-        figures["compile ms"] = compile_milliseconds(compiler, source, folder)
-        figures["peak MB"] = peak_megabytes(compiler.command(source, folder / "timed"), folder)
+        figures["compile ms"] = compile_milliseconds(compiler, source, target, folder)
+        figures["peak MB"] = peak_megabytes(compiler.command(source, folder / "timed", target), folder)
     return figures
 
 
@@ -130,49 +132,71 @@ def summarise(column: str, table: list[list[Figures]]) -> tuple[str, str]:
     )
 
 
+def print_shortfalls(table: dict[str, list[Figures]]) -> None:
+    print()
+    for column in ("executed", "est. cycles"):
+        ratios = sorted(
+            ((ours[column] / llc[column], name) for name, (ours, llc) in table.items()), reverse=True
+        )
+        print(f"Worst in {column}: " + ", ".join(f"{name} {ratio:.2f}" for ratio, name in ratios[:5]))
+    crowded = [
+        name
+        for name, (ours, llc) in table.items()
+        if ours["waves"] < llc["waves"] and ours["est. cycles"] >= llc["est. cycles"]
+    ]
+    print(f"Fewer waves with no gain in estimated cycles: {', '.join(crowded) or 'none'}")
+
+
+def compare(target: str, workloads: dict[str, Workload], root: Path, timed: bool) -> bool:
+    """Prints a target's table, and tells whether every result was right."""
+    columns = list(COLUMNS)[0 if timed else 2 :]
+    print(f"Seawall / llc 19 for {target}. Compile time is CPU time less start-up; cycles are estimates.\n")
+    print_row("kernel", columns)
+    print_row("-" * 18, ["-" * 14 + ":"] * len(columns))
+    table, failures = {}, []
+    for name, workload in workloads.items():
+        folder = root / target / name
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            source = make_ir(name, folder, target)
+            # llc goes first: if its code fails too, the fault is not the compiler's.
+            theirs, ours = (measure(one, source, target, workload, timed) for one in COMPILERS[::-1])
+        except Failure as failure:
+            failures.append(f"{name}: {failure}")
+            continue
+        table[name] = [ours, theirs]
+        print_row(name, [f"{ours[key]:{COLUMNS[key]}} / {theirs[key]:{COLUMNS[key]}}" for key in columns])
+    if table:
+        summaries = [summarise(column, list(table.values())) for column in columns]
+        print_row("geometric mean", [means for means, _ in summaries])
+        print_row("Seawall over llc", [ratio for _, ratio in summaries])
+        print_shortfalls(table)
+    verdict = f"{len(table)} of {len(workloads)} kernels give the right results with both compilers"
+    print(*failures, verdict, "", sep="\n")
+    return not failures
+
+
+def chosen_workloads(parser: argparse.ArgumentParser, pattern: str) -> dict[str, Workload]:
+    chosen = {name: make(random.Random(name)) for name, make in WORKLOADS.items() if re.search(pattern, name)}
+    if not chosen:
+        parser.error(f"no kernel matches; they are {', '.join(WORKLOADS)}")
+    return chosen
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", default="", metavar="REGEX", help="just the kernels whose name matches")
+    parser.add_argument("-t", "--target", action="append", help=f"default: {' and '.join(TARGETS)}")
     parser.add_argument("--untimed", action="store_true", help="leave out compile time and memory")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the IR and code objects here")
     options = parser.parse_args()
-    names = [name for name in WORKLOADS if re.search(options.only, name)]
-    if not names:
-        parser.error(f"no kernel matches; they are {', '.join(WORKLOADS)}")
-    columns = list(COLUMNS)[2 * options.untimed :]
-
-    print(
-        f"Seawall / llc 19 for {TARGET}. Compile time is CPU time less start-up; scratch is bytes a work-item.\n"
-    )
-    print_row("kernel", columns)
-    print_row("-" * 18, ["-" * 14 + ":"] * len(columns))
-    table, failures = [], []
+    workloads = chosen_workloads(parser, options.only)
     with tempfile.TemporaryDirectory() as temporary:
-        for name in names:
-            folder = (options.keep or Path(temporary)) / name
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
-                source, workload = make_ir(name, folder), WORKLOADS[name](random.Random(name))
-                # llc goes first: if its code fails too, the fault is not the compiler's.
-                theirs, ours = (
-                    measure(one, source, workload, not options.untimed) for one in COMPILERS[::-1]
-                )
-            except Failure as failure:
-                failures.append(f"{name}: {failure}")
-                continue
-            table.append([ours, theirs])
-            print_row(name, [f"{ours[key]:{COLUMNS[key]}} / {theirs[key]:{COLUMNS[key]}}" for key in columns])
-    if table:
-        summaries = [summarise(column, table) for column in columns]
-        print_row("geometric mean", [means for means, _ in summaries])
-        print_row("Seawall over llc", [ratio for _, ratio in summaries])
-    print(
-        "",
-        *failures,
-        f"{len(table)} of {len(names)} kernels give the right results with both compilers",
-        sep="\n",
-    )
-    return 1 if failures else 0
+        root = options.keep or Path(temporary)
+        right = [
+            compare(target, workloads, root, not options.untimed) for target in options.target or TARGETS
+        ]
+    return 0 if all(right) else 1
 
 
 if __name__ == "__main__":

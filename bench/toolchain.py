@@ -1,7 +1,6 @@
 """Driving Seawall and LLVM: building code objects, reading their figures, and running them on the emulator."""
 
 import json
-import math
 import os
 import re
 import shlex
@@ -14,7 +13,6 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 SEAWALL = os.environ.get("SEAWALL", str(ROOT / "build/seawall"))
 TARGET = "gfx900"
-MACHINE = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={TARGET}", "-O2"]
 UNSUPPORTED = 77
 FORMATS = {"i8": "b", "u8": "B", "i16": "h", "u16": "H", "i32": "i", "u32": "I", "i64": "q", "u64": "Q"}
 FORMATS |= {"f16": "e", "f32": "f", "f64": "d"}
@@ -40,24 +38,28 @@ def execute(command: Command) -> str:
     return done.stdout
 
 
-def seawall_command(source: Path, out: Path) -> Command:
-    return [SEAWALL, "compile", source, "-t", TARGET, "-O2", "-o", out]
+def llvm_machine(target: str) -> list[str]:
+    return ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-O2"]
 
 
-def llc_command(source: Path, out: Path) -> Command:
-    return ["llc-19", *MACHINE, "-filetype=obj", source, "-o", out]
+def seawall_command(source: Path, out: Path, target: str = TARGET) -> Command:
+    return [SEAWALL, "compile", source, "-t", target, "-O2", "-o", out]
 
 
-def build_with_seawall(source: Path, folder: Path) -> Path:
-    execute(seawall_command(source, folder / "seawall.hsaco"))
+def llc_command(source: Path, out: Path, target: str = TARGET) -> Command:
+    return ["llc-19", *llvm_machine(target), "-filetype=obj", source, "-o", out]
+
+
+def build_with_seawall(source: Path, folder: Path, target: str = TARGET) -> Path:
+    execute(seawall_command(source, folder / "seawall.hsaco", target))
     return folder / "seawall.hsaco"
 
 
-def build_with_llvm(source: Path, folder: Path, optimise: bool = False) -> Path:
+def build_with_llvm(source: Path, folder: Path, target: str = TARGET, *, optimise: bool = False) -> Path:
     if optimise:
-        execute(["opt-19", *MACHINE, source, "-o", folder / "llvm.bc"])
+        execute(["opt-19", *llvm_machine(target), source, "-o", folder / "llvm.bc"])
         source = folder / "llvm.bc"
-    execute(llc_command(source, folder / "llvm.o"))
+    execute(llc_command(source, folder / "llvm.o", target))
     execute(["ld.lld-19", "-shared", folder / "llvm.o", "-o", folder / "llvm.hsaco"])
     return folder / "llvm.hsaco"
 
@@ -90,6 +92,8 @@ class Launch:
 class Results:
     buffers: dict[int, Buffer]  # by the argument's position
     instructions: int
+    cycles: int = 0  # these two are estimates, which --estimate asks for
+    occupancy: int = 0
 
 
 def run(code_object: Path, launch: Launch) -> Results:
@@ -106,23 +110,22 @@ def run(code_object: Path, launch: Launch) -> Results:
             command += ["--arg", argument]
     execute(command)
     buffers = {index: Buffer(kind, (folder / f"{index}.after").read_bytes()) for index, kind in kinds.items()}
-    return Results(buffers, json.loads((folder / "run.json").read_text())["executed"]["instructions"])
+    figures = json.loads((folder / "run.json").read_text())
+    estimated = figures.get("estimated", {"cycles": 0, "occupancy": 0})
+    return Results(buffers, figures["executed"]["instructions"], estimated["cycles"], estimated["occupancy"])
 
 
 @dataclass
 class Resources:
     vgprs: int
-    occupancy: int  # waves on one SIMD unit, as far as registers decide it
     scratch: int  # bytes for each work-item
 
 
 def resources(code_object: Path) -> Resources:
-    """Read by LLVM's tool and worked out by one rule, whichever compiler made the object."""
+    """Read by LLVM's tool, whichever compiler made the object."""
     notes = execute(["llvm-readelf-19", "--notes", code_object])
-    vgprs, sgprs, scratch = (
+    vgprs, scratch = (
         max(map(int, re.findall(rf"\.{key}:\s+(\d+)", notes)))
-        for key in ("vgpr_count", "sgpr_count", "private_segment_fixed_size")
+        for key in ("vgpr_count", "private_segment_fixed_size")
     )
-    by_vgprs = 256 // (4 * math.ceil(max(vgprs, 1) / 4))
-    by_sgprs = 800 // (16 * math.ceil(max(sgprs, 1) / 16))
-    return Resources(vgprs, min(10, by_vgprs, by_sgprs), scratch)
+    return Resources(vgprs, scratch)

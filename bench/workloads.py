@@ -27,10 +27,9 @@ class Workload:
     expected: Sequence[float]
     tolerance: float = 0  # as a share of the largest expected value
 
-    def launch(self) -> Launch:
-        return Launch(
-            self.grid, self.workgroup, [Buffer.of(self.kind, [0] * len(self.expected)), *self.inputs]
-        )
+    def launch(self, *options: str) -> Launch:
+        result = Buffer.of(self.kind, [0] * len(self.expected))
+        return Launch(self.grid, self.workgroup, [result, *self.inputs], options)
 
 
 WORKLOADS: dict[str, Callable[[Random], Workload]] = {}

@@ -146,6 +146,9 @@ typedef struct sw_launch_options {
      * data: nothing has been copied yet. */
     void (*tell_addresses)(void *address_user, const uint64_t *addresses);
     void *address_user;
+
+    /* Estimate cycles, in the statistics. Only the AMD emulator can; elsewhere it is SW_UNSUPPORTED. */
+    bool estimate;
 } sw_launch_options;
 
 /* An instruction counts once for a whole wave. Belongs to the context, and is valid until its next call. */
@@ -156,6 +159,10 @@ typedef struct sw_run_statistics {
     uint64_t workgroups;
     uint64_t instructions; /* the sum of the kinds below */
     uint64_t scalar, vector, scalar_memory, vector_memory, workgroup_memory, branch, wait;
+
+    /* Zero unless the launch asked for an estimate. They come from a model (docs/timing.md), not a GPU. */
+    uint64_t estimated_cycles; /* on one compute unit that is kept full */
+    uint32_t occupancy;        /* the waves on each of its SIMDs */
 } sw_run_statistics;
 
 /* SW_INVALID_USAGE means that the grid or the arguments do not suit the kernel, and nothing has run. After

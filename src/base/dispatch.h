@@ -42,7 +42,8 @@ typedef struct sw_region {
 /* Sorted by address. It does not change while a kernel runs, so a region's pointer may be cached. */
 typedef struct sw_memory {
     SW_VECTOR(sw_region) regions;
-    bool is_narrow; /* the processor has 32-bit addresses, so regions lie closer, and below SW_NARROW_WINDOW */
+    bool
+        is_narrow; /* the processor has 32-bit addresses, so regions lie closer, and below SW_NARROW_WINDOW */
 } sw_memory;
 
 /* An address beyond all regions so far, with a wide gap before it. */
@@ -99,6 +100,7 @@ typedef struct sw_dispatch {
     uint32_t unsized_array_bytes;     /* the part of the dynamic ones that is no argument's */
     SW_VECTOR(sw_binding) bindings;
     bool sanitizes;                       /* the executor looks for findings (findings.h) */
+    bool estimates;                       /* it gives its workers an estimate of cycles */
     sw_private_observer *observe_private; /* may be NULL */
     void *observer_state;
 } sw_dispatch;
@@ -135,6 +137,8 @@ struct sw_worker {
     uint32_t workgroup[3];                     /* the one to run */
     uint32_t workgroup_size[3];                /* its own size, smaller at a ragged edge of the grid */
     uint64_t executed[SW_EXECUTED_KIND_COUNT]; /* by this workgroup: zero at its start; the executor adds */
+    uint64_t estimated_cycles;                 /* of all its workgroups so far; the executor adds */
+    uint32_t occupancy;                        /* that the estimate assumes */
     sw_fault fault;
     sw_findings *findings;          /* NULL unless the dispatch sanitizes */
     bool (*is_wanted)(sw_worker *); /* the device layer's */

@@ -30,6 +30,7 @@
     X(THREADS,          RUN | TEST,    "--threads",          "N",        "default: one for each processor")   \
     X(MAX_INSTRUCTIONS, RUN | TEST,    "--max-instructions", "N",        "stop a workgroup that runs more (see below)") \
     X(STATISTICS,       COMPILE | RUN, "--stats",            "FILE",     "write statistics as JSON")          \
+    X(ESTIMATE,         RUN,           "--estimate",         NULL,       "AMD: add an estimate of cycles to them") \
     X(LANGUAGE,         COMPILE | RUN, "-x",                 "LANGUAGE", "glsl, cl or hip, whatever the input's suffix") \
     X(DEFINE,           COMPILE | RUN, "-D",                 "NAME[=VALUE]", "define a macro in such a source") \
     X(INCLUDE,          COMPILE | RUN, "-I",                 "FOLDER",   "look there for what it includes")   \
@@ -280,6 +281,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_THREADS: launch->threads = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_MAX_INSTRUCTIONS: launch->max_instructions = number(row, value, 1, UINT64_MAX); break;
     case OPTION_STATISTICS: chosen->statistics = value; break;
+    case OPTION_ESTIMATE: launch->estimate = true; break;
     case OPTION_LANGUAGE: chosen->language = read_language(value); break;
     case OPTION_DEFINE:
     case OPTION_INCLUDE: add_source_flag(chosen, row->name, value); break;
@@ -346,6 +348,8 @@ static void check_complete(const parser *self)
     if (chosen->device && (chosen->compile.target || chosen->compile.sanitize || chosen->statistics))
         fail(EXIT_USAGE, NULL,
              "--device runs the driver's own code, so it cannot go with -t, --sanitize or --stats");
+    if (chosen->launch.estimate && !chosen->statistics)
+        fail(EXIT_USAGE, NULL, "the estimate is part of the statistics: name a file for them with --stats");
     if (self->which == COMPILE && !chosen->compile.target)
         fail(EXIT_USAGE, NULL, "name a target with -t: %s", target_list(COMPILE));
     if (self->which == COMPILE && !chosen->output)

@@ -203,6 +203,7 @@ void sw_load_amd_object(sw_context *context, sw_program *program, const uint8_t 
     check_header(context, &self.elf);
     program->target = target_of(context, &self.elf);
     program->prepare = prepare;
+    program->has_timing_model = true;
     uint32_t *elf_flags = SW_NEW(&context->work, uint32_t, 1);
     *elf_flags = self.elf.flags;
     program->code = elf_flags;

@@ -82,6 +82,7 @@ void sw_run_kernel(sw_launcher *launcher, const sw_program *program, sw_run_stat
     SW_EACH (region, &program->memory.regions)
         sw_memory_add(&context->work, &launcher->memory, *region);
     launcher->dispatch.sanitizes = program->sanitizes;
+    launcher->dispatch.estimates = launcher->options.estimate;
     fill_dispatch(launcher);
     sw_executor executor = program->prepare(context, program, launcher->kernel, &launcher->dispatch);
     sw_run_workgroups(context, &launcher->dispatch, executor, &launcher->options, statistics);
@@ -99,6 +100,8 @@ static void launch(sw_context *context, void *argument)
     const sw_device_kernel *kernel = launcher.kernel = choose_kernel(&launcher, program);
     if (kernel->refusal)
         sw_fail(context, SW_UNSUPPORTED, kernel->refusal_place, "%s", kernel->refusal);
+    if (launcher.options.estimate && !program->has_timing_model)
+        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "only the AMD emulator can estimate cycles");
 
     sw_run_statistics *statistics = SW_NEW(&context->results, sw_run_statistics, 1);
     statistics->kernel = sw_copy_string(&context->results, sw_string_of(kernel->info.name));

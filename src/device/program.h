@@ -31,7 +31,7 @@ struct sw_launcher;
 struct sw_program {
     sw_kept_arena storage; /* holds all of the program, this struct too */
     const char *target, *source_name;
-    bool sanitizes;
+    bool sanitizes, has_timing_model;
     sw_memory memory;
     SW_VECTOR(sw_device_kernel) kernels;
     sw_executor (*prepare)(sw_context *, const sw_program *, const sw_device_kernel *, const sw_dispatch *);

@@ -156,6 +156,8 @@ void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_exec
         if (members[i].faulted && members[i].current == atomic_load(&crew.wanted))
             faulted = workers[i];
         add_totals(statistics, members[i].totals);
+        statistics->estimated_cycles += workers[i]->estimated_cycles;
+        statistics->occupancy = SW_MAX(statistics->occupancy, workers[i]->occupancy);
     }
     sw_report_faults(context, workers, count, faulted);
 }

@@ -92,6 +92,11 @@ static void describe_run(document *self, const sw_run_statistics *run)
     set_count(self, executed, "workgroup_memory", run->workgroup_memory);
     set_count(self, executed, "branch", run->branch);
     set_count(self, executed, "wait", run->wait);
+    if (run->occupancy > 0) {
+        json_t *estimated = set(self, self->root, "estimated", json_object());
+        set_count(self, estimated, "cycles", run->estimated_cycles);
+        set_count(self, estimated, "occupancy", run->occupancy);
+    }
 }
 
 char *sw_statistics_as_json(const char *target, const sw_compiled *compiled, const sw_run_statistics *run)

@@ -4,6 +4,7 @@
 
 #include "amd/emu/coherence.h"
 #include "amd/emu/sanitize.h"
+#include "amd/emu/timing.h"
 
 /* Running */
 
@@ -58,7 +59,7 @@ static inline bool execute(sw_emu_wave *wave, const sw_emu_step *step)
 }
 
 /* A turn ends early at a barrier or the wave's end. Its limit lets one wave spin until another has acted. */
-static bool take_turn(sw_emu_wave *wave)
+static inline __attribute__((always_inline)) bool take_turn(sw_emu_wave *wave, bool is_timed)
 {
     sw_worker *worker = wave->core->worker;
     sw_emu_step *step = NULL;
@@ -68,11 +69,13 @@ static bool take_turn(sw_emu_wave *wave)
             return blame(wave, step);
         wave->next = step->next;
         worker->executed[step->kind]++;
-        if (!execute(wave, step)) {
-            if (wave->state == SW_EMU_RUNNING)
-                return blame(wave, step);
+        bool goes_on = execute(wave, step);
+        if (!goes_on && wave->state == SW_EMU_RUNNING)
+            return blame(wave, step);
+        if (is_timed)
+            sw_emu_time_step(wave, step);
+        if (!goes_on)
             break;
-        }
     }
     return sw_worker_check_in(worker) || blame(wave, step);
 }
@@ -83,6 +86,8 @@ static void pass_barrier(sw_emu_core *core)
         sw_emu_sanitize_barrier(core);
     if (core->coherence)
         sw_emu_cohere_barrier(core);
+    if (core->timing)
+        sw_emu_time_barrier(core);
     for (unsigned i = 0; i < core->wave_count; i++)
         if (core->waves[i].state == SW_EMU_AT_BARRIER)
             core->waves[i].state = SW_EMU_RUNNING;
@@ -93,7 +98,8 @@ static bool run_waves(sw_emu_core *core)
     for (;;) {
         unsigned in_state[SW_EMU_ENDED + 1] = {0};
         for (sw_emu_wave *wave = core->waves; wave < core->waves + core->wave_count; wave++) {
-            if (wave->state == SW_EMU_RUNNING && !take_turn(wave))
+            if (wave->state == SW_EMU_RUNNING &&
+                !(core->timing ? take_turn(wave, true) : take_turn(wave, false)))
                 return false;
             in_state[wave->state]++;
         }
@@ -121,12 +127,16 @@ static bool run_workgroup(void *state, sw_worker *worker)
         sw_emu_sanitize_workgroup_start(core);
     if (core->coherence)
         sw_emu_cohere_workgroup_start(core);
+    if (core->timing)
+        sw_emu_time_workgroup_start(core);
 
     /* The host program may flush denormals, round its own way or trap on exceptions. */
     fenv_t host;
     fegetenv(&host);
     fesetenv(FE_DFL_ENV);
     bool finished = run_waves(core);
+    if (finished && core->timing)
+        sw_emu_time_workgroup_end(core);
     fesetenv(&host);
     return finished;
 }
@@ -155,6 +165,7 @@ static void *make_core(const void *prepared, sw_arena *arena)
         .latest_region = program->code,
         .sanitizer = program->dispatch->sanitizes ? sw_emu_make_sanitizer(program, arena) : NULL,
         .coherence = sw_emu_make_coherence(program, arena),
+        .timing = program->dispatch->estimates ? sw_emu_make_timing(program, arena) : NULL,
     };
     /* No wave's scratch starts at offset 0 or next to another's, so a forgotten offset leads nowhere. */
     uint64_t spacing = sw_align_up(2 * program->scratch_bytes + 1, 1024);

@@ -216,6 +216,7 @@ enum { SW_EMU_GARBAGE_BYTES = 65536 };
 
 typedef struct sw_emu_sanitizer sw_emu_sanitizer;
 typedef struct sw_emu_coherence sw_emu_coherence;
+typedef struct sw_emu_timing sw_emu_timing;
 
 typedef struct sw_emu_core {
     const sw_emu_program *program;
@@ -231,6 +232,7 @@ typedef struct sw_emu_core {
     const sw_region *latest_region;
     sw_emu_sanitizer *sanitizer; /* or NULL */
     sw_emu_coherence *coherence; /* or NULL */
+    sw_emu_timing *timing;       /* or NULL */
 } sw_emu_core;
 
 static inline uint32_t *sw_emu_vector(const sw_emu_wave *wave, unsigned code)
