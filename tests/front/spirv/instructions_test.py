@@ -132,7 +132,7 @@ OpExtension "SPV_EXT_replicated_composites"
 def looped(cases):
     """Each row of the buffer has three inputs, and then a result for each case."""
     row = 3 + len(cases)
-    code = f"""OpBranch %head
+    code = """OpBranch %head
         %head = OpLabel
         %row = OpPhi %u32 %c0 %start %next %head\n"""
     for i in range(row):
@@ -207,7 +207,8 @@ class Instructions(ShaderTest):
             )
 
     def test_denormals_are_flushed_unless_the_shader_keeps_them(self):
-        code = "%a = OpLoad %u32 %p0\n%x = OpBitcast %f32 %a\n%y = OpFAdd %f32 %x %x\n%r = OpBitcast %u32 %y\nOpStore %p0 %r"
+        code = "%a = OpLoad %u32 %p0\n%x = OpBitcast %f32 %a\n"
+        code += "%y = OpFAdd %f32 %x %x\n%r = OpBitcast %u32 %y\nOpStore %p0 %r"
         self.expect(code, [3], [0])
         self.expect(code, [3], [6], modes="OpExecutionMode %main DenormPreserve 32")
 

@@ -121,7 +121,8 @@ class Interface(ShaderTest):
             "the Vertex stage",
             assembly("").replace("GLCompute", "Vertex").replace("OpExecutionMode", ";"),
         )
-        image = "layout(binding = 0, r32f) uniform image2D picture; void main() { imageStore(picture, ivec2(0), vec4(1)); }"
+        image = "layout(binding = 0, r32f) uniform image2D picture;"
+        image += "void main() { imageStore(picture, ivec2(0), vec4(1)); }"
         self.refuse(
             77,
             r"images are not supported \(OpVariable `picture` at word \d+\)",
@@ -172,8 +173,10 @@ class Interface(ShaderTest):
         for i in range(depth):
             body = f"%r{i} = OpFunctionCall %void %function{i + 1}"
             if i + 1 == depth:
-                body = "%v = OpVariable %deep Function %nothing\n%at = OpAccessChain %word_pointer %buffer %c0 %c0\nOpStore %at %c5"
-            text += f"%function{i} = OpFunction %void None %signature\n%l{i} = OpLabel\n{body}\nOpReturn\nOpFunctionEnd\n"
+                body = "%v = OpVariable %deep Function %nothing\n"
+                body += "%at = OpAccessChain %word_pointer %buffer %c0 %c0\nOpStore %at %c5"
+            text += f"%function{i} = OpFunction %void None %signature\n"
+            text += f"%l{i} = OpLabel\n{body}\nOpReturn\nOpFunctionEnd\n"
         self.assertEqual(self.launch(self.write("deep.spvasm", text), 1, [bytes(4)]), [pack("I", [5])])
 
     def test_chains_of_declarations_leave_the_stack_alone(self):

@@ -49,7 +49,8 @@ class Robust(ShaderTest):
         self.expect(source, [pack("I", [9, 1, 2, 3])], [1, 2, 3], [9, 7, 7, 7])
 
     def test_a_last_element_needs_no_padding_but_a_vector_must_be_whole(self):
-        source = "layout(binding = 1) buffer B { uvec3 v[]; }; void main() { uvec3 all = v[i]; i = all.x + 100 * v[i].y; }"
+        source = """layout(binding = 1) buffer B { uvec3 v[]; };
+                    void main() { uvec3 all = v[i]; i = all.x + 100 * v[i].y; }"""
         self.expect(source, [pack("I", range(1, 8))], [201, 605])
         self.expect(source, [pack("I", range(1, 7))], [201, 600])
 
