@@ -16,7 +16,6 @@
 typedef struct request {
     const char *input, *output;
     word_list flags; /* for the library */
-    word_list texts; /* of the files of flags, which the others point into */
     sw_validate_options validation;
 } request;
 
@@ -74,7 +73,6 @@ static void read_file_of_flags(request *self, const char *path)
     bytes contents = read_file(path);
     char *text = copy_bytes(contents.data, contents.size);
     word_list words = split_words(text);
-    add_word(&self->texts, text);
     read_words(self, (char **)words.words, path);
     free(words.words);
     free(contents.data);
@@ -125,9 +123,5 @@ void optimise_command(int count, char **words)
     check_call(status, work.context, &work.source);
     fputs(result->log, stderr);
     write_outputs(&(output){self.output, result->data, result->size}, 1);
-    close_workspace(&work);
-    for (size_t i = 0; i < self.texts.count; i++)
-        free((char *)self.texts.words[i]);
-    free(self.texts.words);
-    free(self.flags.words);
+    leave(EXIT_SUCCESS); /* which is quicker than giving the memory back piece by piece */
 }

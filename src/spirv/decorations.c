@@ -69,6 +69,8 @@ sw_spirv_decorations sw_spirv_find_decorations(sw_arena *arena, const sw_spirv_m
     decoration_vector found = {0};
     sw_ids groupings = {0};
     SW_SPIRV_EACH_INST (inst, module) {
+        if (inst->block) /* they all come before the code */
+            break;
         switch (inst->opcode) {
         case SPV_OP_DECORATE:
         case SPV_OP_DECORATE_ID:

@@ -192,6 +192,17 @@ static bool has_computed_member(const sw_optimiser *o, const sw_edit_inst *const
     return false;
 }
 
+/* Does it rearrange one vector that was loaded or computed? */
+static bool is_plain_swizzle(const sw_optimiser *o, const sw_edit_inst *inst, uint32_t count)
+{
+    const sw_edit_inst *vector = sw_edit_def(o->editor, inst->words[3]);
+    bool is_whole = vector->opcode == SPV_OP_LOAD || vector->opcode == SPV_OP_EXT_INST ||
+                    vector->opcode > SPV_OP_TRANSPOSE;
+    return inst->opcode == SPV_OP_VECTOR_SHUFFLE && inst->words[4] == vector->id && is_whole &&
+           (count != count_of(o->editor, vector->id) ||
+            (inst->count > 6 && inst->words[5] + 1 != inst->words[6]));
+}
+
 /* Every way of building a composite is judged by where its members come from. */
 static uint32_t fold_by_members(sw_optimiser *o, sw_edit_inst *inst)
 {
@@ -201,7 +212,8 @@ static uint32_t fold_by_members(sw_optimiser *o, sw_edit_inst *inst)
         return inst->opcode == SPV_OP_COMPOSITE_CONSTRUCT && count
                    ? sw_opt_constant_of_members(o, inst->type, sw_edit_words_from(inst, 3))
                    : 0;
-    if (inst->opcode == SPV_OP_COMPOSITE_CONSTRUCT && has_computed_member(o, inst, count))
+    if (inst->opcode == SPV_OP_COMPOSITE_CONSTRUCT ? has_computed_member(o, inst, count)
+                                                   : is_plain_swizzle(o, inst, count))
         return 0;
     part members[MOST_GATHERED];
     for (uint32_t i = 0; i < count; i++) {

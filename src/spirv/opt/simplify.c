@@ -253,8 +253,10 @@ static void drop_negation(simplifier *s, sw_edit_inst *branch)
 
 static void visit(simplifier *s, sw_edit_inst *inst)
 {
-    if (s->o->editor->unsettled)
-        sw_edit_resolve(s->o->editor, inst);
+    const sw_edit_id *ids = s->o->editor->ids.items;
+    for (uint32_t word = inst->type ? 3 : 1; word < inst->count; word++)
+        if (sw_spirv_is_reference(inst->kinds[word]) && ids[inst->words[word]].replacement)
+            inst->words[word] = sw_edit_follow_replacements(s->o->editor, inst->words[word]);
     sw_opt_nature nature = sw_opt_nature_of(s->o, inst);
     if (nature <= SW_OPT_IN_BLOCK)
         visit_computation(s, inst, nature == SW_OPT_IN_BLOCK);
