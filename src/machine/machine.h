@@ -64,7 +64,8 @@ enum sw_machine_trait {
     SW_ATTACHED = 1 << 1,     /* it reads hidden state that the instruction before it sets */
     SW_STAYS_LAST = 1 << 2,   /* it sets the hidden state that the block's branch reads */
     SW_RISES_FREELY = 1 << 3, /* a load that no earlier store can affect */
-    SW_IS_MOVE = 1 << 4
+    SW_IS_MOVE = 1 << 4,
+    SW_MAY_PAIR = 1 << 5 /* for the target: an access that a later one may be joined with */
 };
 
 /* Sets of these say which accesses may not pass one another. */

@@ -2,6 +2,7 @@
 #include "amd/codegen/address.h"
 #include "amd/codegen/memory_model.h"
 #include "amd/codegen/memory_rules.h"
+#include "amd/codegen/pairs.h"
 
 enum family { FLAT, GLOBAL, SCRATCH, DS, FAMILY_COUNT };
 enum queue { SCALAR_QUEUE = 1, VECTOR_QUEUE, WORKGROUP_QUEUE };
@@ -194,6 +195,7 @@ static sw_virtual load_vectors(sw_amd_selector *selector, sw_value value, sw_ins
     address_access(selector, &draft, inst, bytes);
     sw_amd_define(selector->writer, &draft, 0, first, dwords);
     sw_amd_finish(selector->writer, &draft);
+    sw_amd_pair_access(selector->writer, inst, bytes);
     return first;
 }
 
@@ -234,6 +236,7 @@ static void select_store(sw_amd_selector *selector, sw_inst *inst)
     if (is_pair)
         sw_amd_use(selector->writer, &draft, 2, SW_BANK_VECTOR, parts + count / 2, count / 2);
     sw_amd_finish(selector->writer, &draft);
+    sw_amd_pair_access(selector->writer, inst, bytes);
 }
 
 static sw_amd_opcode atomic_opcode(const sw_inst *inst, sw_space space, bool is_used)
