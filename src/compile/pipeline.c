@@ -2,6 +2,7 @@
  * switch. */
 #include "compile/pipeline.h"
 
+#include "ir/build.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "passes/flatten.h"
@@ -34,9 +35,18 @@ static void lower(sw_function *function, const sw_target *target)
     sw_lower(function, target->lowering);
 }
 
+/* The size is chosen only after reading. */
+static void fix_subgroup_size(sw_function *function)
+{
+    if (function->module->subgroup_size)
+        sw_replace(function, sw_floating(function, SW_OP_SUBGROUP_SIZE, SW_TYPE_I32, 0),
+                   sw_constant(function, SW_TYPE_I32, function->module->subgroup_size));
+}
+
 /* Little can fold while variables are in memory, but guards are pruned before they leave it. */
 static void simplify_early(sw_function *function)
 {
+    fix_subgroup_size(function);
     if (!function->is_raw || function->module->robustness != SW_ROBUST_NONE)
         sw_simplify(function);
 }

@@ -77,15 +77,31 @@ static sw_amd_value permute_rows(sw_amd_writer *writer, sw_amd_value old, sw_amd
     return finish_over(writer, &draft, old);
 }
 
-/* Each lane reads the one whose number differs in these bits. No value, if RDNA has no quick way. */
+/* The DPP control with which each lane reads the one whose number differs in these bits, or 0. */
+static uint32_t exchanging_control(const sw_amd_target *target, uint64_t bits)
+{
+    const uint32_t quad_in_order = 0xe4, each_of_quad = 0x55;
+    if (sw_amd_is_rdna(target))
+        return bits < ROW ? SW_AMD_ROW_XMASK + (uint32_t)bits : 0;
+    return bits < 4              ? SW_AMD_QUAD_PERM + (quad_in_order ^ (uint32_t)bits * each_of_quad)
+           : bits == ROW / 2 - 1 ? SW_AMD_ROW_HALF_MIRROR
+           : bits == ROW / 2     ? SW_AMD_ROW_ROR + ROW / 2
+           : bits == ROW - 1     ? SW_AMD_ROW_MIRROR
+                                 : 0;
+}
+
+/* Likewise by any means. No value, if there is no quick way. */
 static sw_amd_value exchange(sw_amd_writer *writer, sw_amd_value source, uint64_t bits)
 {
     enum { EVERY_LANE = 15 << SW_DPP_ROW_MASK | 15 << SW_DPP_BANK_MASK | 1 << SW_DPP_BOUND_CONTROL };
     const uint64_t in_order = 0xfedcba9876543210, each_selector = 0x1111111111111111;
-    if (bits < ROW)
-        return bits ? move_with_dpp(writer, SW_AMD_NO_VALUE, source,
-                                    EVERY_LANE | (SW_AMD_ROW_XMASK + (uint32_t)bits))
-                    : source;
+    enum { SWIZZLE_KEEPS_ALL = HALF - 1, SWIZZLE_FLIPS = 10 };
+    uint32_t control = exchanging_control(writer->target, bits);
+    if (control)
+        return bits ? move_with_dpp(writer, SW_AMD_NO_VALUE, source, EVERY_LANE | control) : source;
+    if (bits < HALF && !sw_amd_is_rdna(writer->target))
+        return cross(writer, SW_DS_SWIZZLE_B32, source, SW_AMD_NO_VALUE,
+                     (uint32_t)bits << SWIZZLE_FLIPS | SWIZZLE_KEEPS_ALL);
     if (bits < HALF)
         return permute_rows(writer, source, sw_amd_wide_number(writer, in_order ^ bits % ROW * each_selector),
                             source, SW_PERMLANE_CROSSES | SW_PERMLANE_BOUND_CONTROL);
@@ -142,7 +158,7 @@ static sw_amd_value shuffle(sw_amd_selector *selector, sw_inst *inst, sw_amd_val
     const sw_inst *flip = sw_amd_look_into(selector, inst->few_args[1], SW_OP_XOR);
     sw_amd_value result = SW_AMD_NO_VALUE;
     uint64_t bits;
-    if (is_rdna && flip && sw_op_of(function, flip->few_args[0]) == SW_OP_SUBGROUP_LANE &&
+    if (flip && sw_op_of(function, flip->few_args[0]) == SW_OP_SUBGROUP_LANE &&
         sw_is_constant(function, flip->few_args[1], &bits))
         result = exchange(writer, source, bits % reach);
     if (result.low)

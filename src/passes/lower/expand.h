@@ -104,7 +104,13 @@ sw_value sw_expand_private_atomic(sw_builder *builder, const sw_inst *inst, sw_v
 bool sw_is_native_dot(const sw_lowering *target, uint32_t how);
 sw_value sw_expand_dot(sw_builder *builder, const sw_inst *inst);
 
-/* scan.c: `reduce` too. */
+static inline bool sw_is_scan(const sw_inst *inst)
+{
+    return inst->op == SW_OP_REDUCE || inst->op == SW_OP_SCAN;
+}
+
+/* scan.c: `reduce` too. The first marks those that have every lane of the subgroup, for the second. */
+void sw_find_full_scans(sw_function *function);
 sw_value sw_expand_scan(sw_builder *builder, const sw_inst *inst);
 
 #endif

@@ -13,11 +13,6 @@ static bool is_atomic(const sw_inst *inst)
     return inst->op == SW_OP_ATOMIC || inst->op == SW_OP_COMPARE_SWAP;
 }
 
-static bool is_scan(const sw_inst *inst)
-{
-    return inst->op == SW_OP_REDUCE || inst->op == SW_OP_SCAN;
-}
-
 static sw_type first_arg_type(const sw_function *function, const sw_inst *inst)
 {
     return sw_type_of(function, inst->few_args[0]);
@@ -63,7 +58,7 @@ static bool is_native_division(const sw_function *function, const sw_lowering *t
 static bool needs_expanding(const sw_function *function, const sw_lowering *target, const sw_inst *inst)
 {
     if (!sw_op_has(inst->op, SW_PURE))
-        return is_scan(inst) ||
+        return sw_is_scan(inst) ||
                (is_atomic(inst) && first_arg_type(function, inst) == SW_TYPE_PRIVATE_POINTER);
     if (is_conversion(inst->op))
         return !sw_is_basic_conversion(inst->op, inst->type, first_arg_type(function, inst));
@@ -79,7 +74,7 @@ static sw_value choose_expansion(sw_builder *builder, const sw_inst *inst)
 {
     if (is_atomic(inst))
         return sw_expand_private_atomic(builder, inst, inst->few_args[0]);
-    if (is_scan(inst))
+    if (sw_is_scan(inst))
         return sw_expand_scan(builder, inst);
     if (inst->op == SW_OP_DOT)
         return sw_expand_dot(builder, inst);
@@ -133,7 +128,7 @@ static void expand_in_place(sw_function *function, const sw_lowering *target)
 }
 
 typedef struct survey {
-    bool has_work, has_private_memory;
+    bool has_work, has_private_memory, has_scans;
     sw_ids may_branch; /* atomics, frems and long divisions, in order within each block */
 } survey;
 
@@ -145,6 +140,7 @@ static survey take_survey(sw_function *function, const sw_lowering *target)
             const sw_inst *inst = sw_inst_of(function, value);
             found.has_work = found.has_work || needs_expanding(function, target, inst);
             found.has_private_memory |= inst->op == SW_OP_ALLOCATE;
+            found.has_scans |= sw_is_scan(inst);
             if (is_atomic(inst) || inst->op == SW_OP_FREM ||
                 (target->divides_words && sw_is_long_division(function, inst)))
                 SW_PUSH(sw_scratch(function), &found.may_branch, value);
@@ -186,6 +182,8 @@ void sw_lower(sw_function *function, const sw_lowering *target)
 {
     function->is_lowered = true;
     survey found = take_survey(function, target);
+    if (found.has_scans)
+        sw_find_full_scans(function);
     /* Backwards, so that splitting a block moves each instruction only once. */
     while (found.may_branch.count > 0)
         found.has_work |=

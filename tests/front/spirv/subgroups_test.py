@@ -9,8 +9,6 @@ from functools import reduce
 from command import pack, unpack
 from front.spirv.shaders import MACHINES, ShaderTest
 
-ITEMS = 100  # so that the last subgroup is not whole
-
 # A type, how an input becomes one in GLSL and in Python, its width if it wraps, and its extremes.
 TYPES = [
     ("uint", "x", lambda x: x, 32, (0, 2**32 - 1)),
@@ -124,37 +122,72 @@ OTHERS = [
     ("pack64(gl_SubgroupLeMask.xy)", lambda lane, inputs, size: 2 ** (lane + 1) - 1),
     ("pack64(gl_SubgroupGtMask.xy)", lambda lane, inputs, size: 2**size - 2 ** (lane + 1)),
     ("pack64(gl_SubgroupGeMask.xy)", lambda lane, inputs, size: 2**size - 2**lane),
-    ("gl_NumSubgroups", lambda lane, inputs, size: math.ceil(ITEMS / size)),
+    *(
+        (f"subgroupShuffleXor(x, {bits})", lambda lane, inputs, size, bits=bits: inputs.get(lane ^ bits))
+        for bits in (4, 7, 8, 15, 16, 29)
+    ),
     ("gl_LocalInvocationIndex - gl_SubgroupID * gl_SubgroupSize", lambda lane, inputs, size: lane),
 ]
 
 
 class Subgroups(ShaderTest):
     def test_operations(self):
-        cases = [*combinations(), *((f"put(uint64_t({glsl}));", expect) for glsl, expect in OTHERS)]
+        """The last subgroup is not whole."""
+        count = ("gl_NumSubgroups", lambda lane, inputs, size: math.ceil(100 / size))
+        others = [(f"put(uint64_t({glsl}));", expect) for glsl, expect in [*OTHERS, count]]
+        self.check([*combinations(), *others], 20, 5, "if (x == 0) return; BODY")
+
+    def test_with_all_lanes(self):
+        self.check(list(combinations()), 32, 2, "BODY", has_zeros=False)
+
+    def test_all_lanes_and_a_known_size_need_no_search(self):
+        module = self.glsl(
+            "layout(local_size_x = 64) in; layout(binding = 0) buffer B { uint b[]; };\n"
+            "void main() { b[gl_SubgroupID] = subgroupAdd(b[gl_LocalInvocationIndex]) / gl_SubgroupSize; }"
+        )
+        for target in ("gfx900", "gfx1100"):
+            self.succeed("compile", module, "-t", target, "-S", "-o", "listing")
+            self.assertNotRegex(self.read("listing").decode(), "ds_bpermute|s_ff1|v_rcp")
+
+    def test_whole_subgroups_that_lose_lanes(self):
+        for shape in (
+            "if (x == 0) return; BODY",
+            "if (x != 0) { BODY }",
+            "for (uint i = 0; i < (x == 0 ? 1 : 2); i++) { at = gl_LocalInvocationIndex; BODY }",
+            "for (uint i = 0; i < 2; i++) { at = gl_LocalInvocationIndex; BODY if (x == 0) return; }",
+        ):
+            self.check(list(combinations())[:4], 32, 2, shape)
+
+    def check(self, cases, width, height, shape, has_zeros=True):
+        """In `shape`, the lanes whose input is 0 must not take part the last time that BODY runs."""
+        items = width * height
         module = self.glsl(
             "".join(
                 f"#extension GL_EXT_shader_subgroup_extended_types_{name} : enable\n"
                 for name in ("int8", "int16", "int64")
             )
-            + "layout(local_size_x = 20, local_size_y = 5) in;\n"
+            + f"layout(local_size_x = {width}, local_size_y = {height}) in;\n"
             "layout(binding = 0) buffer I { uint inputs[]; }; layout(binding = 1) buffer O { uint64_t outputs[]; };\n"
-            f"uint at; void put(uint64_t bits) {{ outputs[at] = bits; at += {ITEMS}; }}\n"
+            f"uint at; void put(uint64_t bits) {{ outputs[at] = bits; at += {items}; }}\n"
             "void main() { at = gl_LocalInvocationIndex; uint x = inputs[at], lane = gl_SubgroupInvocationID;\n"
-            "if (x == 0) return;\n" + "".join(f"{{ {glsl} }}\n" for glsl, _ in cases) + "}"
+            + shape.replace("BODY", "".join(f"{{ {glsl} }}\n" for glsl, _ in cases))
+            + "}"
         )
         dice = random.Random(1)
         given = [
-            dice.randrange(1, 256) * (dice.random() < (0.2 if 32 <= i < 56 else 0.8)) for i in range(ITEMS)
+            dice.randrange(1, 256) * (not has_zeros or dice.random() < (0.2 if 32 <= i < 56 else 0.8))
+            for i in range(items)
         ]
         for options, size in MACHINES:
-            _, got = self.launch(module, "20,5", [pack("I", given), bytes(8 * ITEMS * len(cases))], *options)
+            _, got = self.launch(
+                module, f"{width},{height}", [pack("I", given), bytes(8 * items * len(cases))], *options
+            )
             got, wrong = unpack("Q", got), []
-            for first in range(0, ITEMS, size):
+            for first in range(0, items, size):
                 inputs = {lane: x for lane, x in enumerate(given[first : first + size]) if x}
                 for number, (glsl, expect) in enumerate(cases):
                     for lane in inputs:
-                        wanted, found = expect(lane, inputs, size), got[number * ITEMS + first + lane]
+                        wanted, found = expect(lane, inputs, size), got[number * items + first + lane]
                         wrong += [(glsl, first + lane, found, wanted)] if wanted not in (None, found) else []
             with self.subTest(options=options):
                 self.assertEqual(wrong[:3], [])
