@@ -46,6 +46,8 @@ or(and(a, c), and(b, xor(c, -1)))
 and(a, xor(b, -1))
 {and, or}(s, xor(t, -1))
 and(lshr({a, a, s}, {b, 5, 7}), 0x3ff)
+lshr(and(a, 0x3ff5), 4)
+and(lshr(a, b), {add, xor}(shl({1, -1}, c), -1))
 {lshr, ashr}(shl(a, 5), 12)
 sign_extend:i32(truncate:{i8, i16}(lshr(a, 9)))
 or(shl(a, 16), and(b, 0xffff))
@@ -112,7 +114,7 @@ class Kernel:
                 self.leaves[node.text, example] = self.leaf(node.text, example)
             return self.leaves[node.text, example]
         result, letters = SHAPES[node.text].split(":")
-        args = [self.value(node.args[0], example)]
+        args = [self.value(node.args[0], example, "i32")]
         for arg, letter in zip(node.args[1:], letters[1:], strict=True):
             args.append(self.value(arg, example, FIXED_TYPES.get(letter, args[0][1])))
         kind = node.types[0] if node.types else FIXED_TYPES.get(result, args[0][1])
