@@ -27,8 +27,8 @@ static sw_amd_kernel full_kernel(sw_context *context)
 {
     static sw_parameter parameters[] = {
         {"n", "int", SW_PARAMETER_VALUE, .size = 4},
-        {"a; \"b\" // #\n", "float*", SW_PARAMETER_BUFFER, SW_SPACE_GLOBAL, 8, 8, 0, true, true},
-        {NULL, NULL, SW_PARAMETER_WORKGROUP, SW_SPACE_WORKGROUP, 16, 4, 16, false, false},
+        {"a; \"b\" // #\n", "float*", SW_PARAMETER_BUFFER, SW_SPACE_GLOBAL, 8, 8, 0, true, true, NULL},
+        {NULL, NULL, SW_PARAMETER_WORKGROUP, SW_SPACE_WORKGROUP, 16, 4, 16, false, false, NULL},
     };
     static const sw_signature signature = {{parameters, 3, 3}, 20, 8, {64, 2, 1}, 128, true};
     program p = PROGRAM(INST(P_SYMBOL_ADDRESS, {S(20)}, .literal = TABLE, .immediate = -4), BLOCK,
