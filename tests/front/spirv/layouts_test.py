@@ -44,7 +44,8 @@ class Layouts(ShaderTest):
         dice, definitions = random.Random(seed), []
         name, paths = random_struct(dice, definitions)
         blocks = "".join(
-            f"layout(binding = {i}, {dice.choice(['std140', 'std430', 'scalar'])}, {dice.choice(['row', 'column'])}_major) "
+            f"layout(binding = {i}, {dice.choice(['std140', 'std430', 'scalar'])}, "
+            f"{dice.choice(['row', 'column'])}_major) "
             f"{kind} B{i} {{ uint8_t before; {name} v[3]; }} b{i};\n"
             for i, kind in enumerate(["uniform", "buffer", "buffer"])
         )
@@ -56,7 +57,8 @@ class Layouts(ShaderTest):
             "".join(definitions)
             + blocks
             + f"layout(push_constant) uniform P {{ int zero; }}; shared {name} common_;\n"
-            f"void main() {{ {name} own = b0.v[zero + 2]; common_ = b1.v[1]; b2.v[0] = own; b2.v[zero + 1] = common_;\n{singles}}}"
+            f"void main() {{ {name} own = b0.v[zero + 2]; common_ = b1.v[1]; "
+            f"b2.v[0] = own; b2.v[zero + 1] = common_;\n{singles}}}"
         )
         arguments = [bytes(dice.choices(range(1, 0x7F), k=SIZE)) for _ in range(3)] + ["i32:0"]
         wanted = self.launch(module, 1, arguments, "--device", "vulkan:llvmpipe")

@@ -83,7 +83,8 @@ class Pointers(ShaderTest):
                    %own_pointer = OpTypePointer Private %u32
                    %own = OpVariable %four_pointer Private"""
         code = """%step = OpLoad %u32 %p0
-                  %head = OpAccessChain %own_pointer %own %c0
+                  %index = OpBitwiseAnd %u32 %step %c4
+                  %head = OpAccessChain %own_pointer %own %index
                   %at = OpPtrAccessChain %own_pointer %head %step
                   OpStore %at %c5 Volatile
                   %found = OpLoad %u32 %at Volatile
