@@ -115,6 +115,8 @@ INTEGERS: list[Case] = [
     (ALL, "or =B:d B:d 2:d / math.iqot =A:d A:d B:d", lambda a, b, c: quotient(signed(a), signed(b | 2))),
     (ALL, "or =B:d B:d 2:d / math.irem =A:ud A:ud B:ud", lambda a, b, c: a % (b | 2)),
     (ALL, "cmp (lt)f1.1 =A:d A:d B:d", lambda a, b, c: -(signed(a) < signed(b))),
+    (ALL, "cmp (gt)f0.0 =A:d A:ud B:w", lambda a, b, c: -(a > signed(b, 16))),
+    (ALL, "cmp (le)f0.0 =A:d A:d B:uw", lambda a, b, c: -(signed(a) <= b & 0xFFFF)),
     (ALL, "cmp (ge)f0.1 =T:d A:ud B:ud / (~f0.1) sel =A:d C:d 7:d", lambda a, b, c: 7 if a >= b else c),
     (ALL, "add (eq)f1.0 =T:d A:d B:d / (f1.0) mov =A:d 9:d", lambda a, b, c: a if a + b & M else 9),
     (ALL, "add (ov)f0.0 =T:ud A:ud B:ud / (f0.0) sel =A:d C:d 0:d", lambda a, b, c: c * (a + b > M)),

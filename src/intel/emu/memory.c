@@ -40,7 +40,8 @@ static bool resolve(sw_eu_thread *thread, sw_eu_access *access, const sw_region 
         access->address += thread->core->program->surfaces[surface].base;
     }
     if (access->address - SW_NARROW_WINDOW <= UINT32_MAX - SW_NARROW_WINDOW)
-        *own = &thread->scratch;
+        *own = access->address < sw_eu_private_window(thread->core->target) ? &thread->scratch
+                                                                            : &thread->private_memory;
     return true;
 }
 
@@ -90,4 +91,18 @@ uint8_t *sw_eu_writable(sw_eu_thread *thread, sw_eu_access access)
     if (!bytes)
         fault_outside(thread, own, access, true);
     return bytes;
+}
+
+sw_region sw_eu_surroundings(sw_eu_thread *thread, sw_eu_access access)
+{
+    const sw_region *own;
+    uint64_t given = access.address;
+    const sw_region *found = !resolve(thread, &access, &own) ? NULL
+                             : own                           ? own
+                                                             : find_region(thread->core, access.address);
+    if (!found || (access.message->writes && !found->writable))
+        return (sw_region){0};
+    sw_region near = *found;
+    near.address -= access.address - given;
+    return near;
 }

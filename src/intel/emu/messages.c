@@ -28,12 +28,22 @@ static uint32_t base_of(const request *r)
     return r->message.has_header && is_stateless ? header_dword(r, 5) & ~1023u : 0;
 }
 
+static inline uint64_t stored_address(const uint8_t *addresses, size_t lane, bool is_wide)
+{
+    uint64_t address = 0;
+    if (is_wide)
+        memcpy(&address, addresses + 8 * lane, 8);
+    else
+        memcpy(&address, addresses + 4 * lane, 4);
+    return address;
+}
+
 static uint64_t lane_address(const request *r, unsigned lane)
 {
     const sw_intel_message *message = &r->message;
+    uint64_t address = stored_address(r->addresses, lane, message->wide);
     if (message->wide)
-        return sw_load_little(r->addresses + (size_t)8 * lane, 8);
-    uint32_t address = (uint32_t)sw_load_little(r->addresses + (size_t)4 * lane, 4);
+        return address;
     if (message->has_header &&
         (message->kind == SW_INTEL_MESSAGE_BYTES || message->kind == SW_INTEL_MESSAGE_DWORDS))
         address += header_dword(r, 2);
@@ -67,6 +77,34 @@ static bool transfer_lane(request *r, unsigned lane)
             !transfer(r, address, size, 4, (done++ * message->lanes + lane) * size))
             return false;
     return true;
+}
+
+/* The usual message has whole dwords that all lie in one region. Returns the lanes that are left to serve. */
+static uint32_t transfer_together(request *r)
+{
+    const sw_intel_message *message = &r->message;
+    uint32_t left = r->channels;
+    if (!left || message->skipped & sw_low_mask(message->count) || message->has_header ||
+        (message->kind != SW_INTEL_MESSAGE_UNTYPED &&
+         !(message->kind == SW_INTEL_MESSAGE_DWORDS && message->wide)))
+        return left;
+    size_t count = message->count, apart = (size_t)4 * message->lanes;
+    bool writes = message->writes, is_wide = message->wide;
+    uint8_t *registers = writes ? r->data : r->reply;
+    const uint8_t *addresses = r->addresses;
+    uint64_t first = stored_address(addresses, sw_trailing_zeros(left), is_wide);
+    sw_region near =
+        first % 4 ? (sw_region){0} : sw_eu_surroundings(r->thread, (sw_eu_access){message, first, 4, 4});
+    for (; left; left &= left - 1) {
+        size_t lane = sw_trailing_zeros(left);
+        uint64_t address = stored_address(addresses, lane, is_wide);
+        uint8_t *bytes = sw_region_bytes(&near, address, 4 * count), *place = registers + 4 * lane;
+        if (!bytes || address % 4 != 0)
+            break;
+        for (size_t i = 0; i < count; i++, bytes += 4, place += apart)
+            memcpy(writes ? bytes : place, writes ? place : bytes, 4);
+    }
+    return left;
 }
 
 static uint64_t combine_floats(sw_intel_atomic atomic, uint64_t old, uint64_t operand, uint64_t second)
@@ -143,7 +181,7 @@ static bool serve_lanes(request *r, unsigned first_channel)
         return sw_eu_unsupported(r->thread, "scattered accesses of 8 bytes");
     if (message->has_header && (is_atomic || message->kind == SW_INTEL_MESSAGE_UNTYPED))
         r->channels &= header_dword(r, 7);
-    SW_EU_EACH_CHANNEL (lane, r->channels)
+    SW_EU_EACH_CHANNEL (lane, transfer_together(r))
         if (!(is_atomic ? update_lane : transfer_lane)(r, lane)) {
             r->thread->core->worker->fault.work_item = first_channel + lane;
             return false;

@@ -75,8 +75,8 @@ static bool check_tokens(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_foo
     return true;
 }
 
-bool sw_eu_check_footprints(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_footprint written,
-                            const sw_eu_footprint *read, unsigned read_count)
+static bool check_closely(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_footprint written,
+                          const sw_eu_footprint *read, unsigned read_count)
 {
     const sw_eu_scoreboard *board = &thread->scoreboard;
     bool is_unordered = sw_intel_is_unordered(&step->instruction);
@@ -93,16 +93,44 @@ bool sw_eu_check_footprints(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_
     return check_tokens(thread, step, written, read, read_count);
 }
 
+/* Nearly always false, which saves looking at the bytes. */
+static bool may_clash(const sw_eu_scoreboard *board, const sw_eu_step *step, uint64_t written, uint64_t read)
+{
+    uint64_t being_written = 0, being_read = 0,
+             overwritten = sw_intel_is_unordered(&step->instruction) ? written : 0;
+    for (uint32_t at = board->finished; at != board->issued; at++) {
+        being_written |= board->in_order[at % SW_EU_PIPELINE]->written_outline;
+        being_read |= board->in_order[at % SW_EU_PIPELINE]->read_outline;
+    }
+    return (being_written & (read | overwritten)) || (being_read & overwritten) ||
+           (board->written_outline & (read | written)) || (board->read_outline & written);
+}
+
+bool sw_eu_check_footprints(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_footprint written,
+                            const sw_eu_footprint *read, unsigned read_count)
+{
+    uint64_t read_outline = 0;
+    for (unsigned i = 0; i < read_count; i++)
+        read_outline |= sw_eu_outline(read[i]);
+    return !may_clash(&thread->scoreboard, step, sw_eu_outline(written), read_outline) ||
+           check_closely(thread, step, written, read, read_count);
+}
+
 static void wait_for_tokens(sw_eu_scoreboard *board, uint32_t tokens, bool for_results)
 {
     SW_EU_EACH_CHANNEL (number, tokens & (board->reading | board->writing)) {
         const struct sw_eu_token *token = &board->tokens[number];
-        for (unsigned other = 0; other < SW_INTEL_TOKENS; other++)
-            if ((board->reading >> other & 1) && board->tokens[other].turn <= token->turn &&
+        SW_EU_EACH_CHANNEL (other, board->reading)
+            if (board->tokens[other].turn <= token->turn &&
                 share_unit(&board->tokens[other].step->instruction, &token->step->instruction))
                 board->reading &= ~(1u << other);
     }
     board->writing &= for_results ? ~tokens : UINT32_MAX;
+    board->written_outline = board->read_outline = 0;
+    SW_EU_EACH_CHANNEL (number, board->writing)
+        board->written_outline |= board->tokens[number].written_outline;
+    SW_EU_EACH_CHANNEL (number, board->reading)
+        board->read_outline |= board->tokens[number].read_outline;
 }
 
 bool sw_eu_check_scoreboard(sw_eu_thread *thread, const sw_eu_step *step)
@@ -125,7 +153,8 @@ bool sw_eu_check_scoreboard(sw_eu_thread *thread, const sw_eu_step *step)
     if (sw_intel_is_unordered(instruction) && instruction->token_use != SW_INTEL_TOKEN_SET &&
         !(instruction->options & SW_INTEL_END_OF_THREAD))
         return SW_EU_FAULT(thread, "a send or math must set a token of the scoreboard");
-    return sw_eu_check_footprints(thread, step, step->written, step->read, step->source_count);
+    return !may_clash(board, step, step->written_outline, step->read_outline) ||
+           check_closely(thread, step, step->written, step->read, step->source_count);
 }
 
 void sw_eu_hold_token(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_footprint written,
@@ -134,8 +163,16 @@ void sw_eu_hold_token(sw_eu_thread *thread, const sw_eu_step *step, sw_eu_footpr
     sw_eu_scoreboard *board = &thread->scoreboard;
     if (step->instruction.token_use != SW_INTEL_TOKEN_SET)
         return;
-    board->tokens[step->instruction.token] =
-        (struct sw_eu_token){step, written, {read[0], read[1]}, channels_on(thread, step), ++board->turns};
+    struct sw_eu_token *token = &board->tokens[step->instruction.token];
+    *token = (struct sw_eu_token){step,
+                                  written,
+                                  {read[0], read[1]},
+                                  sw_eu_outline(written),
+                                  sw_eu_outline(read[0]) | sw_eu_outline(read[1]),
+                                  channels_on(thread, step),
+                                  ++board->turns};
+    board->written_outline |= token->written_outline;
+    board->read_outline |= token->read_outline;
     board->reading |= 1u << step->instruction.token;
     board->writing |= (uint32_t)(written.end != 0) << step->instruction.token;
 }

@@ -117,8 +117,10 @@ static bool prepare_arithmetic(sw_eu_thread *thread, sw_eu_step *step)
     if (copies_floats(step))
         step->destination.given.type = step->sources[0].given.type = step->sources[1].given.type =
             instruction->destination.type == SW_INTEL_F ? SW_INTEL_UD : SW_INTEL_UW;
-    step->action =
-        sw_intel_types[step->sources[0].given.type].is_float ? sw_eu_compute_floats : sw_eu_compute_integers;
+    step->action = sw_eu_short_way(thread, step);
+    if (!step->action)
+        step->action = sw_intel_types[step->sources[0].given.type].is_float ? sw_eu_compute_floats
+                                                                            : sw_eu_compute_integers;
     step->kind = instruction->size == 1 ? SW_EXECUTED_SCALAR : SW_EXECUTED_VECTOR;
     return true;
 }
@@ -191,5 +193,12 @@ bool sw_eu_decode(sw_eu_thread *thread, uint32_t address, sw_eu_step *step)
                                                                              : SW_INTEL_INSTRUCTION_BYTES);
     step->source_count = (uint8_t)sw_intel_source_count(kernel->target, &instruction);
     problem = sw_intel_check(kernel->target, &instruction);
-    return problem ? SW_EU_FAULT(thread, "%s", problem) : prepare(thread, step);
+    if (problem)
+        return SW_EU_FAULT(thread, "%s", problem);
+    if (!prepare(thread, step))
+        return false;
+    step->written_outline = sw_eu_outline(step->written);
+    for (unsigned i = 0; i < SW_COUNT_OF(step->read); i++)
+        step->read_outline |= sw_eu_outline(step->read[i]);
+    return true;
 }

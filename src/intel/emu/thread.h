@@ -30,10 +30,24 @@ typedef struct sw_eu_footprint {
     uint64_t gaps;
 } sw_eu_footprint;
 
+/* A bit for each register that it reaches, modulo 64. Footprints that share no bit cannot overlap. */
+static inline uint64_t sw_eu_outline(sw_eu_footprint footprint)
+{
+    unsigned first = footprint.begin / SW_INTEL_REGISTER_BYTES;
+    uint64_t bits =
+        sw_low_mask((footprint.end + SW_INTEL_REGISTER_BYTES - 1u) / SW_INTEL_REGISTER_BYTES - first);
+    return bits << first % 64 | bits >> (0 - first) % 64;
+}
+
+/* How a source's channels lie: as dwords side by side, all in one dword, in an immediate, or otherwise. */
+typedef enum sw_eu_shape { SW_EU_PACKED, SW_EU_SAME, SW_EU_CONSTANT, SW_EU_SCATTERED } sw_eu_shape;
+
 typedef struct sw_eu_operand {
     sw_intel_operand given; /* but a float that is only copied has an integer's type */
     uint16_t start;         /* of a register that is addressed directly */
     uint8_t offsets[SW_EU_CHANNELS];
+    uint8_t shape; /* these two are for dwords.c */
+    uint32_t constant;
 } sw_eu_operand;
 
 typedef struct sw_eu_thread sw_eu_thread;
@@ -50,6 +64,7 @@ struct sw_eu_step {
     bool uses_special;          /* it names ce0 or cr0 */
     sw_eu_operand destination, sources[3];
     sw_eu_footprint written, read[3];
+    uint64_t written_outline, read_outline;
 };
 
 /* Gen12's instructions that may not have finished. */
@@ -60,11 +75,13 @@ typedef struct sw_eu_scoreboard {
     struct sw_eu_token {
         const sw_eu_step *step;
         sw_eu_footprint written, read[2];
+        uint64_t written_outline, read_outline;
         uint32_t channels; /* that were on, or all without the mask */
         uint64_t turn;     /* among the instructions that have set a token */
     } tokens[SW_INTEL_TOKENS];
     uint64_t turns;
-    uint32_t reading, writing; /* a bit for each token */
+    uint32_t reading, writing;              /* a bit for each token */
+    uint64_t written_outline, read_outline; /* of all those */
 } sw_eu_scoreboard;
 
 typedef enum sw_eu_state { SW_EU_RUNNING, SW_EU_WAITING, SW_EU_ENDED } sw_eu_state;
@@ -109,6 +126,12 @@ typedef struct sw_eu_core {
     uint8_t first_bytes[SW_EU_BYTES]; /* what all threads start with */
 } sw_eu_core;
 
+/* Where the threads' private memory starts. With 32-bit addresses, it follows their scratch spaces. */
+static inline uint64_t sw_eu_private_window(const sw_intel_target *target)
+{
+    return target->has_wide_addresses ? SW_SCRATCH_WINDOW : SW_NARROW_WINDOW + (UINT64_C(5) << 26);
+}
+
 static inline uint32_t sw_eu_dword(const sw_eu_thread *thread, unsigned at)
 {
     uint32_t value;
@@ -126,9 +149,10 @@ static inline uint32_t sw_eu_all_channels(const sw_eu_step *step)
     return (uint32_t)sw_low_mask(step->instruction.size);
 }
 
-#define SW_EU_EACH_CHANNEL(channel, channels)                                                       \
-    for (uint32_t rest_ = (channels), channel; rest_ && (channel = sw_trailing_zeros(rest_), true); \
-         rest_ &= rest_ - 1)
+#define SW_EU_EACH_CHANNEL(channel, channels)                                   \
+    for (uint32_t rest_##channel = (channels), channel;                         \
+         rest_##channel && (channel = sw_trailing_zeros(rest_##channel), true); \
+         rest_##channel &= rest_##channel - 1)
 
 #define SW_EU_FAULT(thread, ...) sw_fault_report(&(thread)->core->worker->fault, __VA_ARGS__)
 
@@ -174,6 +198,11 @@ uint32_t sw_eu_compare(const sw_intel_instruction *instruction, const double *a,
 /* Gives the host the thread's rounding mode. */
 void sw_eu_take_rounding(const sw_eu_thread *thread);
 
+/* dwords.c */
+
+/* A faster action for an arithmetic step, or NULL. */
+sw_eu_action *sw_eu_short_way(sw_eu_thread *thread, sw_eu_step *step);
+
 /* control.c */
 
 sw_eu_action sw_eu_branch, sw_eu_jump, sw_eu_call, sw_eu_return, sw_eu_wait, sw_eu_signal, sw_eu_end;
@@ -195,6 +224,10 @@ typedef struct sw_eu_access {
 
 bool sw_eu_load(sw_eu_thread *thread, sw_eu_access access, void *into);
 uint8_t *sw_eu_writable(sw_eu_thread *thread, sw_eu_access access); /* NULL after a fault */
+
+/* The region that the access lies in, at its address in the message's surface. Empty if the message may not
+ * use it. Other lanes will mostly lie there too. */
+sw_region sw_eu_surroundings(sw_eu_thread *thread, sw_eu_access access);
 
 /* scoreboard.c */
 
