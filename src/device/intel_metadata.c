@@ -102,6 +102,9 @@ static void read_declaration(const reader *r, const sw_yaml *declaration)
     parameter->type_name = keep(r, type, size ? (size_t)(size - type) : strlen(type));
     if (*space && !strstr(space, "private"))
         make_pointer(parameter, space);
+    else if (parameter->kind != SW_PARAMETER_VALUE)
+        SW_FAIL_DAMAGED(r->context, "argument %s of kernel %s is both a pointer and a value",
+                        text_of(declaration, "index"), r->kernel->info.name);
     else if (size)
         parameter->size = number_in(r, size + 1, "type_name", PAYLOAD_BYTES);
 }
@@ -152,6 +155,12 @@ static const sw_parameter *known_parameter(const reader *r, const sw_yaml *mappi
     return &r->kernel->signature.parameters.items[index];
 }
 
+static bool is_local_end(const sw_signature *signature, const sw_parameter *parameter)
+{
+    return parameter == &SW_LAST(&signature->parameters) && parameter->kind == SW_PARAMETER_WORKGROUP &&
+           parameter->name && strcmp(parameter->name, SW_INTEL_LOCAL_END_NAME) == 0;
+}
+
 static void read_payload_item(const reader *r, const sw_yaml *argument)
 {
     size_t row = 0;
@@ -168,8 +177,10 @@ static void read_payload_item(const reader *r, const sw_yaml *argument)
         const sw_parameter *parameter = known_parameter(r, argument);
         uint32_t skipped = says(argument, "arg_type", "arg_byvalue") ? source_offset(r, argument) : 0;
         skipped = SW_MIN(skipped, parameter->size);
-        item.kind = parameter->kind == SW_PARAMETER_WORKGROUP && !skipped ? SW_INTEL_PAYLOAD_LOCAL_POINTER
-                                                                          : item.kind;
+        if (is_local_end(&r->kernel->signature, parameter))
+            item.kind = SW_INTEL_PAYLOAD_LOCAL_END;
+        else if (parameter->kind == SW_PARAMETER_WORKGROUP && !skipped)
+            item.kind = SW_INTEL_PAYLOAD_LOCAL_POINTER;
         item.from = parameter->offset + skipped;
         item.from_size = parameter->size - skipped;
     }
@@ -199,8 +210,10 @@ static void read_thread_memory(const reader *r, const sw_yaml *buffer)
 {
     sw_intel_emulated_kernel *emulated = r->emulated;
     uint32_t lanes = says(buffer, "is_simt_thread", "true") ? emulated->width : 1;
-    uint32_t bytes = number_of(r, buffer, "size", emulated->target->max_scratch_bytes / lanes) * lanes;
-    if (says(buffer, "type", "scratch") && number_of(r, buffer, "slot", 1) == 0)
+    bool is_scratch = says(buffer, "type", "scratch");
+    uint32_t most = is_scratch ? emulated->target->max_scratch_bytes : SW_INTEL_MOST_PRIVATE_BYTES;
+    uint32_t bytes = number_of(r, buffer, "size", most / lanes) * lanes;
+    if (is_scratch && number_of(r, buffer, "slot", 1) == 0)
         emulated->scratch_bytes = bytes;
     else if (says(buffer, "type", "global"))
         emulated->private_bytes = bytes;
@@ -234,6 +247,9 @@ static void read_kernel(reader *r, const sw_yaml *description, const sw_yaml *de
         if (parameter->kind == SW_PARAMETER_BUFFER)
             SW_PUSH(&r->context->work, &emulated->surfaces, surface);
     }
+    sw_signature *signature = &r->kernel->signature;
+    if (signature->parameters.count > 0 && is_local_end(signature, &SW_LAST(&signature->parameters)))
+        signature->parameters.count--; /* the emulator supplies it */
 }
 
 sw_intel_emulated_kernel *sw_read_intel_metadata(sw_context *context, sw_program *program,

@@ -87,9 +87,10 @@ class Kernels(CommandTest):
         self.refuse(2, "cannot run on hsw", "run", program, "-t", "hsw", "--global=1")
 
     def test_bad_metadata(self) -> None:
-        def changed(**members: object) -> object:
+        def changed(**members: object) -> dict[str, object]:
             return {"version": "1.20", "kernels": [{**description("k"), **members}]}
 
+        as_value = {"name": "k", "args_info": [{"index": 0, "type_name": "int;0"}]}
         cases = [
             (1, "cannot be read at line 2", "version: '1.20'\nkernels: [}"),
             (1, "nested too deeply", "[" * 100),
@@ -100,6 +101,7 @@ class Kernels(CommandTest):
                 "`offset` of kernel k is `5000`",
                 changed(payload_arguments=[{"arg_type": "local_size", "offset": 5000}]),
             ),
+            (1, "both a pointer and a value", {**changed(), "kernels_misc_info": [as_value]}),
             (1, "has no argument 3", changed(binding_table_indices=[{"bti_value": 0, "arg_index": 3}])),
             (
                 77,

@@ -1,6 +1,6 @@
 /* allocate.h - the three banks, and where each lies in the register file.
  *
- *     payload | scalars | vectors | ... | staging | labels
+ *     payload | scalars | vectors | ... | far addresses, if needed | staging | labels
  */
 #ifndef SW_INTEL_CODEGEN_ALLOCATE_H
 #define SW_INTEL_CODEGEN_ALLOCATE_H
@@ -20,7 +20,10 @@ typedef struct sw_intel_registers {
     uint32_t first_scalar, first_vector; /* general registers */
     sw_allocation flags, scalars, vectors;
     const sw_machine_block *scalar_blocks; /* for the moves of scalars on edges */
+    bool spills_far; /* beyond the scratch space, so two more registers hold addresses */
 } sw_intel_registers;
+
+enum { SW_INTEL_FAR_ADDRESSES = SW_INTEL_STAGING - 2 };
 
 /* Turns the allocator's moves of flags into instructions, which keep a spilled one in a new virtual. */
 void sw_intel_rewrite_flag_moves(sw_intel_writer *writer);

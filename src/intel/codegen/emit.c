@@ -104,6 +104,7 @@ static sw_intel_operand place_source(const sw_intel_emitter *emitter, sw_intel_w
     case SW_INTEL_SPILL_BYTES:
         return sw_intel_immediate(sw_intel_spill_bytes(emitter->registers, emitter->kernel->lanes),
                                   word.type);
+    case SW_INTEL_THREAD_BYTES: return sw_intel_immediate(emitter->kernel->private_bytes, word.type);
     case SW_INTEL_LANE_WORDS: return sw_intel_grf(word.number, 0, SW_INTEL_UW, 1);
     case SW_INTEL_ADDRESS_LOW:
     case SW_INTEL_ADDRESS_HIGH: return sw_intel_immediate(0, SW_INTEL_UD);
@@ -245,7 +246,7 @@ static void emit_pick(sw_intel_emitter *emitter, const sw_intel_instruction *pla
     }
 }
 
-static void emit_lane_index(sw_intel_emitter *emitter, const sw_intel_instruction *plain)
+void sw_intel_emit_lane_index(sw_intel_emitter *emitter, const sw_intel_instruction *plain)
 {
     sw_intel_operand words = sw_intel_staging(0, SW_INTEL_UW, 1);
     for (unsigned first = 0; first < plain->size; first += EIGHT)
@@ -282,7 +283,7 @@ void sw_intel_emit_inst(sw_intel_emitter *emitter, const sw_machine_inst *inst)
     case SW_INTEL_CARRY: emit_carry(emitter, &placed); break;
     case SW_INTEL_BALLOT: emit_ballot(emitter, &placed.plain); break;
     case SW_INTEL_PICK: emit_pick(emitter, &placed.plain); break;
-    case SW_INTEL_LANE_INDEX: emit_lane_index(emitter, &placed.plain); break;
+    case SW_INTEL_LANE_INDEX: sw_intel_emit_lane_index(emitter, &placed.plain); break;
     case SW_INTEL_ACCESS: sw_intel_emit_access(emitter, &placed); break;
     case SW_INTEL_FENCE: sw_intel_emit_fence(emitter, placed.native->message.surface); break;
     case SW_INTEL_BARRIER: sw_intel_emit_barrier(emitter); break;

@@ -8,6 +8,11 @@ static sw_intel_operand header(void)
     return sw_intel_grf(0, 0, SW_INTEL_UD, 1);
 }
 
+static sw_intel_operand dword(uint32_t value)
+{
+    return sw_intel_immediate(value, SW_INTEL_UD);
+}
+
 static void put_send(sw_intel_emitter *emitter, sw_intel_instruction send, sw_intel_message message,
                      sw_intel_operand reply, sw_intel_operand payload, sw_intel_operand data)
 {
@@ -67,6 +72,8 @@ void sw_intel_emit_access(sw_intel_emitter *emitter, const sw_intel_placed *plac
 {
     sw_intel_message message = placed->native->message;
     const sw_intel_instruction *plain = &placed->plain;
+    if (message.writes || message.kind == SW_INTEL_MESSAGE_ATOMIC)
+        *(message.surface == SW_INTEL_LOCAL_MEMORY ? &emitter->writes_local : &emitter->writes_global) = true;
     if (placed->native->is_scalar) {
         emit_scalar_load(emitter, placed);
     } else if (message.wide && message.kind == SW_INTEL_MESSAGE_ATOMIC) {
@@ -84,6 +91,37 @@ static void copy_header(sw_intel_emitter *emitter, sw_intel_operand to)
     sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), to, header());
 }
 
+static sw_intel_operand far_addresses(void)
+{
+    return sw_intel_grf(SW_INTEL_FAR_ADDRESSES, 0, SW_INTEL_UD, 1);
+}
+
+/* The slots end the thread's part of the buffer. Each lane gets the address that it would have in slot 0. */
+void sw_intel_emit_far_addresses(sw_intel_emitter *emitter)
+{
+    const sw_intel_kernel *kernel = emitter->kernel;
+    const sw_intel_field *base = kernel->fields.items;
+    while (base->kind != SW_INTEL_PRIVATE_BASE)
+        base++;
+    sw_intel_instruction once = sw_intel_unmasked(emitter, 1),
+                         all = sw_intel_unmasked(emitter, kernel->lanes);
+    sw_intel_operand addresses = far_addresses(), sum = sw_intel_staging(2, SW_INTEL_UD, 0),
+                     apart = sw_intel_staging(3, SW_INTEL_UD, 0);
+    all.destination = sw_intel_staging(2, SW_INTEL_UD, 1);
+    sw_intel_emit_lane_index(emitter, &all);
+    sw_intel_put_like(emitter, all, SW_INTEL_SHL, addresses, all.destination, dword(2));
+    sw_intel_put_like(emitter, once, SW_INTEL_AND, sum,
+                      sw_intel_grf(0, SW_INTEL_SCRATCH_POINTER, SW_INTEL_UD, 0),
+                      dword(SW_INTEL_THREAD_NUMBER_MASK));
+    sw_intel_put_move(emitter, once, apart, dword(kernel->private_bytes));
+    sw_intel_put_like(emitter, once, SW_INTEL_MUL, sum, apart, sw_intel_staging(2, SW_INTEL_UW, 0));
+    sw_intel_put_like(emitter, once, SW_INTEL_ADD, sum, sum,
+                      sw_intel_grf(SW_INTEL_SHARED_DATA, base->offset, SW_INTEL_UD, 0));
+    sw_intel_put_like(emitter, once, SW_INTEL_ADD, sum, sum,
+                      dword(kernel->private_bytes - sw_intel_spill_bytes(emitter->registers, kernel->lanes)));
+    sw_intel_put_like(emitter, all, SW_INTEL_ADD, addresses, addresses, sum);
+}
+
 /* Lanes on different paths share slots as they do registers, so a reload obeys the mask too. */
 void sw_intel_emit_spill(sw_intel_emitter *emitter, sw_intel_instruction like, const sw_move *move)
 {
@@ -95,7 +133,15 @@ void sw_intel_emit_spill(sw_intel_emitter *emitter, sw_intel_instruction like, c
                                 .offset = (uint16_t)(slot * count)};
     sw_intel_operand value = sw_intel_register(emitter, SW_BANK_VECTOR, writes ? move->from : move->to),
                      payload = header();
-    if (writes && emitter->target->generation != SW_INTEL_GEN12) {
+    emitter->writes_global |= writes;
+    uint32_t start = slot * count * SW_INTEL_REGISTER_BYTES;
+    if (start >= emitter->kernel->scratch_bytes) {
+        message = (sw_intel_message){.kind = SW_INTEL_MESSAGE_UNTYPED, .count = 1, .writes = writes};
+        payload = sw_intel_staging(0, SW_INTEL_UD, 1);
+        sw_intel_put_like(emitter, like, SW_INTEL_ADD, payload, far_addresses(), dword(start));
+        if (writes)
+            sw_intel_put_move(emitter, like, sw_intel_staging(count, SW_INTEL_UD, 1), value);
+    } else if (writes && emitter->target->generation != SW_INTEL_GEN12) {
         payload = sw_intel_staging(0, SW_INTEL_UD, 1);
         copy_header(emitter, payload);
         sw_intel_put_move(emitter, like, sw_intel_staging(1, SW_INTEL_UD, 1), value);
@@ -117,11 +163,10 @@ void sw_intel_emit_barrier(sw_intel_emitter *emitter)
 {
     sw_intel_instruction once = sw_intel_unmasked(emitter, 1);
     sw_intel_operand payload = sw_intel_staging(0, SW_INTEL_UD, 1);
-    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), payload,
-                      sw_intel_immediate(0, SW_INTEL_UD));
+    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), payload, dword(0));
     sw_intel_put_like(emitter, once, SW_INTEL_AND, sw_intel_from_lane(payload, BARRIER_DWORD),
                       sw_intel_grf(0, 4 * BARRIER_DWORD, SW_INTEL_UD, 0),
-                      sw_intel_immediate(sw_intel_barrier_mask(emitter->target), SW_INTEL_UD));
+                      dword(sw_intel_barrier_mask(emitter->target)));
     put_send(emitter, once, (sw_intel_message){.kind = SW_INTEL_MESSAGE_BARRIER}, SW_INTEL_NONE, payload,
              SW_INTEL_NONE);
     bool has_sync = emitter->target->generation == SW_INTEL_GEN12;
@@ -130,9 +175,14 @@ void sw_intel_emit_barrier(sw_intel_emitter *emitter)
     sw_intel_put(emitter, once);
 }
 
+/* Xe-LP has an erratum, for which Intel's compiler lets no thread end until its writes have finished. */
 void sw_intel_emit_end(sw_intel_emitter *emitter)
 {
     sw_intel_operand payload = sw_intel_grf(SW_INTEL_REGISTERS - 1, 0, SW_INTEL_UD, 1);
+    if (emitter->target->generation == SW_INTEL_GEN12 && emitter->writes_global)
+        sw_intel_emit_fence(emitter, 0);
+    if (emitter->target->generation == SW_INTEL_GEN12 && emitter->writes_local)
+        sw_intel_emit_fence(emitter, SW_INTEL_LOCAL_MEMORY);
     copy_header(emitter, payload);
     put_send(emitter, sw_intel_unmasked(emitter, EIGHT), (sw_intel_message){.kind = SW_INTEL_MESSAGE_END},
              SW_INTEL_NONE, payload, SW_INTEL_NONE);

@@ -10,8 +10,9 @@ typedef struct sw_intel_emitter {
     const sw_machine *machine;
     const sw_intel_registers *registers;
     sw_intel_kernel *kernel;
-    sw_arena *arena;                 /* for the kernel's parts */
-    sw_intel_scoreboard *scoreboard; /* NULL before Gen12 */
+    sw_arena *arena;                  /* for the kernel's parts */
+    sw_intel_scoreboard *scoreboard;  /* NULL before Gen12 */
+    bool writes_global, writes_local; /* some message so far has written there */
 } sw_intel_emitter;
 
 /* A machine instruction's operands, where they have been put. Those that it lacks are null. */
@@ -41,12 +42,16 @@ sw_intel_operand sw_intel_from_lane(sw_intel_operand operand, unsigned lane);
 
 sw_intel_operand sw_intel_register(const sw_intel_emitter *emitter, sw_bank bank, sw_location at);
 
+/* It uses the first staging register. */
+void sw_intel_emit_lane_index(sw_intel_emitter *emitter, const sw_intel_instruction *plain);
+
 /* `like` gives a vector move its predicate. */
 void sw_intel_emit_move(sw_intel_emitter *emitter, sw_intel_instruction like, const sw_move *move);
 void sw_intel_emit_inst(sw_intel_emitter *emitter, const sw_machine_inst *inst);
 
 /* emit_messages.c */
 void sw_intel_emit_access(sw_intel_emitter *emitter, const sw_intel_placed *placed);
+void sw_intel_emit_far_addresses(sw_intel_emitter *emitter);
 void sw_intel_emit_spill(sw_intel_emitter *emitter, sw_intel_instruction like, const sw_move *move);
 void sw_intel_emit_fence(sw_intel_emitter *emitter, uint8_t surface);
 void sw_intel_emit_barrier(sw_intel_emitter *emitter);

@@ -96,8 +96,8 @@ static uint32_t room_for_vectors(generator *state, uint32_t scalars)
     sw_intel_registers *registers = &state->registers;
     registers->first_scalar = SW_INTEL_SHARED_DATA + registers_for(state->kernel.shared_bytes);
     registers->first_vector = registers->first_scalar + registers_for(4 * scalars);
-    uint32_t room = (SW_INTEL_STAGING - SW_MIN(registers->first_vector, SW_INTEL_STAGING)) /
-                    registers_for(4 * state->kernel.lanes);
+    uint32_t end = registers->spills_far ? SW_INTEL_FAR_ADDRESSES : SW_INTEL_STAGING;
+    uint32_t room = (end - SW_MIN(registers->first_vector, end)) / registers_for(4 * state->kernel.lanes);
     return room < FEWEST_VECTORS
                ? 0
                : within_request(room, state->trace->options->max_vector_registers, FEWEST_VECTORS) -
@@ -161,14 +161,14 @@ static void allocate_flags_and_scalars(generator *state, uint32_t lanes)
     }
 }
 
-static uint64_t scratch_needed(const generator *state)
+static uint64_t thread_bytes(const generator *state)
 {
     return sw_intel_spill_bytes(&state->registers, state->kernel.lanes) +
            (uint64_t)state->private_bytes * state->kernel.lanes;
 }
 
 /* False if it had better be narrower. */
-static bool build(generator *state, uint32_t lanes, bool may_narrow)
+static bool try_building(generator *state, uint32_t lanes, bool may_narrow)
 {
     allocate_flags_and_scalars(state, lanes);
     uint32_t room = room_for_vectors(state, state->registers.scalars.registers);
@@ -177,11 +177,20 @@ static bool build(generator *state, uint32_t lanes, bool may_narrow)
     if (may_narrow && sw_find_liveness(&state->machine, SW_BANK_VECTOR).pressure >= room)
         return false;
     state->registers.vectors = allocate(state, &state->machine, SW_BANK_VECTOR, room, "allocate-vector");
-    bool fits = scratch_needed(state) <= state->target->max_scratch_bytes &&
+    bool fits = thread_bytes(state) <= SW_INTEL_MOST_PRIVATE_BYTES &&
                 sw_intel_spill_bytes(&state->registers, lanes) <= MOST_SPILL_BYTES;
     if (!fits && !may_narrow)
         refuse(state, "more private memory and spilled values than a thread's scratch space holds");
     return fits;
+}
+
+static bool build(generator *state, uint32_t lanes, bool may_narrow)
+{
+    if (!try_building(state, lanes, may_narrow))
+        return false;
+    state->registers.spills_far =
+        sw_intel_spill_bytes(&state->registers, lanes) > state->target->max_scratch_bytes;
+    return !state->registers.spills_far || try_building(state, lanes, may_narrow);
 }
 
 static void build_widest(generator *state)
@@ -197,11 +206,29 @@ static void build_widest(generator *state)
         build(state, 8, false);
 }
 
+/* The scratch space gets a size that the dispatcher can give. */
+static void divide_thread_memory(generator *state)
+{
+    sw_intel_kernel *kernel = &state->kernel;
+    uint32_t bytes = (uint32_t)thread_bytes(state);
+    if (sw_intel_has_private_buffer(state->target)) {
+        uint32_t near =
+            SW_MIN(sw_intel_spill_bytes(&state->registers, kernel->lanes), state->target->max_scratch_bytes);
+        kernel->scratch_bytes = (uint32_t)sw_align_up(near, SW_INTEL_SCRATCH_ALIGNMENT);
+        kernel->private_bytes = bytes - near;
+    } else if (bytes > 0) {
+        kernel->scratch_bytes = 1U << sw_bit_length(SW_MAX(bytes, LEAST_SCRATCH_BYTES) - 1);
+    }
+}
+
 static void assemble(generator *state)
 {
     sw_intel_kernel *kernel = &state->kernel;
-    sw_intel_emitter emitter = {
-        state->target, &state->machine, &state->registers, kernel, state->function->module->arena, NULL};
+    sw_intel_emitter emitter = {.target = state->target,
+                                .machine = &state->machine,
+                                .registers = &state->registers,
+                                .kernel = kernel,
+                                .arena = state->function->module->arena};
     sw_intel_emit(&emitter, &state->divergence);
     SW_EACH (instruction, &kernel->code) {
         if (state->target->generation != SW_INTEL_GEN12 &&
@@ -216,8 +243,6 @@ static void assemble(generator *state)
         sw_fail(sw_context_of(state->function), SW_INTERNAL_ERROR, state->function->place,
                 "internal error: %s: %s", text, problem);
     }
-    uint64_t scratch = scratch_needed(state);
-    kernel->scratch_bytes = scratch ? 1U << sw_bit_length(SW_MAX(scratch, LEAST_SCRATCH_BYTES) - 1) : 0;
 }
 
 static sw_kernel_statistics statistics_of(const generator *state)
@@ -230,7 +255,7 @@ static sw_kernel_statistics statistics_of(const generator *state)
                                   .scalar_registers = registers->scalars.registers,
                                   .spilled_vector_values = registers->vectors.spilled_values,
                                   .spilled_flags = registers->flags.spilled_values,
-                                  .private_bytes = (uint32_t)(scratch_needed(state) / state->kernel.lanes),
+                                  .private_bytes = (uint32_t)(thread_bytes(state) / state->kernel.lanes),
                                   .workgroup_bytes = state->kernel.workgroup_bytes,
                                   .occupancy = state->target->generation == SW_INTEL_GEN7 ? 8 : 7,
                                   .subgroup_size = state->kernel.lanes};
@@ -243,7 +268,7 @@ sw_kernel_statistics sw_intel_generate(sw_intel_module *module, sw_function *fun
                        .trace = trace,
                        .divergence = sw_find_divergence_without_jumps(function)};
     uint32_t stack = trace->options->stack_bytes
-                         ? SW_MIN(trace->options->stack_bytes, module->target->max_scratch_bytes)
+                         ? SW_MIN(trace->options->stack_bytes, SW_INTEL_MOST_PRIVATE_BYTES)
                          : DEFAULT_STACK_BYTES;
     state.private_bytes = (uint32_t)sw_align_up(function->frame.bytes + (function->frame.grows ? stack : 0),
                                                 SW_STACK_ALIGNMENT);
@@ -251,6 +276,7 @@ sw_kernel_statistics sw_intel_generate(sw_intel_module *module, sw_function *fun
     if (sw_pass_ended(trace, "divergence", function->name))
         sw_print_function(&trace->log, function);
     build_widest(&state);
+    divide_thread_memory(&state);
     assemble(&state);
     SW_PUSH(function->module->arena, &module->kernels, state.kernel);
     sw_arena_clear(&sw_context_of(function)->phase);

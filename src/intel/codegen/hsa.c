@@ -22,19 +22,6 @@ static const field fields[] = {
     {SW_OP_HIDDEN_ARGUMENTS, 64, SW_TYPE_I16, 1, SW_OP_DIMENSIONS},
 };
 
-static void require_fixed_workgroup_memory(const sw_function *kernel)
-{
-    bool is_added = false;
-    SW_EACH (parameter, &kernel->signature.parameters)
-        is_added |= parameter->kind == SW_PARAMETER_WORKGROUP;
-    SW_EACH (global, &kernel->module->globals)
-        is_added |= sw_is_sized_by_launch(global);
-    if (is_added)
-        sw_fail(sw_context_of(kernel), SW_UNSUPPORTED, kernel->place,
-                "bounding workgroup memory that the launch adds is not supported for Intel targets, whose "
-                "kernels are not told its size: try --robust=private");
-}
-
 static sw_value value_of_field(sw_builder *builder, const field *row, uint32_t index)
 {
     sw_function *kernel = builder->function;
@@ -43,8 +30,6 @@ static sw_value value_of_field(sw_builder *builder, const field *row, uint32_t i
     if (row->op == SW_OP_MUL)
         return sw_binary(builder, SW_OP_MUL, sw_floating(kernel, SW_OP_WORKGROUP_COUNT, SW_TYPE_I32, index),
                          sw_floating(kernel, SW_OP_WORKGROUP_SIZE, SW_TYPE_I32, index));
-    if (row->op == SW_OP_WORKGROUP_BYTES)
-        require_fixed_workgroup_memory(kernel);
     sw_value whole =
         sw_floating(kernel, row->op, row->type == SW_TYPE_I64 ? SW_TYPE_I64 : SW_TYPE_I32, index);
     return sw_convert(builder, SW_OP_TRUNCATE, row->type, whole);

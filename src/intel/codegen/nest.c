@@ -220,6 +220,8 @@ static void emit_start(nester *state)
     if (emitter->target->generation == SW_INTEL_GEN75 && emitter->kernel->has_local_memory)
         sw_intel_put_move(emitter, once, sw_intel_arf(SW_INTEL_SR0, 4, SW_INTEL_UW, 1),
                           sw_intel_grf(0, 2, SW_INTEL_UW, 0));
+    if (emitter->registers->spills_far)
+        sw_intel_emit_far_addresses(emitter);
     if (state->uses_labels)
         set_labels(state, all_lanes(state), 0);
 }

@@ -3,11 +3,7 @@
 
 #include "passes/bytes.h"
 
-enum {
-    SHARED_DATA = SW_INTEL_SHARED_DATA * SW_INTEL_REGISTER_BYTES,
-    SCRATCH_POINTER = 5 * 4,
-    SCRATCH_ALIGNMENT = 1024
-};
+enum { SHARED_DATA = SW_INTEL_SHARED_DATA * SW_INTEL_REGISTER_BYTES };
 
 /* The high halves of generic addresses. No global memory is there. */
 enum { PRIVATE_APERTURE = 0x20000000, WORKGROUP_APERTURE = 0x40000000 };
@@ -88,6 +84,19 @@ static sw_intel_value select_address(sw_intel_selector *selector, uint32_t globa
     return sw_intel_pair(halves[0], halves[1]);
 }
 
+static sw_intel_word select_workgroup_bytes(sw_intel_selector *selector)
+{
+    const sw_function *function = selector->function;
+    bool is_added = false;
+    SW_EACH (parameter, &function->signature.parameters)
+        is_added |= parameter->kind == SW_PARAMETER_WORKGROUP;
+    SW_EACH (global, &function->module->globals)
+        is_added |= sw_is_sized_by_launch(global);
+    sw_intel_word own = sw_intel_number(selector->kernel->workgroup_bytes);
+    return is_added ? sw_intel_add(selector->writer, launch_field(selector, SW_INTEL_LOCAL_END, 0), own)
+                    : own;
+}
+
 static sw_intel_word select_word(sw_intel_selector *selector, sw_value value, const sw_inst *inst)
 {
     static const uint8_t group_ids[] = {1 * 4, 6 * 4, 7 * 4};
@@ -102,7 +111,7 @@ static sw_intel_word select_word(sw_intel_selector *selector, sw_value value, co
         return required ? sw_intel_number(required) : launch_field(selector, SW_INTEL_LOCAL_SIZE, dimension);
     case SW_OP_WORKGROUP_COUNT: return launch_field(selector, SW_INTEL_GROUP_COUNT, dimension);
     case SW_OP_DIMENSIONS: return launch_field(selector, SW_INTEL_DIMENSIONS, 0);
-    case SW_OP_WORKGROUP_BYTES: return sw_intel_number(selector->kernel->workgroup_bytes);
+    case SW_OP_WORKGROUP_BYTES: return select_workgroup_bytes(selector);
     case SW_OP_SUBGROUP_SIZE: return sw_intel_number(selector->writer->lanes);
     case SW_OP_SUBGROUP_LANE: return sw_intel_lane_index(selector->writer);
     case SW_OP_PRIVATE_LIMIT: return sw_intel_number(selector->private_bytes);
@@ -166,13 +175,26 @@ static void lay_out_workgroup_memory(sw_intel_selector *selector, const sw_ids *
     selector->kernel->workgroup_bytes = (uint32_t)end;
 }
 
-/* A thread's scratch space has its spilled registers, and then each lane's private memory in turn. */
+/* A thread's private memory follows its spilled registers in the scratch space, or starts its part of a
+ * buffer. */
+static sw_intel_word find_thread_base(sw_intel_selector *selector)
+{
+    sw_intel_writer *writer = selector->writer;
+    bool has_buffer = sw_intel_has_private_buffer(writer->target);
+    sw_intel_word place = sw_intel_alu(
+        writer, SW_INTEL_AND, SW_INTEL_UD, sw_intel_payload(SW_INTEL_SCRATCH_POINTER),
+        sw_intel_number(has_buffer ? SW_INTEL_THREAD_NUMBER_MASK : 0U - SW_INTEL_SCRATCH_ALIGNMENT));
+    if (!has_buffer)
+        return sw_intel_add(writer, place, (sw_intel_word){.kind = SW_INTEL_SPILL_BYTES});
+    sw_intel_word apart = sw_intel_move(writer, SW_INTEL_UD, (sw_intel_word){.kind = SW_INTEL_THREAD_BYTES});
+    return sw_intel_add(writer, sw_intel_multiply(writer, apart, sw_intel_half_of(place, false)),
+                        launch_field(selector, SW_INTEL_PRIVATE_BASE, 0));
+}
+
 static sw_intel_word find_private_base(sw_intel_selector *selector)
 {
     sw_intel_writer *writer = selector->writer;
-    sw_intel_word scratch = sw_intel_alu(writer, SW_INTEL_AND, SW_INTEL_UD, sw_intel_payload(SCRATCH_POINTER),
-                                         sw_intel_number(0U - SCRATCH_ALIGNMENT));
-    sw_intel_word first = sw_intel_add(writer, scratch, (sw_intel_word){.kind = SW_INTEL_SPILL_BYTES});
+    sw_intel_word first = find_thread_base(selector);
     return sw_intel_add(
         writer,
         sw_intel_multiply(writer, sw_intel_lane_index(writer), sw_intel_number(selector->private_bytes)),

@@ -38,6 +38,12 @@ typedef struct sw_intel_selector {
     sw_virtual argument_address; /* stands for what does not exist: the block is in registers */
 } sw_intel_selector;
 
+/* Ivy Bridge's scratch space is so small that only the first spills lie in it. */
+static inline bool sw_intel_has_private_buffer(const sw_intel_target *target)
+{
+    return target->generation == SW_INTEL_GEN7;
+}
+
 /* Fills in the machine's blocks, which are the divergence's steps, and prunes them. */
 void sw_intel_select(sw_intel_selector *selector);
 

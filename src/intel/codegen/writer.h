@@ -13,12 +13,20 @@ typedef enum sw_intel_word_kind {
     SW_INTEL_NOTHING,
     SW_INTEL_VIRTUAL,
     SW_INTEL_NUMBER,
-    SW_INTEL_PAYLOAD,     /* a scalar, at that byte of the register file */
-    SW_INTEL_LANE_WORDS,  /* that register, with a word for each lane */
-    SW_INTEL_SPILL_BYTES, /* these are numbers that are settled later */
-    SW_INTEL_ADDRESS_LOW, /* of the global with that index */
+    SW_INTEL_PAYLOAD,      /* a scalar, at that byte of the register file */
+    SW_INTEL_LANE_WORDS,   /* that register, with a word for each lane */
+    SW_INTEL_SPILL_BYTES,  /* these are numbers that are settled later */
+    SW_INTEL_THREAD_BYTES, /* of its part of the private buffer */
+    SW_INTEL_ADDRESS_LOW,  /* of the global with that index */
     SW_INTEL_ADDRESS_HIGH
 } sw_intel_word_kind;
+
+/* A dword of r0 has the address of the thread's scratch space, and below it the thread's number. */
+enum {
+    SW_INTEL_SCRATCH_POINTER = 5 * 4,
+    SW_INTEL_SCRATCH_ALIGNMENT = 1024,
+    SW_INTEL_THREAD_NUMBER_MASK = 0x1ff
+};
 
 /* A source operand. */
 typedef struct sw_intel_word {

@@ -20,7 +20,8 @@ static uint64_t payload_value(const sw_eu_core *core, sw_intel_payload_kind kind
     case SW_INTEL_PAYLOAD_GROUP_COUNT: return grid->workgroups[axis];
     case SW_INTEL_PAYLOAD_GLOBAL_SIZE: return grid->size[axis];
     case SW_INTEL_PAYLOAD_DIMENSIONS: return grid->dimensions;
-    case SW_INTEL_PAYLOAD_PRIVATE_BASE: return SW_SCRATCH_WINDOW >> axis % 2 * 32;
+    case SW_INTEL_PAYLOAD_PRIVATE_BASE: return sw_eu_private_window(core->target) >> axis % 2 * 32;
+    case SW_INTEL_PAYLOAD_LOCAL_END: return core->local_memory.size - core->program->kernel->local_bytes;
     default: return 0;
     }
 }
@@ -216,8 +217,9 @@ static void *make_core(const void *prepared, sw_arena *arena)
         thread->index = i;
         thread->scratch = make_region(arena, SW_NARROW_WINDOW + (i + UINT64_C(1)) * SCRATCH_SPACING,
                                       kernel->scratch_bytes, "the thread's scratch space");
-        thread->private_memory = make_region(arena, SW_SCRATCH_WINDOW + (uint64_t)i * kernel->private_bytes,
-                                             kernel->private_bytes, "the thread's private memory");
+        thread->private_memory =
+            make_region(arena, sw_eu_private_window(core->target) + (uint64_t)i * kernel->private_bytes,
+                        kernel->private_bytes, "the thread's private memory");
     }
     return core;
 }

@@ -12,6 +12,7 @@ typedef enum sw_intel_payload_kind {
     SW_INTEL_PAYLOAD_ZERO,
     SW_INTEL_PAYLOAD_ARGUMENT,      /* bytes of the argument block */
     SW_INTEL_PAYLOAD_LOCAL_POINTER, /* likewise, but counted from the end of the kernel's own local memory */
+    SW_INTEL_PAYLOAD_LOCAL_END,     /* the end of local memory, counted likewise */
     SW_INTEL_PAYLOAD_GLOBAL_OFFSET, /* these five have a dword for each axis */
     SW_INTEL_PAYLOAD_LOCAL_SIZE,
     SW_INTEL_PAYLOAD_ENQUEUED_LOCAL_SIZE,

@@ -9,12 +9,13 @@
  *     BYTES      8, 16   1, 2 or 4 bytes, in a dword     none needed; the rest of a read's dword is undefined
  *     DWORDS     8, 16   1; addresses count dwords       none needed
  *     ATOMIC     8, 16   1; with wide addresses, 8 lanes none needed; the operands are the data
- *     BLOCK      all     1, 2, 4 or 8 16-byte owords     dword 2 is the address, in owords unless
- * `unaligned`; dwords 0 and 1 are a wide one, in bytes SCRATCH    8, 16   1, 2 or 4 registers, 8 on Gen12 a
- * copy of r0. It obeys the mask, a dword a channel FENCE                                              any
- * register. Wait for the reply of one register BARRIER                                            zeros, but
- * dword 2 is r0.2 & sw_intel_barrier_mask END                                                a copy of r0, in
- * r112 or above
+ *     BLOCK      all     1, 2, 4 or 8 16-byte owords     dword 2 is the address, in owords or `unaligned`
+ *     SCRATCH    8, 16   1, 2 or 4 registers, Gen12 8    a copy of r0
+ *     FENCE                                              any register; wait for the reply
+ *     BARRIER                                            zeros, but for r0.2 & sw_intel_barrier_mask
+ *     END                                                a copy of r0, in r112 or above
+ *
+ * A wide block's address is dwords 0 and 1, in bytes. SCRATCH obeys the mask, with a dword for each channel.
  *
  * With lanes, a header's dword 2 is added to the addresses of BYTES and DWORDS, and its dword 7 masks the
  * lanes of the others. On the stateless surface, dword 5 less its low ten bits is added to any address. In r0

@@ -22,6 +22,12 @@ typedef struct sw_intel_target {
     uint32_t max_scratch_bytes;     /* for one thread */
 } sw_intel_target;
 
+enum { SW_INTEL_MOST_PRIVATE_BYTES = 2 << 20 }; /* for one thread */
+
+/* A zebin's last parameter of this name points to the end of the workgroup's memory. It is not the source's.
+ */
+#define SW_INTEL_LOCAL_END_NAME "seawall.local_end"
+
 /* These return NULL when there is none. */
 const sw_intel_target *sw_intel_target_at(size_t index);
 const sw_intel_target *sw_intel_target_named(const char *name);

@@ -15,7 +15,9 @@ typedef enum sw_intel_field_kind {
     SW_INTEL_LOCAL_SIZE,
     SW_INTEL_GROUP_COUNT,
     SW_INTEL_DIMENSIONS,
-    SW_INTEL_BUFFER_OFFSET /* from the start of a parameter's surface to its buffer */
+    SW_INTEL_BUFFER_OFFSET, /* from the start of a parameter's surface to its buffer */
+    SW_INTEL_PRIVATE_BASE,  /* of the buffer that has every thread's private memory */
+    SW_INTEL_LOCAL_END      /* how much workgroup memory the launch adds */
 } sw_intel_field_kind;
 
 typedef struct sw_intel_field {
@@ -37,7 +39,8 @@ typedef struct sw_intel_kernel {
     SW_VECTOR(sw_intel_field) fields;
     sw_ids surfaces; /* by binding table index: the parameter */
     uint32_t shared_bytes, lanes;
-    uint32_t workgroup_bytes, scratch_bytes; /* the second is for each thread */
+    uint32_t workgroup_bytes;
+    uint32_t scratch_bytes, private_bytes; /* for each thread; the second is what lies outside the first */
     bool has_barrier, has_atomics, has_branches, has_local_memory;
 } sw_intel_kernel;
 

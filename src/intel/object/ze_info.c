@@ -4,8 +4,20 @@
 static const char *const field_names[] = {
     [SW_INTEL_GLOBAL_OFFSET] = "global_id_offset", [SW_INTEL_LOCAL_SIZE] = "local_size",
     [SW_INTEL_GROUP_COUNT] = "group_count",        [SW_INTEL_DIMENSIONS] = "work_dimensions",
-    [SW_INTEL_BUFFER_OFFSET] = "buffer_offset",
+    [SW_INTEL_BUFFER_OFFSET] = "buffer_offset",    [SW_INTEL_PRIVATE_BASE] = "private_base_stateless",
 };
+
+/* No field gives the size of the workgroup's memory. But the runtime puts each local argument after the one
+ * before, so one more points to the end. */
+static sw_parameter end_parameter(const sw_intel_field *field)
+{
+    return (sw_parameter){.name = SW_INTEL_LOCAL_END_NAME,
+                          .type_name = "char*",
+                          .kind = SW_PARAMETER_WORKGROUP,
+                          .offset = field->offset,
+                          .size = field->size,
+                          .pointee_alignment = 1};
+}
 
 static void escape(sw_buffer *out, const char *text)
 {
@@ -24,10 +36,15 @@ void sw_intel_quote(sw_buffer *out, const char *name)
     sw_append_text(out, "\"");
 }
 
-static void begin_kernel(sw_buffer *out, const sw_intel_kernel *kernel)
+/* In `kernels_misc_info`, Intel's runtime takes quotes to be part of a name. So an identifier has none. */
+static void write_name(sw_buffer *out, const char *key, const char *name)
 {
-    sw_append_text(out, "  - name: ");
-    sw_intel_quote(out, kernel->source->name);
+    static const char characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789.";
+    sw_print(out, "%s: ", key);
+    if (*name >= 'A' && name[strspn(name, characters)] == 0)
+        sw_append_text(out, name);
+    else
+        sw_intel_quote(out, name);
     sw_append_text(out, "\n");
 }
 
@@ -62,9 +79,8 @@ static const char *space_name(const sw_parameter *parameter)
                                                        : "global";
 }
 
-static void write_parameter(sw_buffer *out, const sw_signature *signature, uint32_t index, bool as_surface)
+static void write_parameter(sw_buffer *out, const sw_parameter *parameter, uint32_t index, bool as_surface)
 {
-    const sw_parameter *parameter = &signature->parameters.items[index];
     bool is_local = parameter->kind == SW_PARAMETER_WORKGROUP;
     write_argument(out, parameter->kind == SW_PARAMETER_VALUE ? "arg_byvalue" : "arg_bypointer",
                    as_surface ? 0 : parameter->offset, as_surface ? 0 : parameter->size);
@@ -76,7 +92,8 @@ static void write_parameter(sw_buffer *out, const sw_signature *signature, uint3
                             : "stateless",
                  space_name(parameter), parameter->is_read_only ? "readonly" : "readwrite");
     if (is_local)
-        sw_print(out, "        slm_alignment: %u\n", SW_MAX(parameter->pointee_alignment, 4));
+        sw_print(out, "        slm_alignment: %u\n",
+                 parameter->pointee_alignment ? parameter->pointee_alignment : 4);
 }
 
 static void write_payload(sw_buffer *out, const sw_intel_kernel *kernel)
@@ -85,16 +102,26 @@ static void write_payload(sw_buffer *out, const sw_intel_kernel *kernel)
     if (signature->parameters.count + kernel->fields.count > 0)
         sw_append_text(out, "    payload_arguments:\n");
     SW_EACH (parameter, &kernel->surfaces)
-        write_parameter(out, signature, *parameter, true);
+        write_parameter(out, &signature->parameters.items[*parameter], *parameter, true);
     for (uint32_t i = 0; i < signature->parameters.count; i++)
-        write_parameter(out, signature, i, false);
+        write_parameter(out, &signature->parameters.items[i], i, false);
     SW_EACH (field, &kernel->fields) {
-        write_argument(out, field_names[field->kind], field->offset, field->size);
+        sw_parameter end = end_parameter(field);
+        if (field->kind == SW_INTEL_LOCAL_END)
+            write_parameter(out, &end, signature->parameters.count, false);
+        else
+            write_argument(out, field_names[field->kind], field->offset, field->size);
         if (field->kind == SW_INTEL_BUFFER_OFFSET)
             sw_print(out, "        arg_index: %u\n", field->parameter);
     }
     sw_append_text(out, "    per_thread_payload_arguments:\n");
     write_argument(out, "local_id", 0, (SW_INTEL_SHARED_DATA - SW_INTEL_LOCAL_IDS) * SW_INTEL_REGISTER_BYTES);
+}
+
+static void write_buffer(sw_buffer *out, const char *type, const char *usage, uint32_t size)
+{
+    if (size)
+        sw_print(out, "      - type: %s\n        usage: %s\n        size: %u\n", type, usage, size);
 }
 
 static void write_memory(sw_buffer *out, const sw_intel_kernel *kernel)
@@ -103,27 +130,33 @@ static void write_memory(sw_buffer *out, const sw_intel_kernel *kernel)
         sw_append_text(out, "    binding_table_indices:\n");
     for (uint32_t i = 0; i < kernel->surfaces.count; i++)
         sw_print(out, "      - bti_value: %u\n        arg_index: %u\n", i, kernel->surfaces.items[i]);
-    if (kernel->scratch_bytes)
-        sw_print(out,
-                 "    per_thread_memory_buffers:\n      - type: scratch\n        usage: single_space\n       "
-                 " size: %u\n",
-                 kernel->scratch_bytes);
+    if (kernel->scratch_bytes || kernel->private_bytes)
+        sw_append_text(out, "    per_thread_memory_buffers:\n");
+    write_buffer(out, "scratch", "single_space", kernel->scratch_bytes);
+    write_buffer(out, "global", "private_space", kernel->private_bytes);
 }
 
-static void write_names(sw_buffer *out, const sw_signature *signature)
+static void write_declaration(sw_buffer *out, const sw_parameter *parameter, uint32_t index)
 {
-    if (signature->parameters.count > 0)
-        sw_append_text(out, "    args_info:\n");
-    SW_EACH (parameter, &signature->parameters) {
-        sw_print(out,
-                 "      - index: %u\n        name: ", (unsigned)(parameter - signature->parameters.items));
-        sw_intel_quote(out, parameter->name ? parameter->name : "");
-        sw_print(out,
-                 "\n        address_qualifier: __%s\n        access_qualifier: NONE\n        type_name: \"",
-                 space_name(parameter));
-        escape(out, parameter->type_name ? parameter->type_name : "");
-        sw_print(out, ";%u\"\n        type_qualifiers: %s\n", parameter->size,
-                 parameter->is_restrict ? "restrict" : "NONE");
+    sw_print(out, "%s      - index: %u\n", index == 0 ? "    args_info:\n" : "", index);
+    if (parameter->name && *parameter->name)
+        write_name(out, "        name", parameter->name);
+    sw_print(out, "        address_qualifier: __%s\n        access_qualifier: NONE\n        type_name: \"",
+             space_name(parameter));
+    escape(out, parameter->type_name ? parameter->type_name : "");
+    sw_print(out, ";%u\"\n        type_qualifiers: %s\n", parameter->size,
+             parameter->is_restrict ? "restrict" : "NONE");
+}
+
+static void write_declarations(sw_buffer *out, const sw_intel_kernel *kernel)
+{
+    const sw_signature *signature = &kernel->source->signature;
+    for (uint32_t i = 0; i < signature->parameters.count; i++)
+        write_declaration(out, &signature->parameters.items[i], i);
+    SW_EACH (field, &kernel->fields) {
+        sw_parameter end = end_parameter(field);
+        if (field->kind == SW_INTEL_LOCAL_END)
+            write_declaration(out, &end, signature->parameters.count);
     }
 }
 
@@ -132,7 +165,7 @@ void sw_intel_write_ze_info(sw_buffer *out, const sw_intel_module *module)
     sw_append_text(out, "---\nversion: '" SW_INTEL_ZE_INFO_VERSION "'\n");
     sw_append_text(out, module->kernels.count > 0 ? "kernels:\n" : "kernels: []\n");
     SW_EACH (kernel, &module->kernels) {
-        begin_kernel(out, kernel);
+        write_name(out, "  - name", kernel->source->name);
         write_environment(out, module->target, kernel);
         write_payload(out, kernel);
         write_memory(out, kernel);
@@ -140,8 +173,8 @@ void sw_intel_write_ze_info(sw_buffer *out, const sw_intel_module *module)
     if (module->kernels.count > 0)
         sw_append_text(out, "kernels_misc_info:\n");
     SW_EACH (kernel, &module->kernels) {
-        begin_kernel(out, kernel);
-        write_names(out, &kernel->source->signature);
+        write_name(out, "  - name", kernel->source->name);
+        write_declarations(out, kernel);
     }
     sw_append_text(out, "...\n");
 }

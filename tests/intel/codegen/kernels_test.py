@@ -92,6 +92,18 @@ end:
 """
 
 
+ADDED = """
+kernel void k(global int *out, local int *first, local int *last)
+{
+    local int own[3];
+    int i = get_local_id(0);
+    own[i] = 1, first[i] = 10, last[i + out[i]] = 100;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = own[i ^ 1] + first[i ^ 1] + last[i ^ 1];
+}
+"""
+
+
 def many_values(count, index="get_global_id(0)"):
     loads = "".join(f"int v{k} = p[i + {k}];" for k in range(count))
     stores = "".join(
@@ -196,8 +208,60 @@ class Kernels(CommandTest):
         self.succeed("run", "k", "--global", 32, "--arg", "i32:32")
         self.refuse(1, "illegal", "run", "k", "--global", 32, "--arg", "i32:21")
 
+    def test_robust_bounds_what_the_launch_adds(self):
+        """`last` ends with the workgroup's memory, and its second word is never written."""
+        self.write("k.cl", ADDED)
+        launch = [
+            "--global=16",
+            "--local=16",
+            "--arg=i32[16]:0,99" + ",0" * 14,
+            "--arg=local:16",
+            "--arg=local:28",
+        ]
+        for target in TARGETS:
+            self.succeed("compile", "k.cl", "-t", target, "--robust", "--verify", "-o", "k")
+            self.succeed("run", "k", *launch, "--save", "0=a")
+            wanted = [(j < 3) + 10 * (j < 4) + 100 * (j < 7 and j != 1) for j in (i ^ 1 for i in range(16))]
+            self.assertEqual(unpack("i", self.read("a")), wanted, target)
+        self.assertRegex(
+            self.read("k"), rb"index: 3\n +name: seawall.local_end\n +address_qualifier: __local\n"
+        )
+
+    def test_ivy_bridge_has_at_most_12_kib_of_scratch_space(self):
+        loads = "".join(f"int v{k} = p[i + {k}];" for k in range(520))
+        sums = "".join(f"sum = sum * 3 + v{k}; p[600 + i] = sum;" for k in reversed(range(520)))
+        self.write(
+            "k.cl",
+            f"kernel void k(volatile global uint *p) {{ uint i = get_global_id(0), sum = 0, a[900];"
+            f"a[p[i] + 860] = i; {loads} {sums} p[600 + i] = sum + a[p[i] + 860]; }}",
+        )
+        self.write("in", pack("I", range(640)))
+        wanted = [(i + sum((i + k) * 3**k for k in range(520))) % 2**32 for i in range(40)]
+        for width in (8, 16):
+            self.succeed("compile", "k.cl", "-t", "ivb", "--subgroup-size", width, "--verify", "-o", "k")
+            sizes = dict(re.findall(rb"type: (\w+)\n +usage: \w+\n +size: (\d+)", self.read("k")))
+            self.assertEqual(int(sizes[b"scratch"]), 12 << 10)
+            self.assertGreater(int(sizes[b"global"]), width * 3600)
+            self.succeed("run", "k", "--global", 40, "--local", 40, "--arg", "@in", "--save", "0=a")
+            self.assertEqual(unpack("I", self.read("a"))[600:], wanted)
+
+    def test_xe_lp_finishes_its_writes_before_it_ends(self):
+        """The descriptors are those of ocloc's fences: for global memory, and for the workgroup's."""
+        for body, fences in (
+            ("", []),
+            ("*p = 1;", ["0219E000"]),
+            ("*q = 1;", ["0219E0FE"]),
+            ("*q = atomic_inc(p);", ["0219E000", "0219E0FE"]),
+        ):
+            self.compiled(f"kernel void k(global int *p, local int *q) {{ {body} }}", "-S")
+            self.assertEqual(re.findall("0*219E0..", self.read("k").decode().upper()), fences)
+
+    def test_names_have_no_quotes_for_intels_runtime_to_keep(self):
+        self.compiled("kernel void k_1(global int *p) { *p = 1; }")
+        self.assertIn(b"kernels_misc_info:\n  - name: k_1\n", self.read("k"))
+
     def test_refusals(self):
-        for pattern, source, *options in (
+        for pattern, source in (
             ("f64", "kernel void k(global double *p) { *p = 1 / *p; }"),
             ("doubles", "kernel void k(global double *p, float x) { *p = x; }"),
             (
@@ -209,9 +273,8 @@ class Kernels(CommandTest):
                 "so many arguments",
                 "typedef struct { int x[900]; } s; kernel void k(global int *p, s a) { *p = a.x[*p]; }",
             ),
-            ("launch adds", "kernel void k(global int *p, local int *a) { *p = a[*p]; }", "--robust"),
         ):
-            self.refuse(77, pattern, "compile", self.write("k.cl", source), "-t", "ivb", "-o", "k", *options)
+            self.refuse(77, pattern, "compile", self.write("k.cl", source), "-t", "ivb", "-o", "k")
 
 
 if __name__ == "__main__":
