@@ -151,31 +151,43 @@ static uint32_t find_unusual(const dwords *values, size_t size)
     return found;
 }
 
+/* Returns the unusual channels. */
+static uint32_t read_floats(sw_eu_thread *thread, const sw_eu_step *step, unsigned source, size_t size,
+                            dwords *values)
+{
+    unsigned modifiers = step->sources[source].given.modifiers;
+    uint32_t kept = modifiers & SW_INTEL_ABSOLUTE ? FLOAT_MAGNITUDE : UINT32_MAX;
+    uint32_t flipped = modifiers & SW_INTEL_NEGATE ? UINT32_C(1) << 31 : 0;
+    read_bits(thread, step, source, values);
+    if (modifiers)
+        EACH values->u[i] = (values->u[i] & kept) ^ flipped;
+    return find_unusual(values, size);
+}
+
+/* From sign and magnitude to two's complement. */
+static int32_t in_order(int32_t bits)
+{
+    return bits < 0 ? -(bits & FLOAT_MAGNITUDE) : bits;
+}
+
 static bool compute_floats(sw_eu_thread *thread, const sw_eu_step *step, uint32_t channels)
 {
-    const sw_intel_instruction *instruction = &step->instruction;
-    size_t size = instruction->size;
-    uint32_t unusual = 0;
-    dwords sources[3], *a = &sources[0], *b = &sources[1], *c = &sources[2], result;
-    for (unsigned source = 0; source < step->source_count; source++) {
-        unsigned modifiers = instruction->sources[source].modifiers;
-        uint32_t kept = modifiers & SW_INTEL_ABSOLUTE ? FLOAT_MAGNITUDE : UINT32_MAX;
-        uint32_t flipped = modifiers & SW_INTEL_NEGATE ? UINT32_C(1) << 31 : 0;
-        read_bits(thread, step, source, &sources[source]);
-        if (modifiers)
-            EACH sources[source].u[i] = (sources[source].u[i] & kept) ^ flipped;
-        unusual |= find_unusual(&sources[source], size);
-    }
+    size_t size = step->instruction.size;
+    unsigned opcode = step->instruction.opcode;
+    dwords a, b, c, result;
+    uint32_t unusual = read_floats(thread, step, 0, size, &a) | read_floats(thread, step, 1, size, &b);
+    if (opcode == SW_INTEL_MAD)
+        unusual |= read_floats(thread, step, 2, size, &c);
     if (unusual & channels)
         return sw_eu_compute_floats(thread, step, channels);
-    switch (instruction->opcode) {
-    case SW_INTEL_ADD: GIVE(f, a->f[i] + b->f[i]);
-    case SW_INTEL_MUL: GIVE(f, a->f[i] * b->f[i]);
-    case SW_INTEL_MAD: GIVE(f, fmaf(b->f[i], c->f[i], a->f[i]));
+    switch (opcode) {
+    case SW_INTEL_ADD: GIVE(f, a.f[i] + b.f[i]);
+    case SW_INTEL_MUL: GIVE(f, a.f[i] * b.f[i]);
+    case SW_INTEL_MAD: GIVE(f, fmaf(b.f[i], c.f[i], a.f[i]));
     default:
-        for (dwords *side = a; side != c; side++) /* from sign and magnitude to two's complement */
-            EACH side->s[i] = side->s[i] < 0 ? -(side->s[i] & FLOAT_MAGNITUDE) : side->s[i];
-        finish_comparison(thread, step, channels, compare(instruction, a, b));
+        EACH a.s[i] = in_order(a.s[i]);
+        EACH b.s[i] = in_order(b.s[i]);
+        finish_comparison(thread, step, channels, compare(&step->instruction, &a, &b));
         return true;
     }
     if (find_unusual(&result, size) & channels)
