@@ -26,9 +26,20 @@ static bool map_file(const char *path, sw_source *library)
     return data != MAP_FAILED;
 }
 
+/* The first letters that are sought are rare, which makes memchr many times quicker than memmem. */
 static bool mentions(const sw_source *source, const char *text)
 {
-    return source->size > 0 && memmem(source->data, source->size, text, strlen(text));
+    const char *data = source->data;
+    size_t length = strlen(text);
+    for (size_t from = 0; from + length <= source->size;) {
+        const char *first = memchr(data + from, text[0], source->size - length - from + 1);
+        if (!first)
+            return false;
+        if (first[1] == text[1] && memcmp(first, text, length) == 0)
+            return true;
+        from = (size_t)(first - data) + 1;
+    }
+    return false;
 }
 
 bool sw_open_libclc(const sw_source *program, sw_source *library)
