@@ -51,6 +51,8 @@ static void memory_flags(decoder *d, sw_amd_flag_places at)
 static const sw_amd_info *set_opcode(decoder *d, sw_amd_format format, unsigned number)
 {
     d->inst->opcode = (uint16_t)sw_amd_find_opcode(d->target, format, number);
+    if (d->inst->opcode == SW_AMD_NO_OPCODE)
+        d->unsupported = sw_amd_left_out(d->target, format, number);
     return sw_amd_info_of(d->inst);
 }
 
@@ -192,9 +194,7 @@ static void decode_short_valu(decoder *d)
 
 static const sw_amd_info *set_long_valu_opcode(decoder *d, unsigned number)
 {
-    enum { FIRST_INTERPOLATION = 0x270, LAST_INTERPOLATION = 0x277, VOP2_OPCODES = 64, VOP1_OPCODES = 128 };
-    if (!sw_amd_is_rdna(d->target) && number >= FIRST_INTERPOLATION && number <= LAST_INTERPOLATION)
-        d->unsupported = "an interpolation instruction";
+    enum { VOP2_OPCODES = 64, VOP1_OPCODES = 128 };
     if (!sw_amd_is_rdna(d->target) && number >= SW_AMD_FIRST_VOP3P)
         return set_opcode(d, SW_AMD_VOP3P, number - SW_AMD_FIRST_VOP3P);
     const sw_amd_info *info;
@@ -255,12 +255,7 @@ static void decode_dual(decoder *d)
 
 static void decode_ds(decoder *d)
 {
-    enum { WAVE_SYNC_OPCODES = 6 };
-    bool is_rdna = sw_amd_is_rdna(d->target);
-    unsigned number = field(d, d->layout->ds_opcode, 8);
-    if (number - (is_rdna ? 24u : 152u) < WAVE_SYNC_OPCODES || number == (is_rdna ? 63 : 191))
-        d->unsupported = "a global wave sync instruction";
-    set_opcode(d, SW_AMD_DS, number);
+    set_opcode(d, SW_AMD_DS, field(d, d->layout->ds_opcode, 8));
     d->inst->immediate = field(d, 0, 16);
     flag(d, SW_AMD_GDS, d->layout->ds_opcode - 1u);
     for (unsigned slot = 0; slot < 3; slot++)

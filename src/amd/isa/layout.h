@@ -99,6 +99,9 @@ static inline bool sw_amd_returns_message(const sw_amd_inst *inst)
     return inst->opcode == SW_S_SENDMSG_RTN_B32 || inst->opcode == SW_S_SENDMSG_RTN_B64;
 }
 
+/* What kind of instruction it is, if the processor has that opcode and the table does not. Else NULL. */
+const char *sw_amd_left_out(const sw_amd_target *target, sw_amd_format format, unsigned number);
+
 bool sw_amd_has_literal(const sw_amd_inst *inst);
 
 /* The parts of sw_amd_check in modifiers.c. */

@@ -142,6 +142,9 @@ class Strictness(Checks):
             ("s_sendmsg_rtn_b32 s12, sendmsg(MSG_RTN_GET_DOORBELL)", "s_sendmsg_rtn_b32"),
             ("v_interp_p10_f32 v2, v0, v0, v0", "interpolation"),
             ("exp mrt0 v0, v0, v0, v0", "export"),
+            ("global_load_addtid_b32 v2, off", "addtid"),
+            ("ds_bvh_stack_rtn_b32 v2, v0, v1, v[4:7]", "ray-tracing"),
+            ("s_wait_event 0", "s_wait_event"),
         ]
         self.check_complaints(refused, RDNA3, status=77)
 

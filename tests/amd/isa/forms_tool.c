@@ -222,7 +222,10 @@ static void decode_lines(const sw_amd_target *target)
             bytes[size] = (uint8_t)strtoul((char[]){line[2 * size], line[2 * size + 1], 0}, NULL, 16);
         sw_amd_inst inst;
         sw_amd_decoded decoded = sw_amd_decode(target, bytes, size, &inst);
-        printf("%u\t%s\n", decoded.size,
+        printf("%s\t%s\n",
+               decoded.status == SW_OK            ? "known"
+               : decoded.status == SW_UNSUPPORTED ? "left out"
+                                                  : "illegal",
                decoded.problem ? decoded.problem : sw_amd_text_of(target, &inst).text);
     }
 }

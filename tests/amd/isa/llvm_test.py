@@ -14,7 +14,7 @@ ENCODED = re.compile(r"\t(.*?)\s*; encoding: \[(.*)\]")
 # For graphics, ray tracing and debuggers, or never chosen by LLVM.
 LEFT_OUT = re.compile(
     r"interp|atc_probe|ordered|screen_partition|ds_gws|store_lds|load_lds|bvh|wait_event|subvector"
-    r"|global\w+addtid|v_illegal"
+    r"|global\w+addtid"
 )
 # llvm-mc has no spelling for 1 / (2 pi) in some integer slots, nor for the upper half of a register.
 UNSPEAKABLE = re.compile(r"(_[uib]16_sdwa|wmma_i32\w+) .*0\.15915494|\d\.h|^v_mov_b16")
@@ -123,11 +123,14 @@ class Gfx900(unittest.TestCase):
     def test_llvms_opcodes_decode_to_the_same_names(self) -> None:
         words = [struct.pack(f"<{len(w)}I", *w) for w in set(every_opcode_number(self.generation))]
         listing = self.llvm([str(list(data)) for data in sorted(words)], "-disassemble").stdout
-        found = [row for row in encodings(listing) if not LEFT_OUT.search(row[0])]
+        found = [row for row in encodings(listing) if row[0] != "v_illegal"]
         ours = [line.split("\t") for line in self.ours([data for _, data in found], "decode").splitlines()]
-        pairs = [(mnemonic(a[0]), mnemonic(b[1])) for a, b in zip(found, ours, strict=True) if b[0] != "0"]
+        rows = [(mnemonic(a[0]), *b) for a, b in zip(found, ours, strict=True)]
+        left_out = {name for name, _, _ in rows if LEFT_OUT.search(name)}
+        self.assertEqual({outcome for name, outcome, _ in rows if name in left_out}, {"left out"})
+        pairs = [(name, mnemonic(text)) for name, outcome, text in rows if outcome == "known"]
         self.assertEqual([pair for pair in pairs if pair[0] != pair[1]][:10], [])
-        self.assertEqual({mnemonic(text) for text, _ in found} - {name for name, _ in pairs}, set())
+        self.assertEqual({name for name, _, _ in rows} - {name for name, _ in pairs}, left_out)
         self.assertGreater(len({name for name, _ in pairs}), 950)
 
 
