@@ -2,7 +2,7 @@
 #include "amd/assemble/stream.h"
 #include "base/bits.h"
 
-enum { SYMBOL_ADDRESS_WORDS = 5, LONG_JUMP_WORDS = 8, SHRINKING_ROUNDS = 3 };
+enum { SYMBOL_ADDRESS_WORDS = 5, LONG_JUMP_WORDS = 8, SCALAR_READ_WORDS = 2, SHRINKING_ROUNDS = 3 };
 
 typedef struct emitter {
     const sw_amd_stream *stream;
@@ -14,10 +14,11 @@ typedef struct emitter {
     sw_amd_code code;
 } emitter;
 
-/* A wave of 64 on GFX11 waits once more, as the pair may have been a lane mask. */
+/* A wave of 64 on GFX11 first reads a scalar, as the pair may have been a lane mask. */
 static uint32_t long_jump_words(const sw_amd_target *target)
 {
-    return LONG_JUMP_WORDS + (target->generation == SW_AMD_GFX11 && target->wave_size == 64);
+    return LONG_JUMP_WORDS +
+           (target->generation == SW_AMD_GFX11 && target->wave_size == 64 ? SCALAR_READ_WORDS : 0);
 }
 
 static uint32_t words_of(const emitter *e, uint32_t index)
@@ -108,9 +109,14 @@ static void emit_scalar(emitter *e, sw_amd_opcode opcode, unsigned result, unsig
                            .literal = literal});
 }
 
-static void emit_drain(emitter *e, unsigned fields)
+/* After this the vector ALU no longer holds any lane mask. */
+static void emit_scalar_read(emitter *e, unsigned code)
 {
-    emit_control(e, SW_S_WAITCNT_DEPCTR, (int32_t)(UINT16_MAX & ~fields));
+    sw_amd_inst compare = sw_amd_blank(SW_V_CMP_EQ_U32);
+    compare.encoding = SW_AMD_E64;
+    compare.destinations[0] = SW_AMD_NULL;
+    compare.sources[0] = compare.sources[1] = (uint16_t)code;
+    emit(e, &compare);
 }
 
 static void emit_symbol_address(emitter *e, const sw_amd_inst *inst)
@@ -134,7 +140,7 @@ static void emit_long_branch(emitter *e, const sw_amd_inst *branch)
     for_dead_loads.lgkm = 0;
     emit_control(e, SW_S_WAITCNT, sw_amd_pack_wait(e->stream->target, for_dead_loads));
     if (long_jump_words(e->stream->target) > LONG_JUMP_WORDS)
-        emit_drain(e, SW_AMD_DEPCTR_SA_SDST);
+        emit_scalar_read(e, low);
     emit_scalar(e, SW_S_GETPC_B64, low, SW_AMD_NONE, SW_AMD_NONE, 0);
     int32_t distance = (int32_t)(4 * e->places[branch->immediate]) - (int32_t)e->code.size;
     emit_scalar(e, SW_S_ADDC_U32, low, low, SW_AMD_LITERAL, (uint32_t)distance);
@@ -146,6 +152,11 @@ static void emit_long_branch(emitter *e, const sw_amd_inst *branch)
 
 static void emit_separator(emitter *e, const sw_amd_item *item)
 {
+    if (item->separates == SW_AMD_BY_SCALAR_READ) {
+        const sw_amd_inst *next = &item->inst;
+        emit_scalar_read(e, next->opcode == SW_P_SYMBOL_ADDRESS ? next->destinations[0] : next->sources[0]);
+        return;
+    }
     sw_amd_inst inst = sw_amd_blank(item->separates == SW_AMD_BY_NOP ? SW_V_NOP : SW_V_MOV_B32);
     if (item->separates == SW_AMD_BY_MOVE)
         inst.destinations[0] = inst.sources[0] = item->inst.sources[0];
@@ -163,7 +174,7 @@ static void emit_additions(emitter *e, const sw_amd_item *item)
         emit(e, &wait);
     }
     if (item->drains)
-        emit_drain(e, item->drains);
+        emit_control(e, SW_S_WAITCNT_DEPCTR, UINT16_MAX & ~item->drains);
     if (item->separates)
         emit_separator(e, item);
     if (item->delay)

@@ -2,7 +2,7 @@
  * each with its evidence. RDNA2 has none.
  *
  * An instruction that may end a hazard looks back along every path. A search that runs long counts as a
- * find, and the cure then ends later searches, so the total is linear. Calls and returns cure everything. */
+ * find, so the total is linear. Calls and returns cure everything. */
 #include "amd/assemble/stream.h"
 
 enum { LONGEST_SEARCH = 96 };
@@ -87,19 +87,31 @@ static verdict look_for_partial_forwarding(const sw_amd_target *target, const sw
     return ++path->valus > FORWARD_SECOND_VALUS && path->stage == BEFORE_WRITE ? SAFE : GO_ON;
 }
 
+/* The SGPR pair or VCC that a vector instruction reads as a lane mask, or SW_AMD_NONE. */
+static uint16_t lane_mask_of(const sw_amd_inst *inst)
+{
+    for (unsigned slot = 2; slot < 4; slot++)
+        if (sw_amd_info_of(inst)->sources[slot] == SW_AMD_TYPE_MASK && inst->sources[slot] < SW_AMD_TTMP)
+            return inst->sources[slot];
+    return SW_AMD_NONE;
+}
+
+static bool is_valu_reading_scalar(const sw_amd_inst *inst)
+{
+    for (unsigned slot = 0; slot < 4 && is_valu(inst) && sw_amd_info_of(inst)->sources[slot]; slot++)
+        if (inst->sources[slot] < SW_AMD_TTMP)
+            return true;
+    return false;
+}
+
+/* The vector ALU holds a mask until it reads another SGPR. LLVM 19 also trusts a literal or a wait to end
+ * that, but Mesa does not. */
 static verdict look_for_mask_read(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
 {
-    const sw_amd_info *info = sw_amd_info_of(inst);
-    bool reads_scalar = false;
     (void)target;
-    for (unsigned slot = 0; slot < 4 && is_valu(inst) && info->sources[slot]; slot++) {
-        uint16_t code = inst->sources[slot];
-        if (info->sources[slot] == SW_AMD_TYPE_MASK &&
-            sw_amd_any_overlap(&(sw_amd_spans){1, {{code, 2}}}, &path->registers))
-            return FOUND;
-        reads_scalar |= code < SW_AMD_TTMP || code == SW_AMD_LITERAL;
-    }
-    return reads_scalar ? SAFE : GO_ON;
+    if (sw_amd_overlap((sw_amd_span){lane_mask_of(inst), 2}, path->registers.items[0]))
+        return FOUND;
+    return is_valu_reading_scalar(inst) || inst->opcode == SW_S_SWAPPC_B64 ? SAFE : GO_ON;
 }
 
 static verdict look_for_matrix_result(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
@@ -124,6 +136,7 @@ static bool follows(const sw_amd_stream *stream, uint32_t index, search kind, co
 
 typedef struct survey {
     bool has_transcendentals, has_matrices, has_compares_into_exec;
+    uint64_t lane_masks; /* in a wave of 64: a bit for each pair that is ever read as one */
 } survey;
 
 /* Leaves only the VGPRs, and says how many that is. */
@@ -162,14 +175,40 @@ static void guard_valu(sw_amd_stream *stream, uint32_t index, survey found)
         item->separates = SW_AMD_BY_MOVE;
 }
 
-/* The cure comes after the write, except where the pseudo-instruction reads what it has written. */
-static void guard_mask_write(sw_amd_stream *stream, uint32_t index)
+static bool may_hold_mask(const sw_amd_stream *stream, uint32_t index, survey found, sw_amd_span scalars)
+{
+    return found.lane_masks >> scalars.first / 2 & sw_low_mask((scalars.count + 1U) / 2) &&
+           follows(stream, index, (search){.look = look_for_mask_read}, &(sw_amd_spans){1, {scalars}});
+}
+
+/* The wait comes after the write. The pseudo-instruction reads what it writes, so it lets go of the mask
+ * first. */
+static void guard_mask_write(sw_amd_stream *stream, uint32_t index, survey found)
 {
     sw_amd_item *item = &stream->items[index];
     sw_amd_spans writes = sw_amd_touched_by(stream->target, &item->inst).writes;
-    if (writes.count > 0 && writes.items[0].first < SW_AMD_TTMP &&
-        follows(stream, index, (search){.look = look_for_mask_read, .cure = SW_AMD_DEPCTR_SA_SDST}, &writes))
-        item[item->inst.opcode != SW_P_SYMBOL_ADDRESS].drains |= SW_AMD_DEPCTR_SA_SDST;
+    if (writes.count == 0 || is_valu_reading_scalar(&item->inst))
+        return;
+    sw_amd_span written = writes.items[writes.count - 1]; /* a carry comes after its sum */
+    if (written.first >= SW_AMD_TTMP || !may_hold_mask(stream, index, found, written))
+        return;
+    if (item->inst.opcode == SW_P_SYMBOL_ADDRESS)
+        item->separates = SW_AMD_BY_SCALAR_READ;
+    else
+        item[1].drains |= !is_valu(&item->inst)        ? SW_AMD_DEPCTR_SA_SDST
+                          : written.first < SW_AMD_VCC ? SW_AMD_DEPCTR_VA_SDST
+                                                       : SW_AMD_DEPCTR_VA_VCC;
+}
+
+static void guard_call_or_return(sw_amd_stream *stream, uint32_t index, survey found)
+{
+    sw_amd_item *item = &stream->items[index];
+    if (stream->target->wave_size == 64 || found.has_transcendentals)
+        item->drains |= SW_AMD_DEPCTR_VA_VDST;
+    if (may_hold_mask(stream, index, found, (sw_amd_span){0, SW_AMD_TTMP}))
+        item->separates = SW_AMD_BY_SCALAR_READ;
+    else if (found.has_matrices)
+        item->separates = SW_AMD_BY_NOP;
 }
 
 void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream)
@@ -180,20 +219,18 @@ void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream)
         found.has_transcendentals |= sw_amd_has_trait(&item->inst, SW_AMD_TRANS);
         found.has_matrices |= sw_amd_has_trait(&item->inst, SW_AMD_WMMA);
         found.has_compares_into_exec |= is_valu(&item->inst) && sw_amd_writes_exec(&item->inst);
+        if (is_wide && lane_mask_of(&item->inst) != SW_AMD_NONE)
+            found.lane_masks |= UINT64_C(1) << lane_mask_of(&item->inst) / 2;
     }
+    bool guards_valu =
+        is_wide || found.has_transcendentals || found.has_matrices || found.has_compares_into_exec;
     for (uint32_t i = 0; i < stream->count; i++) {
-        sw_amd_item *item = &stream->items[i];
-        sw_amd_format format = sw_amd_info_of(&item->inst)->format;
-        if (item->inst.opcode == SW_S_SWAPPC_B64 || item->inst.opcode == SW_S_SETPC_B64) {
-            item->drains |= is_wide                     ? SW_AMD_DEPCTR_VA_VDST | SW_AMD_DEPCTR_SA_SDST
-                            : found.has_transcendentals ? SW_AMD_DEPCTR_VA_VDST
-                                                        : 0;
-            item->separates = found.has_matrices ? SW_AMD_BY_NOP : SW_AMD_BY_NOTHING;
-        } else if (sw_amd_is_valu(format)) {
-            if (is_wide || found.has_transcendentals || found.has_matrices || found.has_compares_into_exec)
-                guard_valu(stream, i, found);
-        } else if (is_wide && format <= SW_AMD_SOPP) {
-            guard_mask_write(stream, i);
-        }
+        const sw_amd_inst *inst = &stream->items[i].inst;
+        if (guards_valu && is_valu(inst))
+            guard_valu(stream, i, found);
+        if (inst->opcode == SW_S_SWAPPC_B64 || inst->opcode == SW_S_SETPC_B64)
+            guard_call_or_return(stream, i, found);
+        else if (found.lane_masks && (is_valu(inst) || sw_amd_info_of(inst)->format <= SW_AMD_SOPP))
+            guard_mask_write(stream, i, found);
     }
 }

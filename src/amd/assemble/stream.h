@@ -4,7 +4,13 @@
 
 #include "amd/assemble/assemble.h"
 
-typedef enum sw_amd_separator { SW_AMD_BY_NOTHING, SW_AMD_BY_NOP, SW_AMD_BY_MOVE } sw_amd_separator;
+/* Vector instructions that change nothing. */
+typedef enum sw_amd_separator {
+    SW_AMD_BY_NOTHING,
+    SW_AMD_BY_NOP,
+    SW_AMD_BY_MOVE,
+    SW_AMD_BY_SCALAR_READ
+} sw_amd_separator;
 
 /* An instruction, with what must be put in front of it. A branch lands before those additions. */
 typedef struct sw_amd_item {
@@ -35,11 +41,12 @@ static inline bool sw_amd_item_waits(const sw_amd_item *item)
     return item->wait.vm < SW_AMD_MAX_VMCNT || item->wait.lgkm < SW_AMD_NO_WAIT.lgkm;
 }
 
-/* Each of them is one dword. */
+/* In dwords: one each, but two for a scalar read. */
 static inline unsigned sw_amd_additions(const sw_amd_item *item)
 {
     return (unsigned)(sw_amd_item_waits(item) + item->waits_for_stores + !!item->nops + !!item->separates +
-                      !!item->drains + !!item->delay + !!item->clause);
+                      (item->separates == SW_AMD_BY_SCALAR_READ) + !!item->drains + !!item->delay +
+                      !!item->clause);
 }
 
 /* It is no instruction of its own: what it asks for is among the additions. */

@@ -85,11 +85,24 @@ const char *sw_amd_check_dual(const sw_amd_target *target, const sw_amd_inst *du
     return NULL;
 }
 
+/* LLVM's assembler counts VCC once for two selections, but its code generator counts it for each, and the
+ * manual does not say that they may share it. */
+static bool may_overload_bus(const sw_amd_target *target, const sw_amd_inst *a, const sw_amd_inst *b)
+{
+    if (a->opcode != SW_V_CNDMASK_B32 || b->opcode != SW_V_CNDMASK_B32)
+        return false;
+    sw_amd_bus bus = {0};
+    sw_amd_load_bus(target, a, &bus);
+    sw_amd_load_bus(target, b, &bus);
+    return bus.count > 1;
+}
+
 bool sw_amd_make_dual(const sw_amd_target *target, const sw_amd_inst *a, const sw_amd_inst *b,
                       sw_amd_inst *dual)
 {
     if (a->encoding != SW_AMD_PLAIN || b->encoding != SW_AMD_PLAIN ||
-        (sw_amd_has_literal(a) && sw_amd_has_literal(b) && a->literal != b->literal))
+        (sw_amd_has_literal(a) && sw_amd_has_literal(b) && a->literal != b->literal) ||
+        may_overload_bus(target, a, b))
         return false;
     if (sw_amd_dual_number(a->opcode) >= FIRST_ONLY_IN_Y)
         SW_SWAP(const sw_amd_inst *, a, b);

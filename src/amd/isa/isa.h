@@ -388,7 +388,9 @@ static inline sw_amd_wait sw_amd_unpack_wait(const sw_amd_target *target, int32_
 /* s_waitcnt_depctr's immediate has a field for each of these, and waits for those that are zero. */
 enum {
     SW_AMD_DEPCTR_SA_SDST = 0x0001, /* scalar instructions' writes to SGPRs */
+    SW_AMD_DEPCTR_VA_VCC = 0x0002,  /* vector instructions' writes to VCC */
     SW_AMD_DEPCTR_VM_VSRC = 0x001c, /* memory instructions' reads of their sources */
+    SW_AMD_DEPCTR_VA_SDST = 0x0e00, /* vector instructions' writes to SGPRs */
     SW_AMD_DEPCTR_VA_VDST = 0xf000  /* vector instructions' writes to VGPRs */
 };
 

@@ -19,16 +19,25 @@
 #define SET(n) INST(V_MOV_B32, {V(n)}, FROM(K(0)))
 #define FENCE CONTROL(S_WAITCNT, 0)
 
+static inline const char *drained_by(const sw_amd_inst *inst)
+{
+    switch (UINT16_MAX & ~inst->immediate) {
+    case SW_AMD_DEPCTR_SA_SDST: return "sa_sdst";
+    case SW_AMD_DEPCTR_VA_VCC: return "va_vcc";
+    case SW_AMD_DEPCTR_VA_SDST: return "va_sdst";
+    case SW_AMD_DEPCTR_VA_VDST: return "va_vdst";
+    default: return "several";
+    }
+}
+
 static inline const char *outline_of(const sw_amd_inst *inst, const sw_amd_text *full)
 {
     switch (inst->opcode) {
     case SW_S_WAITCNT:
     case SW_S_DELAY_ALU: return strchr(full->text, ' ') + 1;
     case SW_S_WAITCNT_VSCNT: return "stores";
-    case SW_S_WAITCNT_DEPCTR:
-        return inst->immediate & SW_AMD_DEPCTR_VA_VDST   ? "sa_sdst"
-               : inst->immediate & SW_AMD_DEPCTR_SA_SDST ? "va_vdst"
-                                                         : "both";
+    case SW_S_WAITCNT_DEPCTR: return drained_by(inst);
+    case SW_V_CMP_EQ_U32: return inst->destinations[0] == SW_AMD_NULL ? "read" : ".";
     case SW_V_DUAL: return ":";
     case SW_V_NOP: return "v_nop";
     case SW_S_NOP:

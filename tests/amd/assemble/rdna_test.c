@@ -8,6 +8,7 @@
 #define WMMA(d, a) INST(V_WMMA_F32_16X16X16_F16, {V(d)}, FROM(V(a), V(56), V(d)), .op_sel_hi = 7)
 #define CHOOSE(mask) INST(V_CNDMASK_B32, {V(1)}, FROM(V(2), V(3), mask))
 #define SET_PAIR(code) INST(S_MOV_B64, {code}, FROM(K(0)))
+#define COMPARE(mask, code) INST(V_CMP_LT_U32, {mask}, FROM(code, V(1)))
 #define RETURN INST(S_SETPC_B64, {OFF}, FROM(S(8)))
 #define STORES sw_amd_wait_for_stores()
 #define STAY CONTROL(S_SETPRIO, 0) /* nothing moves past it */
@@ -48,6 +49,12 @@ static void independent_instructions_pair_in_waves_of_32(void **state)
     EXPECT(gfx1100, ". . vmcnt(0) . .", LOAD(7), ADD(0, 4, 5), ADD(1, 6, 7), END);
     EXPECT(wave64, ". . .", ADD(0, 4, 5), ADD(1, 6, 7), END);
     EXPECT(gfx1030, ". . .", ADD(0, 4, 5), ADD(1, 6, 7), END);
+}
+
+static void two_selections_pair_only_without_another_scalar(void **state)
+{
+    EXPECT(gfx1100, ": .", CHOOSE(VCC), INST(V_CNDMASK_B32, {V(0)}, FROM(K(1), V(4), VCC)), END);
+    EXPECT(gfx1100, ". . .", CHOOSE(VCC), INST(V_CNDMASK_B32, {V(0)}, FROM(S(1), V(4), VCC)), END);
 }
 
 static void delays_name_what_an_instruction_waits_for(void **state)
@@ -92,9 +99,47 @@ static void a_rewritten_lane_mask_is_waited_for(void **state)
     EXPECT(wave64, ". " OTHERS " . sa_sdst .", CHOOSE(VCC), OTHER, SET_PAIR(VCC), END);
     EXPECT(wave64, ". . . . .", CHOOSE(S(4)), USE(S(9)), STAY, SET_PAIR(S(4)), END);
     EXPECT(wave64, ". . .", CHOOSE(S(4)), SET_PAIR(S(6)), END);
-    EXPECT(wave64, ". sa_sdst . . . .", CHOOSE(S(4)), INST(P_SYMBOL_ADDRESS, {S(4)}), END);
-    EXPECT(wave64, ". both .", CHOOSE(S(4)), RETURN);
     EXPECT(gfx1100, ". . .", CHOOSE(S(4)), SET_PAIR(S(4)), END);
+}
+
+static void a_vector_write_of_a_lane_mask_is_waited_for_too(void **state)
+{
+    EXPECT(wave64, ". . va_vcc . .", CHOOSE(VCC), COMPARE(VCC, V(2)), CHOOSE(VCC), END);
+    EXPECT(wave64, ". . va_sdst .", CHOOSE(S(4)), COMPARE(S(4), V(2)), END);
+    EXPECT(wave64, ". . va_sdst .", CHOOSE(S(4)), INST(V_READFIRSTLANE_B32, {S(5)}, FROM(V(1))), END);
+    EXPECT(wave64, ". . va_vcc .", CHOOSE(VCC), INST(V_ADD_CO_U32, {V(0), VCC}, FROM(V(1), V(2))), END);
+    EXPECT(wave64, ". . .", CHOOSE(VCC), COMPARE(VCC, S(9)), END);
+    EXPECT(wave64, ". va_vcc . cbranch_scc1 -5 .", BLOCK, COMPARE(VCC, V(2)), CHOOSE(VCC),
+           CONTROL(S_CBRANCH_SCC1, 1), BLOCK, END);
+    EXPECT(gfx1100, ". . .", CHOOSE(VCC), COMPARE(VCC, V(2)), END);
+}
+
+static void only_reading_a_scalar_lets_go_of_a_lane_mask(void **state)
+{
+    sw_amd_inst literal = INST(V_MOV_B32, {V(30)}, FROM(SW_AMD_LITERAL), .literal = 999);
+    EXPECT(wave64, ". . . . sa_sdst .", CHOOSE(S(4)), literal, STAY, SET_PAIR(S(4)), END);
+    EXPECT(wave64, ". . sa_sdst . sa_sdst .", CHOOSE(S(4)), SET_PAIR(S(4)), SET_PAIR(S(4)), END);
+    EXPECT(wave64, ". read . . . .", CHOOSE(S(4)), INST(P_SYMBOL_ADDRESS, {S(4)}), END);
+    EXPECT(wave64, ". va_vdst read .", CHOOSE(S(4)), RETURN);
+    EXPECT(wave64, ". . . va_vdst .", CHOOSE(S(4)), STAY, USE(S(9)), RETURN);
+}
+
+static void a_long_branch_lets_go_of_a_lane_mask(void **state)
+{
+    enum { LENGTH = 33000, READ_AT = 8 }; /* after the branch round the jump, and a wait */
+    static sw_amd_inst list[LENGTH];
+    for (size_t i = 0; i < LENGTH; i++)
+        list[i] = STAY;
+    list[0] = CONTROL(S_CBRANCH_SCC1, 2);
+    list[1] = list[LENGTH - 2] = BLOCK;
+    list[LENGTH - 1] = END;
+    program p = {.list = list, .length = LENGTH, .target = &wave64};
+    assert_int_equal(sw_guarded_call(*state, assemble_program, &p), SW_OK);
+    sw_amd_inst inst;
+    sw_amd_decode(&wave64, p.code.bytes + READ_AT, p.code.size - READ_AT, &inst);
+    assert_string_equal(sw_amd_text_of(&wave64, &inst).text, "v_cmp_eq_u32_e64 null, s10, s10");
+    sw_amd_decode(&wave64, p.code.bytes, p.code.size, &inst);
+    assert_int_equal(4 * (1 + inst.immediate + LENGTH - 3), p.code.size);
 }
 
 static void some_instructions_need_another_between(void **state)
@@ -117,10 +162,14 @@ int main(void)
         cmocka_unit_test(stores_have_their_own_counter),
         cmocka_unit_test(clauses_hold_one_kind_and_no_wait),
         cmocka_unit_test(independent_instructions_pair_in_waves_of_32),
+        cmocka_unit_test(two_selections_pair_only_without_another_scalar),
         cmocka_unit_test(delays_name_what_an_instruction_waits_for),
         cmocka_unit_test(transcendental_results_are_not_read_too_soon),
         cmocka_unit_test(sources_are_not_forwarded_across_a_change_of_exec),
         cmocka_unit_test(a_rewritten_lane_mask_is_waited_for),
+        cmocka_unit_test(a_vector_write_of_a_lane_mask_is_waited_for_too),
+        cmocka_unit_test(only_reading_a_scalar_lets_go_of_a_lane_mask),
+        cmocka_unit_test(a_long_branch_lets_go_of_a_lane_mask),
         cmocka_unit_test(some_instructions_need_another_between),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
