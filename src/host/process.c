@@ -30,7 +30,7 @@ typedef struct process {
     stream streams[STREAM_COUNT];
     pid_t id;
     int status;
-    bool has_ended;
+    bool has_ended, has_lost_status;
 } process;
 
 static void close_end(int *end)
@@ -141,8 +141,9 @@ static int take_what_comes(process *self, int milliseconds)
 static int see_if_ended(process *self, int how)
 {
     pid_t ended = waitpid(self->id, &self->status, how);
-    self->has_ended = ended == self->id;
-    return ended < 0 && errno != EINTR ? errno : 0;
+    self->has_lost_status = ended < 0 && errno == ECHILD; /* SIGCHLD is ignored, or its handler came first */
+    self->has_ended = ended == self->id || self->has_lost_status;
+    return ended < 0 && errno != EINTR && !self->has_ended ? errno : 0;
 }
 
 /* The streams do not tell when it ends: it may close them early, or leave a child that holds them. */
@@ -200,6 +201,9 @@ sw_process_result sw_run_process(const sw_process_options *options)
     } else if (error) {
         sw_free_process_result(&result);
         result = (sw_process_result){.ending = SW_PROCESS_FAILED, .code = error};
+    } else if (self.has_lost_status) {
+        result.ending = SW_PROCESS_FAILED;
+        result.code = ECHILD;
     } else {
         result.ending = WIFEXITED(self.status) ? SW_PROCESS_EXITED : SW_PROCESS_SIGNALLED;
         result.code = WIFEXITED(self.status) ? WEXITSTATUS(self.status) : WTERMSIG(self.status);

@@ -226,6 +226,11 @@ static sw_status run_compiler(job *self, const compiler *tool)
         self->words[0] = *program++;
         run = sw_run_process(&process);
     } while (run.ending == SW_PROCESS_FAILED && run.code == ENOENT && *program);
+    if (run.ending == SW_PROCESS_FAILED && run.code == ECHILD && run.errors) {
+        /* The host program reaps children itself. Neither compiler leaves its output when it fails. */
+        run.ending = SW_PROCESS_EXITED;
+        run.code = access(self->paths[FILE_OUTPUT], F_OK) != 0;
+    }
     sw_status status = judge(self, tool, &run);
     sw_free_process_result(&run);
     return status;
