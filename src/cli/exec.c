@@ -57,15 +57,22 @@ static void choose_targets(const word_list *targets)
 }
 
 /* The program may change its folder, so the path must be whole. */
-static void choose_folder(const char *folder)
+static void set_path(const char *name, const char *given)
 {
     char here[PATH_MAX] = "", path[2 * PATH_MAX];
+    if (given[0] != '/' && !getcwd(here, sizeof here))
+        fail(EXIT_INVALID, given, "cannot find the current folder: %s", strerror(errno));
+    snprintf(path, sizeof path, "%s%s%s", here, here[0] ? "/" : "", given);
+    set(name, path);
+}
+
+static void choose_folder(const char *folder)
+{
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         fail(EXIT_INVALID, folder, "cannot make the folder: %s", strerror(errno));
-    if (access(folder, W_OK | X_OK) != 0 || (folder[0] != '/' && !getcwd(here, sizeof here)))
+    if (access(folder, W_OK | X_OK) != 0)
         fail(EXIT_INVALID, folder, "cannot write in the folder: %s", strerror(errno));
-    snprintf(path, sizeof path, "%s%s%s", here, here[0] ? "/" : "", folder);
-    set("SEAWALL_KEEP", path);
+    set_path("SEAWALL_KEEP", folder);
 }
 
 void exec_command(int count, char **words)
@@ -102,7 +109,8 @@ void exec_command(int count, char **words)
     choose_driver();
     if (keep)
         choose_folder(keep);
-    set("SEAWALL_CACHE", cache);
+    if (cache)
+        (strcmp(cache, "off") == 0 ? set : set_path)("SEAWALL_CACHE", cache);
     set("SEAWALL_ROBUST", is_robust ? "all" : is_private ? "private" : NULL);
     set_number("SEAWALL_SANITIZE", sanitizes);
     set_number("SEAWALL_THREADS", threads);

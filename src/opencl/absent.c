@@ -32,6 +32,15 @@
     X(clGetGLContextInfoKHR, CL_INVALID_OPERATION, const cl_context_properties *properties, cl_gl_context_info name, QUERY) \
     X(clEnqueueAcquireGLObjects, CL_INVALID_CONTEXT, SHARED)                                                       \
     X(clEnqueueReleaseGLObjects, CL_INVALID_CONTEXT, SHARED)                                                       \
+    X(clEnqueueAcquireEGLObjectsKHR, CL_INVALID_OPERATION, SHARED)                                                 \
+    X(clEnqueueReleaseEGLObjectsKHR, CL_INVALID_OPERATION, SHARED)                                                 \
+    X(clCreateSubDevicesEXT, CL_INVALID_VALUE, cl_device_id device, const cl_device_partition_property_ext *how, cl_uint room, cl_device_id *parts, cl_uint *count) \
+    X(clEnqueueSVMFree, CL_INVALID_OPERATION, cl_command_queue queue, cl_uint count, void **pointers, void(CL_CALLBACK *function)(cl_command_queue, cl_uint, void **, void *), void *user, WAITS) \
+    X(clEnqueueSVMMemcpy, CL_INVALID_OPERATION, cl_command_queue queue, cl_bool blocks, void *to, const void *from, size_t size, WAITS) \
+    X(clEnqueueSVMMemFill, CL_INVALID_OPERATION, cl_command_queue queue, void *to, const void *pattern, size_t pattern_size, size_t size, WAITS) \
+    X(clEnqueueSVMMap, CL_INVALID_OPERATION, cl_command_queue queue, cl_bool blocks, cl_map_flags flags, void *pointer, size_t size, WAITS) \
+    X(clEnqueueSVMUnmap, CL_INVALID_OPERATION, cl_command_queue queue, void *pointer, WAITS)                       \
+    X(clEnqueueSVMMigrateMem, CL_INVALID_OPERATION, cl_command_queue queue, cl_uint count, const void **pointers, const size_t *sizes, cl_mem_migration_flags flags, WAITS) \
     X(clSetKernelArgSVMPointer, CL_INVALID_OPERATION, cl_kernel kernel, cl_uint index, const void *pointer)        \
     X(clSetKernelExecInfo, CL_INVALID_OPERATION, cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value) \
     X(clGetKernelSubGroupInfo, CL_INVALID_OPERATION, cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info name, size_t given_size, const void *given, QUERY) \
@@ -56,6 +65,10 @@
     X(clCreateFromGLTexture, CL_INVALID_CONTEXT, cl_mem, TEXTURE)                                                  \
     X(clCreateFromGLTexture2D, CL_INVALID_CONTEXT, cl_mem, TEXTURE)                                                \
     X(clCreateFromGLTexture3D, CL_INVALID_CONTEXT, cl_mem, TEXTURE)                                                \
+    X(clCreateEventFromGLsyncKHR, CL_INVALID_CONTEXT, cl_event, cl_context context, cl_GLsync sync)                \
+    X(clCreateFromEGLImageKHR, CL_INVALID_OPERATION, cl_mem, cl_context context, CLeglDisplayKHR display, CLeglImageKHR image, cl_mem_flags flags, const cl_egl_image_properties_khr *list) \
+    X(clCreateEventFromEGLSyncKHR, CL_INVALID_OPERATION, cl_event, cl_context context, CLeglSyncKHR sync, CLeglDisplayKHR display) \
+    X(clCreateImageWithProperties, CL_INVALID_OPERATION, cl_mem, cl_context context, const cl_mem_properties *list, cl_mem_flags flags, const cl_image_format *format, const cl_image_desc *shape, void *host) \
     X(clCreateSamplerWithProperties, CL_INVALID_OPERATION, cl_sampler, cl_context context, const cl_sampler_properties *list) \
     X(clCreatePipe, CL_INVALID_OPERATION, cl_mem, cl_context context, cl_mem_flags flags, cl_uint size, cl_uint count, const cl_pipe_properties *list) \
     X(clCloneKernel, CL_INVALID_OPERATION, cl_kernel, cl_kernel kernel)                                            \
@@ -96,6 +109,7 @@ void sw_cl_add_absent(cl_icd_dispatch *table)
     FAILING(AS_ENTRY)
     BARREN(AS_ENTRY)
     table->clGetSupportedImageFormats = list_no_formats;
+    table->clGetKernelSubGroupInfoKHR = no_clGetKernelSubGroupInfo;
     table->clSVMAlloc = allocate_nothing;
     table->clSVMFree = free_nothing;
 }

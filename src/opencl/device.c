@@ -28,6 +28,11 @@ size_t sw_cl_subgroup_size(cl_device_id device)
     return device->is_intel ? 16 : strncmp(device->target, "gfx1", 4) == 0 ? 32 : 64;
 }
 
+static bool flushes_denormals(cl_device_id device)
+{
+    return strcmp(device->target, "ivb") == 0 || strcmp(device->target, "hsw") == 0;
+}
+
 enum { IEEE_FLOATS = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA };
 
 /* clang-format off */
@@ -43,10 +48,8 @@ static const struct { cl_device_info name; uint8_t size; uint64_t value; } numbe
     IS(GLOBAL_MEM_SIZE,             cl_ulong, UINT64_C(4) * LARGEST_BUFFER),
     IS(MAX_CONSTANT_BUFFER_SIZE,    cl_ulong, LARGEST_BUFFER),
     IS(MAX_CONSTANT_ARGS,           cl_uint,  512),
-    IS(MAX_PARAMETER_SIZE,          size_t,   4096),
     IS(MEM_BASE_ADDR_ALIGN,         cl_uint,  UINT64_C(8) * BUFFER_ALIGNMENT),
     IS(MIN_DATA_TYPE_ALIGN_SIZE,    cl_uint,  BUFFER_ALIGNMENT),
-    IS(SINGLE_FP_CONFIG,            cl_ulong, IEEE_FLOATS),
     IS(HALF_FP_CONFIG,              cl_ulong, CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST),
     IS(GLOBAL_MEM_CACHE_TYPE,       cl_uint,  CL_NONE),
     IS(GLOBAL_MEM_CACHELINE_SIZE,   cl_uint,  64),
@@ -125,6 +128,11 @@ static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info na
     case CL_DEVICE_MAX_COMPUTE_UNITS: return GIVE(where, cl_uint, count_threads(&device->platform->settings));
     case CL_DEVICE_MAX_WORK_GROUP_SIZE: return GIVE(where, size_t, most);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES: return GIVE(where, size_t, most, most, most);
+    case CL_DEVICE_MAX_PARAMETER_SIZE: /* Intel's arrive in registers */
+        return GIVE(where, size_t, device->is_intel ? 1024 : 4096);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+        return GIVE(where, cl_device_fp_config,
+                    IEEE_FLOATS & ~(flushes_denormals(device) ? CL_FP_DENORM : 0));
     case CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE:
     case CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: return GIVE(where, cl_uint, !device->is_intel);
     case CL_DEVICE_DOUBLE_FP_CONFIG: /* version 1.2 requires the two roundings, which only conversions can ask

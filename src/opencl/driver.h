@@ -36,6 +36,7 @@ typedef struct object {
     object_kind kind;
     atomic_uint holders;    /* the program's references and the driver's own */
     atomic_uint references; /* the program's alone, which is what it is told */
+    atomic_uint watchers;   /* they keep only its memory, so that they can see that it has gone */
     void (*destroy)(void *self);
 } object;
 
@@ -134,7 +135,7 @@ struct _cl_program {
 
 typedef struct kernel_argument {
     bool is_set;
-    cl_mem buffer;
+    cl_mem buffer; /* only watched: the specification forbids a kernel to keep it alive */
     size_t size;
     void *value; /* from malloc */
 } kernel_argument;
@@ -152,6 +153,9 @@ struct _cl_kernel {
 void *sw_cl_new_object(size_t size, object_kind kind, void (*destroy)(void *));
 void *sw_cl_hold(void *self); /* these two: for the driver's own references. Both take NULL */
 void sw_cl_drop(void *self);
+void sw_cl_watch(void *self); /* so do these two */
+void sw_cl_stop_watching(void *self);
+bool sw_cl_hold_if_alive(void *self);
 cl_int sw_cl_retain(void *self, object_kind kind);
 cl_int sw_cl_release(void *self, object_kind kind);
 

@@ -27,6 +27,7 @@ struct _cl_event {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
 static cl_command_queue waiting_queues;
+static _Thread_local unsigned callback_depth;
 
 static cl_ulong now(void)
 {
@@ -73,7 +74,9 @@ static void call_back(cl_event event)
         *link = due.next;
         cl_int status = event->status < 0 ? event->status : due.status;
         pthread_mutex_unlock(&lock);
+        callback_depth++;
         due.notify(event, status, due.user);
+        callback_depth--;
         pthread_mutex_lock(&lock);
         link = &event->callbacks;
     }
@@ -148,16 +151,13 @@ static void run_first(cl_command_queue queue)
     pthread_mutex_lock(&lock);
 }
 
-/* A callback that enqueues more leaves it to the loop below it, so that chains of them do not nest. */
+/* A callback that enqueues more leaves it to the call below it, so that chains of them do not nest. */
 static void run_ready_commands(bool even_in_callback)
 {
-    static _Thread_local unsigned depth;
-    if (depth > 0 && !even_in_callback)
+    if (callback_depth > 0 && !even_in_callback)
         return;
-    depth++;
     for (cl_command_queue queue; (queue = *find_ready_queue());)
         run_first(queue);
-    depth--;
 }
 
 static cl_int await(const cl_event *events, cl_uint count)
@@ -254,12 +254,16 @@ static cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event *events)
     cl_int status = count && events ? check_events(NULL, events, count, CL_INVALID_EVENT) : CL_INVALID_VALUE;
     if (status != CL_SUCCESS)
         return status;
+    for (cl_uint i = 0; i < count; i++) /* the thread that ends one may release it at once */
+        sw_cl_hold(events[i]);
     pthread_mutex_lock(&lock);
     status = await(events, count);
     for (cl_uint i = 0; i < count; i++)
         if (events[i]->status < 0 && events[i]->queue)
             events[i]->queue->has_failed = false;
     pthread_mutex_unlock(&lock);
+    for (cl_uint i = 0; i < count; i++)
+        sw_cl_drop(events[i]);
     return status;
 }
 
@@ -302,6 +306,7 @@ static cl_int CL_API_CALL set_event_callback(cl_event event, cl_int status, even
     *added = (callback){event->callbacks, status, notify, user};
     event->callbacks = added;
     call_back(event);
+    run_ready_commands(false);
     pthread_mutex_unlock(&lock);
     sw_cl_drop(event);
     return CL_SUCCESS;

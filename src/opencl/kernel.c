@@ -16,7 +16,7 @@ static void destroy(void *self)
     cl_kernel kernel = self;
     for (size_t i = 0; i < kernel->info->parameter_count; i++) {
         free(kernel->arguments[i].value);
-        sw_cl_drop(kernel->arguments[i].buffer);
+        sw_cl_stop_watching(kernel->arguments[i].buffer);
     }
     atomic_fetch_sub(&kernel->program->kernel_count, 1);
     sw_cl_drop(kernel->program);
@@ -126,8 +126,8 @@ static cl_int CL_API_CALL set_argument(cl_kernel kernel, cl_uint index, size_t s
     cl_int status = read_argument(kernel, kernel->info->parameters[index], value, &read);
     if (status != CL_SUCCESS)
         return status;
-    sw_cl_hold(read.buffer); /* so that releasing it too early is no crash */
-    sw_cl_drop(slot->buffer);
+    sw_cl_watch(read.buffer);
+    sw_cl_stop_watching(slot->buffer);
     free(slot->value);
     *slot = read;
     return CL_SUCCESS;

@@ -1,7 +1,5 @@
 /* launch.c - running a kernel, with a copy of its arguments as they were when it was enqueued. */
 #define _POSIX_C_SOURCE 200809L
-#include <fenv.h>
-
 #include "commands.h"
 #include "program.h"
 
@@ -33,16 +31,13 @@ static void report(cl_command_queue queue)
     free(text);
 }
 
-/* The emulators compute with the host's floats, and the program may have set them to flush or to trap. */
 static cl_int run_kernel(command *self, cl_command_queue queue)
 {
     launching *launch = (launching *)self;
     const sw_run_statistics *statistics;
     bool has_printed = false;
-    fenv_t programs;
     launch->options.user = &has_printed;
-    fegetenv(&programs);
-    fesetenv(FE_DFL_ENV);
+    fenv_t programs = reset_floats();
     sw_status status = sw_launch(queue->launcher, launch->program, &launch->options, &statistics);
     fesetenv(&programs);
     if (has_printed)
@@ -68,7 +63,7 @@ static void finish_launch(command *self)
     sw_cl_drop(launch->kernel);
 }
 
-static bool copy_arguments(launching *launch)
+static cl_int copy_arguments(launching *launch)
 {
     const sw_kernel_info *info = launch->kernel->info;
     launch->buffers = calloc(info->parameter_count + 1, sizeof(cl_mem));
@@ -77,14 +72,16 @@ static bool copy_arguments(launching *launch)
         sw_argument_kind kind = info->parameters[i]->kind;
         blob value = {.size = given->size};
         if (kind == SW_ARGUMENT_VALUE && !sw_cl_copy_blob(&value, given->value, given->size))
-            return false;
+            return CL_OUT_OF_HOST_MEMORY;
+        if (given->buffer && !sw_cl_hold_if_alive(given->buffer))
+            return CL_INVALID_KERNEL_ARGS;
         if (given->buffer)
             value = (blob){given->buffer->data, given->buffer->size};
-        launch->buffers[i] = sw_cl_hold(given->buffer);
+        launch->buffers[i] = given->buffer;
         launch->arguments[i] = (sw_argument){
             kind == SW_ARGUMENT_BUFFER && !given->buffer ? SW_ARGUMENT_NULL : kind, value.data, value.size};
     }
-    return launch->buffers != NULL;
+    return launch->buffers ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
 typedef struct range {
@@ -164,11 +161,12 @@ static cl_int submit_kernel(const submission *given, cl_kernel kernel, const ran
     *launch =
         (launching){{.run = run_kernel, .finish = finish_launch}, sw_cl_hold(kernel), program, options, NULL};
     launch->options.arguments = launch->arguments;
-    if (copy_arguments(launch))
+    status = copy_arguments(launch);
+    if (status == CL_SUCCESS)
         return sw_cl_submit(given, &launch->command);
     finish_launch(&launch->command);
     free(launch);
-    return CL_OUT_OF_HOST_MEMORY;
+    return status;
 }
 
 static cl_int CL_API_CALL enqueue_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,

@@ -18,10 +18,12 @@ static sw_program *load(sw_context *context, const sw_source *units, sw_compile_
     sw_program *program = NULL;
     const sw_compiled *compiled = NULL;
     options.library = sw_open_libclc(NULL, &library) ? &library : NULL;
+    fenv_t programs = reset_floats();
     if (sw_program_load(context, units, &options, &program, &compiled) != SW_OK && log)
         sw_cl_print_diagnostics(context, log);
     if (program && compiled)
         sw_cl_keep_code(context, units, options);
+    fesetenv(&programs);
     sw_close_libclc(&library);
     return program;
 }

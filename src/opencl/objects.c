@@ -5,7 +5,7 @@ void *sw_cl_new_object(size_t size, object_kind kind, void (*destroy)(void *))
 {
     object *made = calloc(1, size);
     if (made)
-        *made = (object){sw_cl_dispatch(), kind, 1, 1, destroy};
+        *made = (object){sw_cl_dispatch(), kind, 1, 1, 1, destroy};
     return made;
 }
 
@@ -16,14 +16,39 @@ void *sw_cl_hold(void *self)
     return self;
 }
 
+bool sw_cl_hold_if_alive(void *self)
+{
+    atomic_uint *holders = &((object *)self)->holders;
+    unsigned count = atomic_load(holders);
+    while (count > 0 && !atomic_compare_exchange_weak(holders, &count, count + 1))
+        ;
+    return count > 0;
+}
+
+void sw_cl_watch(void *self)
+{
+    if (self)
+        atomic_fetch_add(&((object *)self)->watchers, 1);
+}
+
+void sw_cl_stop_watching(void *self)
+{
+    if (self && atomic_fetch_sub(&((object *)self)->watchers, 1) == 1)
+        free(self);
+}
+
+/* The latest to go keep their memory, so that a stale handle gives an error rather than a crash in the
+ * loader. PyOpenCL, for one, releases the program of a failed link twice. */
 void sw_cl_drop(void *self)
 {
+    static _Atomic(void *) gone[256];
+    static atomic_uint gone_count;
     object *held = self;
     if (!held || atomic_fetch_sub(&held->holders, 1) > 1)
         return;
     held->destroy(held);
     held->kind = 0;
-    free(held);
+    sw_cl_stop_watching(atomic_exchange(&gone[atomic_fetch_add(&gone_count, 1) % COUNT_OF(gone)], self));
 }
 
 static cl_int invalid(object_kind kind)

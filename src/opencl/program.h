@@ -2,9 +2,20 @@
 #ifndef SW_OPENCL_PROGRAM_H
 #define SW_OPENCL_PROGRAM_H
 
+#include <fenv.h>
 #include <stdio.h>
 
 #include "driver.h"
+
+/* The compiler and the emulators compute with the host's floats, which the program may have set to flush, to
+ * trap or to round another way. Gives what to put back. */
+static inline fenv_t reset_floats(void)
+{
+    fenv_t programs;
+    fegetenv(&programs);
+    fesetenv(FE_DFL_ENV);
+    return programs;
+}
 
 /* program.c */
 cl_program sw_cl_new_program(cl_context context, const device_list *devices);

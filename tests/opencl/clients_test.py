@@ -57,6 +57,16 @@ except cl.Error as error:
     print("error", error.code)
 '''
 
+LIMITS = """
+device = context.devices[0]
+words = (device.max_parameter_size - 16) // 4
+program = cl.Program(context, "typedef struct { float at[%d]; } block;" % words +
+                     "kernel void k(global float *to, block b, int i) { *to = b.at[i] / 2; }").build()
+there = arrays.to_device(queue, numpy.ones(1, numpy.float32))
+program.k(queue, (1,), None, there.data, numpy.full(words, 1e-39, numpy.float32).tobytes(), numpy.int32(words - 1))
+print(there.get()[0] != 0, device.single_fp_config & cl.device_fp_config.DENORM != 0)
+"""
+
 
 class Clients(CommandTest):
     def through(self, options, *program):
@@ -96,6 +106,14 @@ class Clients(CommandTest):
         launches = [json.loads(line) for line in self.read("kept/launches.jsonl").splitlines()]
         self.assertRegex(launches[-1]["kernel"], "Xgemm")
         self.assertGreater(launches[-1]["executed"]["instructions"], 0)
+
+    def test_devices_do_what_they_report(self):
+        self.assertEqual(self.python(["-t", "ivb"], LIMITS).stdout, "False False\n")
+        self.assertEqual(self.python(["-t", "tgllp"], LIMITS).stdout, "True True\n")
+
+    def test_the_cache_stays_where_it_was_named(self):
+        done = self.through(["--cache", "cache"], "printenv", "SEAWALL_CACHE")
+        self.assertEqual(done.stdout, f"{self.folder.resolve() / 'cache'}\n")
 
     def test_robust_and_sanitize(self):
         self.assertEqual(self.python(["--robust=private"], OVERRUN).stdout, "0\n")

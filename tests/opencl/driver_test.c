@@ -1,7 +1,9 @@
 /* driver_test.c - the OpenCL driver through its table, as a loader calls it: events, boxes, linking,
  * binaries, faults and threads. */
 #define _POSIX_C_SOURCE 200809L
+#include <fenv.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -245,6 +247,77 @@ static void a_program_comes_from_spirv(void **state)
     sw_context_destroy(assembler);
 }
 
+static void CL_CALLBACK note_end(cl_mem buffer, void *user)
+{
+    (void)buffer;
+    *(bool *)user = true;
+}
+
+static void a_kernel_keeps_no_buffer_alive(void **state)
+{
+    (void)state;
+    cl_kernel kernel = only_kernel(built(from_source("kernel void k(global int *a) { *a = 1; }"), NULL));
+    cl_mem buffer = cl->clCreateBuffer(context, 0, 4, NULL, NULL);
+    bool has_gone = false;
+    OK(cl->clSetMemObjectDestructorCallback(buffer, note_end, &has_gone) ||
+       cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer) || cl->clReleaseMemObject(buffer));
+    assert_true(has_gone);
+    for (int i = 0; i < 1000; i++) /* until only the kernel remembers it */
+        OK(cl->clReleaseEvent(cl->clCreateUserEvent(context, NULL)));
+    assert_int_equal(cl->clEnqueueTask(queue, kernel, NOW), CL_INVALID_KERNEL_ARGS);
+    assert_int_equal(apply(kernel, 0), 1);
+    assert_ptr_equal(kernel->object.dispatch, cl);
+    assert_int_equal(cl->clReleaseKernel(kernel), CL_INVALID_KERNEL);
+}
+
+static void CL_CALLBACK go_on(cl_event event, cl_int status, void *left)
+{
+    (void)status;
+    OK(cl->clReleaseEvent(event));
+    if (--*(int *)left > 0)
+        OK(cl->clEnqueueMarker(queue, &event) || cl->clSetEventCallback(event, CL_COMPLETE, go_on, left));
+}
+
+static void a_chain_of_callbacks_does_not_nest(void **state)
+{
+    (void)state;
+    int left = 200000;
+    cl_event first;
+    OK(cl->clEnqueueMarker(queue, &first) || cl->clSetEventCallback(first, CL_COMPLETE, go_on, &left));
+    assert_int_equal(left, 0);
+}
+
+static void the_programs_own_settings_do_not_matter(void **state)
+{
+    (void)state;
+    signal(SIGCHLD, SIG_IGN);
+    fesetround(FE_DOWNWARD);
+    cl_program wrong = from_source("kernel void k(");
+    assert_int_equal(cl->clBuildProgram(wrong, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    const char *text = "kernel void k(global float *a) { *a = convert_float(16777219); }";
+    cl_int bits = apply(only_kernel(built(from_source(text), NULL)), 0);
+    assert_int_equal(fegetround(), FE_DOWNWARD);
+    fesetround(FE_TONEAREST);
+    signal(SIGCHLD, SIG_DFL);
+    assert_int_equal(bits, 0x4b800002);
+    OK(cl->clReleaseProgram(wrong));
+}
+
+/* The loader jumps through them all, but for Direct3D's. */
+static void the_table_has_no_holes(void **state)
+{
+    (void)state;
+    for (size_t at = 0; at < sizeof *cl; at += sizeof(void *)) {
+        void *entry;
+        memcpy(&entry, (const char *)cl + at, sizeof entry);
+        assert_true(entry ||
+                    (at >= offsetof(cl_icd_dispatch, clGetDeviceIDsFromD3D10KHR) &&
+                     at <= offsetof(cl_icd_dispatch, clEnqueueReleaseD3D10ObjectsKHR)) ||
+                    (at >= offsetof(cl_icd_dispatch, clGetDeviceIDsFromD3D11KHR) &&
+                     at <= offsetof(cl_icd_dispatch, clEnqueueReleaseDX9MediaSurfacesKHR)));
+    }
+}
+
 enum { THREADS = 4, ROUNDS = 50 };
 
 typedef struct worker {
@@ -288,9 +361,15 @@ static void threads_share_a_queue(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_user_event_holds_back_a_queue), cmocka_unit_test(a_fault_is_a_status_and_a_report),
-        cmocka_unit_test(boxes_fills_and_parts),           cmocka_unit_test(parts_are_linked),
-        cmocka_unit_test(a_program_comes_from_spirv),      cmocka_unit_test(threads_share_a_queue)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_user_event_holds_back_a_queue),
+                                       cmocka_unit_test(a_fault_is_a_status_and_a_report),
+                                       cmocka_unit_test(boxes_fills_and_parts),
+                                       cmocka_unit_test(parts_are_linked),
+                                       cmocka_unit_test(a_program_comes_from_spirv),
+                                       cmocka_unit_test(threads_share_a_queue),
+                                       cmocka_unit_test(a_kernel_keeps_no_buffer_alive),
+                                       cmocka_unit_test(a_chain_of_callbacks_does_not_nest),
+                                       cmocka_unit_test(the_programs_own_settings_do_not_matter),
+                                       cmocka_unit_test(the_table_has_no_holes)};
     return cmocka_run_group_tests(tests, open_driver, close_driver);
 }
