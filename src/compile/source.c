@@ -12,7 +12,7 @@ static bool starts_with(sw_string text, const char *prefix)
 }
 
 static sw_module *read_one(sw_context *context, const sw_source *source, const sw_compile_options *options,
-                           sw_debug_info *debug)
+                           sw_debug_info *debug, sw_name_map *weak_names)
 {
     sw_string text = {source->size ? source->data : "", source->size};
     if (starts_with(text, "\177ELF"))
@@ -20,7 +20,7 @@ static sw_module *read_one(sw_context *context, const sw_source *source, const s
                 "this is an object file, which is compiled already: give LLVM IR text or SPIR-V");
     return starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
            : sw_is_spirv(text)                 ? sw_read_spirv(context, source, options, debug)
-                                               : sw_read_llvm(context, text, debug, options->robustness);
+                               : sw_read_llvm(context, text, debug, options->robustness, weak_names);
 }
 
 /* Any of them may hold the entry point, and a line no longer tells which source it is in. */
@@ -29,14 +29,15 @@ static sw_module *read_and_link(sw_context *context, const sw_source *first, sw_
     if (!options.linked || options.linked_count >= UINT32_MAX)
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "the options count sources to link, but give none");
     uint32_t count = (uint32_t)options.linked_count + 1;
-    sw_module **modules = SW_NEW(&context->work, sw_module *, count);
+    sw_link_part *parts = SW_NEW(&context->work, sw_link_part, count);
     options.entry_point = NULL;
     for (uint32_t i = count; i-- > 0;) {
         const sw_source *source = i ? &options.linked[i - 1] : first;
         sw_set_source_name(context, source->name);
-        modules[i] = read_one(context, source, &options, NULL);
+        parts[i].weak_names.arena = &context->work;
+        parts[i].module = read_one(context, source, &options, NULL, &parts[i].weak_names);
     }
-    return sw_link_modules(modules, count);
+    return sw_link_modules(parts, count);
 }
 
 sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw_compile_options *options,
@@ -46,7 +47,7 @@ sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no robustness %u",
                 (unsigned)options->robustness);
     sw_module *module = options->linked_count ? read_and_link(context, source, *options)
-                                              : read_one(context, source, options, debug);
+                                              : read_one(context, source, options, debug, NULL);
     module->robustness = options->robustness;
     if (options->library)
         sw_link_spirv_library(module, options->library);

@@ -5,7 +5,7 @@
 #include "ir/build.h"
 
 /* In the order in which they get their names, so that a local one never answers a declaration. */
-typedef enum standing { EXPORTED, DECLARED, LOCAL, STANDING_COUNT } standing;
+typedef enum standing { EXPORTED, WEAK, DECLARED, LOCAL, STANDING_COUNT } standing;
 
 typedef struct linker {
     sw_module *whole;
@@ -16,23 +16,29 @@ typedef struct renumbering {
     uint32_t *functions, *globals;
 } renumbering;
 
-static standing standing_of_function(const sw_function *function)
+static standing standing_of_definition(const sw_link_part *part, const char *name, bool is_exported)
+{
+    return sw_name_map_get(&part->weak_names, sw_string_of(name)) ? WEAK : is_exported ? EXPORTED : LOCAL;
+}
+
+static standing standing_of_function(const sw_link_part *part, const sw_function *function)
 {
     if (function->blocks.count == 0 && !(function->refusal && function->is_exported))
         return DECLARED;
-    return function->is_exported ? EXPORTED : LOCAL;
+    return standing_of_definition(part, function->name, function->is_exported);
 }
 
-static standing standing_of_global(const sw_global *global)
+static standing standing_of_global(const sw_link_part *part, const sw_global *global)
 {
-    return global->is_external ? DECLARED : global->is_exported ? EXPORTED : LOCAL;
+    return global->is_external ? DECLARED : standing_of_definition(part, global->name, global->is_exported);
 }
 
-/* The index of what a declaration stands for, or else `next`, which then has the name. */
+/* The index of what a declaration or a weak definition stands for, or else `next`, which then has the name.
+ */
 static uint32_t claim_name(linker *state, sw_name_map *names, const char **name, standing kind, uint32_t next)
 {
     uint32_t taken = sw_name_map_get(names, sw_string_of(*name));
-    if (taken && kind == DECLARED)
+    if (taken && (kind == DECLARED || kind == WEAK))
         return taken - 1;
     if (taken && kind == EXPORTED)
         sw_fail(state->whole->context, SW_INVALID_INPUT, SW_NOWHERE,
@@ -46,15 +52,14 @@ static uint32_t claim_name(linker *state, sw_name_map *names, const char **name,
     return next;
 }
 
-static uint32_t place_function(linker *state, sw_function *function)
+static uint32_t place_function(linker *state, sw_function *function, standing kind)
 {
     sw_module *whole = state->whole;
-    uint32_t index = claim_name(state, &state->functions, &function->name, standing_of_function(function),
-                                whole->functions.count);
+    uint32_t index = claim_name(state, &state->functions, &function->name, kind, whole->functions.count);
     if (index == whole->functions.count)
         SW_PUSH(whole->arena, &whole->functions, function);
     const sw_function *chosen = whole->functions.items[index];
-    if (chosen != function && chosen->is_kernel)
+    if (chosen->is_kernel != function->is_kernel)
         sw_fail(whole->context, SW_UNSUPPORTED, SW_NOWHERE,
                 "naming the kernel %s from another module is not supported", chosen->name);
     if (!chosen->refusal && !sw_have_same_type(chosen, function))
@@ -64,11 +69,10 @@ static uint32_t place_function(linker *state, sw_function *function)
     return index;
 }
 
-static uint32_t place_global(linker *state, sw_global global)
+static uint32_t place_global(linker *state, sw_global global, standing kind)
 {
     sw_module *whole = state->whole;
-    uint32_t index =
-        claim_name(state, &state->globals, &global.name, standing_of_global(&global), whole->globals.count);
+    uint32_t index = claim_name(state, &state->globals, &global.name, kind, whole->globals.count);
     if (index == whole->globals.count)
         SW_PUSH(whole->arena, &whole->globals, global);
     if (whole->globals.items[index].space != global.space)
@@ -94,34 +98,35 @@ static void renumber(const sw_module *part, const renumbering *to)
             reference->target = (reference->to_function ? to->functions : to->globals)[reference->target];
 }
 
-static void place_all(linker *state, const sw_module *part, standing kind, renumbering *to)
+static void place_all(linker *state, const sw_link_part *part, standing kind, renumbering *to)
 {
-    for (uint32_t i = 0; i < part->functions.count; i++)
-        if (standing_of_function(part->functions.items[i]) == kind)
-            to->functions[i] = place_function(state, part->functions.items[i]);
-    for (uint32_t i = 0; i < part->globals.count; i++)
-        if (standing_of_global(&part->globals.items[i]) == kind)
-            to->globals[i] = place_global(state, part->globals.items[i]);
+    const sw_module *module = part->module;
+    for (uint32_t i = 0; i < module->functions.count; i++)
+        if (standing_of_function(part, module->functions.items[i]) == kind)
+            to->functions[i] = place_function(state, module->functions.items[i], kind);
+    for (uint32_t i = 0; i < module->globals.count; i++)
+        if (standing_of_global(part, &module->globals.items[i]) == kind)
+            to->globals[i] = place_global(state, module->globals.items[i], kind);
 }
 
-sw_module *sw_link_modules(sw_module *const *modules, uint32_t count)
+sw_module *sw_link_modules(const sw_link_part *parts, uint32_t count)
 {
-    sw_arena *arena = modules[0]->arena;
+    sw_arena *arena = parts[0].module->arena;
     linker state = {sw_new_module(arena), {.arena = arena}, {.arena = arena}};
     renumbering *numbers = SW_NEW(arena, renumbering, count);
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t size = modules[i]->subgroup_size;
+        uint32_t size = parts[i].module->subgroup_size;
         if (size && state.whole->subgroup_size && size != state.whole->subgroup_size)
             sw_fail(arena->context, SW_INVALID_INPUT, SW_NOWHERE,
                     "the linked modules need different subgroup sizes");
         state.whole->subgroup_size |= size;
-        numbers[i] = (renumbering){SW_NEW(arena, uint32_t, modules[i]->functions.count),
-                                   SW_NEW(arena, uint32_t, modules[i]->globals.count)};
+        numbers[i] = (renumbering){SW_NEW(arena, uint32_t, parts[i].module->functions.count),
+                                   SW_NEW(arena, uint32_t, parts[i].module->globals.count)};
     }
     for (standing kind = EXPORTED; kind < STANDING_COUNT; kind++)
         for (uint32_t i = 0; i < count; i++)
-            place_all(&state, modules[i], kind, &numbers[i]);
+            place_all(&state, &parts[i], kind, &numbers[i]);
     for (uint32_t i = 0; i < count; i++)
-        renumber(modules[i], &numbers[i]);
+        renumber(parts[i].module, &numbers[i]);
     return state.whole;
 }

@@ -223,6 +223,24 @@ static void parts_are_linked(void **state)
     OK(cl->clReleaseProgram(user) || cl->clReleaseProgram(part) || cl->clReleaseProgram(library));
 }
 
+static void weak_definitions_give_way_and_kernels_are_called(void **state)
+{
+    (void)state;
+    cl_program parts[] = {
+        compiled("#define WEAK __attribute__((weak))\n"
+                 "WEAK int scale(int x) { return x; } WEAK constant int table[2] = {1, 2};\n"
+                 "WEAK int both(void) { return 7; } typedef struct { int at[2]; } pair;\n"
+                 "kernel void other(global int *, pair);\n"
+                 "kernel void k(global int *a) { other(a, (pair){{scale(table[*a]), both()}}); }"),
+        compiled("int scale(int x) { return x * 10; } constant int table[2] = {300, 400};\n"
+                 "__attribute__((weak)) int both(void) { return 8; } typedef struct { int at[2]; } pair;\n"
+                 "kernel void other(global int *a, pair b) { a[get_global_id(0)] = b.at[0] + b.at[1]; }")};
+    cl_program whole = cl->clLinkProgram(context, 0, NULL, NULL, 2, parts, NULL, NULL, NULL);
+    assert_int_equal(apply(cl->clCreateKernel(whole, "k", NULL), 1), 4007);
+    expect_link_failure((cl_program[]){parts[0], parts[0]}, 2, "defined in two");
+    OK(cl->clReleaseProgram(whole) || cl->clReleaseProgram(parts[0]) || cl->clReleaseProgram(parts[1]));
+}
+
 static void a_program_comes_from_spirv(void **state)
 {
     (void)state;
@@ -370,6 +388,7 @@ int main(void)
                                        cmocka_unit_test(a_kernel_keeps_no_buffer_alive),
                                        cmocka_unit_test(a_chain_of_callbacks_does_not_nest),
                                        cmocka_unit_test(the_programs_own_settings_do_not_matter),
+                                       cmocka_unit_test(weak_definitions_give_way_and_kernels_are_called),
                                        cmocka_unit_test(the_table_has_no_holes)};
     return cmocka_run_group_tests(tests, open_driver, close_driver);
 }

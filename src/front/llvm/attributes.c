@@ -4,6 +4,8 @@
 enum meaning {
     IGNORED,
     LOCAL,
+    LINK_ONCE,
+    WEAK,
     EXTERNAL,
     THREAD_LOCAL,
     KERNEL,
@@ -25,10 +27,11 @@ typedef struct word {
 /* clang-format off */
 static const word prefix_words[] = {
     {"amdgpu_kernel", KERNEL}, {"spir_kernel", KERNEL}, {"internal", LOCAL}, {"private", LOCAL},
-    {"linkonce", LOCAL}, {"linkonce_odr", LOCAL}, {"available_externally", LOCAL}, {"external", EXTERNAL},
+    {"linkonce", LINK_ONCE}, {"linkonce_odr", LINK_ONCE}, {"weak", WEAK}, {"weak_odr", WEAK}, {"common", WEAK},
+    {"available_externally", LOCAL}, {"external", EXTERNAL},
     {"extern_weak", EXTERNAL}, {"thread_local", THREAD_LOCAL}, {"cc", NUMBERED_CONVENTION},
 #define X(text) {text, IGNORED}
-    X("protected"), X("hidden"), X("default"), X("weak"), X("weak_odr"), X("common"), X("appending"),
+    X("protected"), X("hidden"), X("default"), X("appending"),
     X("dso_local"), X("dso_preemptable"), X("dllimport"), X("dllexport"), X("unnamed_addr"),
     X("local_unnamed_addr"), X("ccc"), X("fastcc"), X("coldcc"), X("tailcc"), X("spir_func"), X("amdgpu_gfx"),
 };
@@ -126,7 +129,8 @@ llvm_prefixes sw_llvm_read_prefixes(llvm_reader *reader)
     for (bool found = true; found && !sw_llvm_at_type(reader->lexer);) {
         llvm_token token = reader->lexer->token;
         enum meaning meaning = read_prefix(reader->lexer, &found);
-        prefixes.is_local |= meaning == LOCAL;
+        prefixes.is_local |= meaning == LOCAL || meaning == LINK_ONCE;
+        prefixes.is_weak |= meaning == WEAK || meaning == LINK_ONCE;
         prefixes.is_external |= meaning == EXTERNAL;
         prefixes.is_thread_local |= meaning == THREAD_LOCAL;
         prefixes.is_kernel |= meaning == KERNEL;

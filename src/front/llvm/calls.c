@@ -182,9 +182,9 @@ static void check_callee(llvm_reader *reader, const llvm_call *call, const llvm_
 static uint32_t direct_callee(llvm_reader *reader, const llvm_call *call, llvm_symbol *callee)
 {
     check_callee(reader, call, callee);
-    if (callee->is_kernel && !(reader->types->is_spir && callee->has_body))
+    if (callee->is_kernel && !(reader->types->is_spir && (callee->has_body || reader->weak_names)))
         sw_llvm_refuse(reader, "a call to the kernel '@%.*s' is not supported", TOKEN_ARGS(callee->name));
-    return (callee->is_kernel ? sw_llvm_callable_copy(reader, callee) : callee)->index;
+    return (callee->is_kernel && callee->has_body ? sw_llvm_callable_copy(reader, callee) : callee)->index;
 }
 
 static llvm_value call_function(llvm_reader *reader, const llvm_call *call, sw_value callee)

@@ -122,6 +122,13 @@ void sw_llvm_declare_function(llvm_reader *reader, llvm_symbol *symbol)
     read_required_size(reader, symbol->attachments.required_size, signature);
 }
 
+const char *sw_llvm_callable_name(llvm_reader *reader, const llvm_symbol *kernel)
+{
+    sw_buffer name = {.arena = reader->module->arena};
+    sw_print(&name, "%.*s.called", SW_STRING_ARGS(token_text(&kernel->name)));
+    return sw_buffer_text(&name);
+}
+
 /* OpenCL lets a kernel call another, so that one's body is read a second time. */
 llvm_symbol *sw_llvm_callable_copy(llvm_reader *reader, llvm_symbol *kernel)
 {
@@ -135,9 +142,7 @@ llvm_symbol *sw_llvm_callable_copy(llvm_reader *reader, llvm_symbol *kernel)
     copy->index = module->functions.count;
     SW_PUSH(module->arena, &reader->functions, copy);
     sw_llvm_declare_function(reader, copy);
-    sw_buffer name = {.arena = module->arena};
-    sw_print(&name, "%.*s.called", SW_STRING_ARGS(token_text(&kernel->name)));
-    module->functions.items[copy->index]->name = sw_buffer_text(&name);
+    module->functions.items[copy->index]->name = sw_llvm_callable_name(reader, kernel);
     return copy;
 }
 

@@ -122,6 +122,7 @@ static void read_variable(llvm_reader *reader)
         symbol->type = sw_llvm_at_type(lexer) ? read_type(reader) : NULL; /* an expression brings its own */
     }
     symbol->is_exported = !prefixes.is_local;
+    symbol->is_weak = prefixes.is_weak;
     symbol->has_body = !prefixes.is_external || symbol->kind == SYMBOL_ALIAS;
     symbol->body = *lexer;
     if (symbol->has_body)
@@ -163,6 +164,7 @@ static void read_function(llvm_reader *reader, bool has_body)
     symbol->has_body = has_body;
     symbol->is_kernel = prefixes.is_kernel;
     symbol->is_exported = !prefixes.is_local;
+    symbol->is_weak = prefixes.is_weak;
     if (prefixes.odd_convention.length) {
         sw_buffer message = {.arena = reader->module->arena};
         sw_print(&message, "the calling convention '%.*s' is not supported",
@@ -298,6 +300,36 @@ static void declare_functions(llvm_reader *reader)
     }
 }
 
+static void make_callable(llvm_reader *reader, llvm_symbol *kernel)
+{
+    sw_llvm_callable_copy(reader, kernel)->is_weak = true;
+}
+
+/* Another module may call any kernel of OpenCL's, so each gets its copy, which declarations then name. */
+static void share_kernels(llvm_reader *reader)
+{
+    for (uint32_t i = 0, count = reader->functions.count; i < count; i++) {
+        llvm_symbol *symbol = reader->functions.items[i];
+        if (symbol->is_kernel && symbol->has_body)
+            sw_llvm_attempt(reader, make_callable, symbol);
+        else if (symbol->is_kernel)
+            reader->module->functions.items[symbol->index]->name = sw_llvm_callable_name(reader, symbol);
+    }
+}
+
+static void list_weak_names(llvm_reader *reader)
+{
+    const sw_module *module = reader->module;
+    SW_EACH (function, &reader->functions)
+        if ((*function)->is_weak && (*function)->has_body)
+            *sw_name_map_slot(reader->weak_names,
+                              sw_string_of(module->functions.items[(*function)->index]->name)) = 1;
+    SW_EACH (variable, &reader->variables)
+        if ((*variable)->is_weak && !(*variable)->refusal.message)
+            *sw_name_map_slot(reader->weak_names,
+                              sw_string_of(module->globals.items[(*variable)->index].name)) = 1;
+}
+
 static void read_bodies(llvm_reader *reader)
 {
     for (uint32_t i = 0; i < reader->functions.count; i++) { /* a call to a kernel adds one */
@@ -309,11 +341,13 @@ static void read_bodies(llvm_reader *reader)
             mark_refused(reader->module->functions.items[symbol->index], symbol);
         sw_arena_rewind(&reader->context->scratch, mark);
     }
+    bool may_call_builtins = reader->calls_builtins || (reader->weak_names && reader->types->is_spir);
     SW_EACH (function, &reader->module->functions) /* the work-item functions count on it */
-        (*function)->signature.whole_workgroups |= (*function)->is_kernel && reader->calls_builtins;
+        (*function)->signature.whole_workgroups |= (*function)->is_kernel && may_call_builtins;
 }
 
-sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug, sw_robustness robustness)
+sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debug, sw_robustness robustness,
+                        sw_name_map *weak_names)
 {
     sw_arena *work = &context->work;
     sw_arena_mark mark = sw_arena_here(&context->scratch);
@@ -329,6 +363,7 @@ sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debu
                           .group_numbers.arena = work,
                           .node_numbers.arena = work,
                           .debug = debug,
+                          .weak_names = weak_names,
                           .allocation_lines.arena = work};
     reader.module->robustness = robustness;
     while (!at_token(reader.lexer, TOKEN_END))
@@ -337,7 +372,11 @@ sw_module *sw_read_llvm(sw_context *context, sw_string text, sw_debug_info *debu
     sw_llvm_check_types_defined(reader.types);
     declare_functions(&reader);
     sw_llvm_read_globals(&reader);
+    if (weak_names && reader.types->is_spir)
+        share_kernels(&reader);
     read_bodies(&reader);
+    if (weak_names)
+        list_weak_names(&reader);
     if (debug)
         sw_llvm_note_variables(&reader);
     sw_llvm_check_types_defined(reader.types);

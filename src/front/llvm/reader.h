@@ -58,7 +58,7 @@ typedef struct llvm_symbol {
     llvm_type *type; /* of a variable's contents, or a function's result */
     uint32_t space;
     uint32_t index; /* of the module's global or function; for an intrinsic, its row plus one once known */
-    bool has_body, is_exported;
+    bool has_body, is_exported, is_weak;
     llvm_lexer body; /* or the initialiser, or what an alias stands for */
     llvm_refusal refusal;
 
@@ -160,6 +160,7 @@ typedef struct llvm_reader {
     sw_name_map allocation_lines;
     sw_name_map added_functions; /* by built-in functions; they have no symbols */
     bool calls_builtins;
+    sw_name_map *weak_names; /* NULL unless it will be linked */
 
     llvm_body body;
     sw_place place; /* of the current instruction */
@@ -186,7 +187,7 @@ bool sw_llvm_skip_use_order(llvm_lexer *lexer); /* true if a `uselistorder` dire
 /* attributes.c */
 
 typedef struct llvm_prefixes {
-    bool is_local, is_external, is_kernel, is_thread_local;
+    bool is_local, is_weak, is_external, is_kernel, is_thread_local;
     llvm_token odd_convention;
 } llvm_prefixes;
 
@@ -263,6 +264,7 @@ void sw_llvm_finish_locals(llvm_reader *reader);
 /* function.c */
 
 void sw_llvm_declare_function(llvm_reader *reader, llvm_symbol *symbol);
+const char *sw_llvm_callable_name(llvm_reader *reader, const llvm_symbol *kernel);
 llvm_symbol *sw_llvm_callable_copy(llvm_reader *reader, llvm_symbol *kernel);
 void sw_llvm_read_body(llvm_reader *reader, llvm_symbol *symbol);
 

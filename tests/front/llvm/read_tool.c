@@ -13,7 +13,7 @@ static void read_file(sw_context *context, void *file)
     for (size_t size; (size = fread(piece, 1, sizeof piece, file)) > 0;)
         sw_append(&text, piece, size);
     sw_module *module =
-        sw_read_llvm(context, (sw_string){(const char *)text.items, text.count}, NULL, SW_ROBUST_NONE);
+        sw_read_llvm(context, (sw_string){(const char *)text.items, text.count}, NULL, SW_ROBUST_NONE, NULL);
     SW_EACH (function, &module->functions)
         if ((*function)->blocks.count)
             sw_verify(*function);

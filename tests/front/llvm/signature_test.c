@@ -18,7 +18,7 @@ static void check(sw_context *context, void *unused)
     (void)unused;
     static const uint32_t offsets[] = {0, 8, 16, 24, 40, 64}, sizes[] = {1, 8, 8, 16, 4, 8};
     const sw_function *kernel =
-        sw_read_llvm(context, sw_string_of(text), NULL, SW_ROBUST_NONE)->functions.items[0];
+        sw_read_llvm(context, sw_string_of(text), NULL, SW_ROBUST_NONE, NULL)->functions.items[0];
     const sw_signature *signature = &kernel->signature;
     const sw_parameter *parameters = signature->parameters.items;
     assert_int_equal(signature->parameters.count, SW_COUNT_OF(offsets));
