@@ -377,6 +377,63 @@ static void threads_share_a_queue(void **state)
     assert_int_equal(count, 2 * THREADS * ROUNDS);
 }
 
+typedef struct relay {
+    pthread_t thread;
+    cl_program program;
+    cl_event *gates, *next_gates; /* by round: its own, and those of the next thread */
+    cl_int count, failure;
+} relay;
+
+static void CL_CALLBACK open_gate(cl_event event, cl_int status, void *gate)
+{
+    (void)event;
+    cl->clSetUserEventStatus(gate, status);
+    cl->clReleaseEvent(gate);
+}
+
+/* Its queue goes while it still holds commands, and another thread's callback lets each of them run. */
+static void *pass_on(void *argument)
+{
+    relay *self = argument;
+    cl_command_queue own = cl->clCreateCommandQueue(context, device, 0, NULL);
+    cl_kernel kernel = cl->clCreateKernel(self->program, "k", NULL);
+    cl_mem counter = buffer_of(&self->count, sizeof self->count);
+    cl_event done = NULL;
+    self->failure = cl->clSetKernelArg(kernel, 0, sizeof(cl_mem), &counter);
+    for (int i = 0; i < ROUNDS; i++)
+        self->failure |= (done && cl->clReleaseEvent(done)) ||
+                         cl->clEnqueueTask(own, kernel, 1, &self->gates[i], &done) ||
+                         cl->clRetainEvent(self->next_gates[i]) ||
+                         cl->clSetEventCallback(done, CL_COMPLETE, open_gate, self->next_gates[i]);
+    self->failure |= cl->clReleaseCommandQueue(own) || cl->clReleaseMemObject(counter) ||
+                     cl->clReleaseKernel(kernel) || cl->clWaitForEvents(1, &done) || cl->clReleaseEvent(done);
+    return NULL;
+}
+
+static void queues_share_a_program_and_events(void **state)
+{
+    (void)state;
+    cl_program program = built(from_source("kernel void k(global int *a) { ++*a; }"), NULL);
+    cl_event gates[THREADS + 1][ROUNDS];
+    relay relays[THREADS];
+    for (int i = 0; i < (THREADS + 1) * ROUNDS; i++)
+        gates[i / ROUNDS][i % ROUNDS] = cl->clCreateUserEvent(context, NULL);
+    for (int i = 0; i < THREADS; i++) {
+        relays[i] = (relay){.program = program, .gates = gates[i], .next_gates = gates[i + 1]};
+        pthread_create(&relays[i].thread, NULL, pass_on, &relays[i]);
+    }
+    for (int i = 0; i < ROUNDS; i++)
+        OK(cl->clSetUserEventStatus(gates[0][i], CL_COMPLETE));
+    OK(cl->clWaitForEvents(ROUNDS, gates[THREADS]));
+    for (int i = 0; i < THREADS; i++) {
+        OK(pthread_join(relays[i].thread, NULL) || relays[i].failure);
+        assert_int_equal(relays[i].count, ROUNDS);
+    }
+    for (int i = 0; i < (THREADS + 1) * ROUNDS; i++)
+        OK(cl->clReleaseEvent(gates[i / ROUNDS][i % ROUNDS]));
+    OK(cl->clReleaseProgram(program));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_user_event_holds_back_a_queue),
@@ -389,6 +446,7 @@ int main(void)
                                        cmocka_unit_test(a_chain_of_callbacks_does_not_nest),
                                        cmocka_unit_test(the_programs_own_settings_do_not_matter),
                                        cmocka_unit_test(weak_definitions_give_way_and_kernels_are_called),
+                                       cmocka_unit_test(queues_share_a_program_and_events),
                                        cmocka_unit_test(the_table_has_no_holes)};
     return cmocka_run_group_tests(tests, open_driver, close_driver);
 }
