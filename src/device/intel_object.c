@@ -131,6 +131,10 @@ static sw_executor prepare(sw_context *context, const sw_program *program, const
                            const sw_dispatch *dispatch)
 {
     const sw_intel_emulated_kernel *kernels = program->code;
+    const uint64_t *offset = dispatch->grid.offset;
+    if ((offset[0] | offset[1] | offset[2]) > UINT32_MAX)
+        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE,
+                "a global offset of more than 32 bits is not supported for %s", program->target);
     return sw_intel_emulator_prepare(&context->work, dispatch, &kernels[kernel->entry]);
 }
 

@@ -116,7 +116,8 @@ static cl_int read_range(const range *given, cl_device_id device, const sw_kerne
     for (cl_uint axis = 0; axis < given->dimensions; axis++) {
         if (!given->global || given->global[axis] == 0 || given->global[axis] > UINT32_MAX)
             return CL_INVALID_GLOBAL_WORK_SIZE;
-        if (given->offset && given->offset[axis] > SIZE_MAX - given->global[axis])
+        if (given->offset &&
+            given->offset[axis] > (device->is_intel ? UINT32_MAX : SIZE_MAX - given->global[axis]))
             return CL_INVALID_GLOBAL_OFFSET;
         options->global_size[axis] = given->global[axis];
         options->global_offset[axis] = given->offset ? given->offset[axis] : 0;

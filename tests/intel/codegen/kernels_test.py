@@ -207,6 +207,9 @@ class Kernels(CommandTest):
         self.succeed("compile", source, "-t", "hsw", "-o", "k")
         self.succeed("run", "k", "--global", 32, "--arg", "i32:32")
         self.refuse(1, "illegal", "run", "k", "--global", 32, "--arg", "i32:21")
+        self.refuse(
+            77, "offset of more than 32", "run", "k", "--global", 1, "--offset", 1 << 32, "--arg", "i32:0"
+        )
 
     def test_robust_bounds_what_the_launch_adds(self):
         """`last` ends with the workgroup's memory, and its second word is never written."""
