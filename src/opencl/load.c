@@ -12,6 +12,24 @@ void sw_cl_print_diagnostics(const sw_context *context, FILE *log)
     }
 }
 
+/* The sanitizer interprets, and would find only at a launch what makes the device's own build fail. */
+static sw_status load_sanitized(sw_context *context, const sw_source *units, sw_compile_options options,
+                                sw_program **program)
+{
+    const sw_compiled *compiled;
+    sw_compile_options plain = options;
+    plain.sanitize = false;
+    plain.robustness = SW_ROBUST_NONE;
+    bool is_code_object = units->size > 0 && *(const char *)units->data == '\177';
+    if (strcmp(options.target, "ref") != 0 && !is_code_object) {
+        sw_status status = sw_compile(context, units, &plain, &compiled);
+        if (status != SW_OK)
+            return status;
+        sw_cl_keep_code(context, units, plain);
+    }
+    return sw_program_load(context, units, &options, program, NULL);
+}
+
 static sw_program *load(sw_context *context, const sw_source *units, sw_compile_options options, FILE *log)
 {
     sw_source library;
@@ -19,7 +37,9 @@ static sw_program *load(sw_context *context, const sw_source *units, sw_compile_
     const sw_compiled *compiled = NULL;
     options.library = sw_open_libclc(NULL, &library) ? &library : NULL;
     fenv_t programs = reset_floats();
-    if (sw_program_load(context, units, &options, &program, &compiled) != SW_OK && log)
+    sw_status status = options.sanitize ? load_sanitized(context, units, options, &program)
+                                        : sw_program_load(context, units, &options, &program, &compiled);
+    if (status != SW_OK && log)
         sw_cl_print_diagnostics(context, log);
     if (program && compiled)
         sw_cl_keep_code(context, units, options);

@@ -65,6 +65,17 @@ program = cl.Program(context, "typedef struct { float at[%d]; } block;" % words 
 there = arrays.to_device(queue, numpy.ones(1, numpy.float32))
 program.k(queue, (1,), None, there.data, numpy.full(words, 1e-39, numpy.float32).tobytes(), numpy.int32(words - 1))
 print(there.get()[0] != 0, device.single_fp_config & cl.device_fp_config.DENORM != 0)
+try:
+    program.k(queue, (1,), None, there.data, bytes(4 * words), numpy.int32(0), global_offset=(1 << 32,))
+except cl.Error as error:
+    print(cl.status_code.to_string(error.code))
+"""
+
+UNDEFINED = """
+try:
+    cl.Program(context, "int absent(void); kernel void k(global int *a) { *a = absent(); }").build()
+except cl.Error as error:
+    print(error)
 """
 
 
@@ -108,8 +119,11 @@ class Clients(CommandTest):
         self.assertGreater(launches[-1]["executed"]["instructions"], 0)
 
     def test_devices_do_what_they_report(self):
-        self.assertEqual(self.python(["-t", "ivb"], LIMITS).stdout, "False False\n")
-        self.assertEqual(self.python(["-t", "tgllp"], LIMITS).stdout, "True True\n")
+        self.assertEqual(self.python(["-t", "ivb"], LIMITS).stdout, "False False\nINVALID_GLOBAL_OFFSET\n")
+        self.assertEqual(self.python(["-t", "tgllp"], LIMITS).stdout, "True True\nINVALID_GLOBAL_OFFSET\n")
+
+    def test_sanitize_fails_the_builds_that_the_device_would(self):
+        self.assertRegex(self.python(["--sanitize"], UNDEFINED).stdout, "absent.* only declared")
 
     def test_the_cache_stays_where_it_was_named(self):
         done = self.through(["--cache", "cache"], "printenv", "SEAWALL_CACHE")
