@@ -16,6 +16,7 @@
 #include "passes/rotate.h"
 #include "passes/simplify.h"
 #include "passes/spaces.h"
+#include "passes/step.h"
 #include "passes/structure.h"
 #include "passes/unroll.h"
 
@@ -33,6 +34,13 @@ static void lower_memory(sw_function *function, const sw_target *target)
 static void lower(sw_function *function, const sw_target *target)
 {
     sw_lower(function, target->lowering);
+}
+
+/* It comes after lowering, so the target must have all that it builds. */
+static void step_pointers(sw_function *function, const sw_target *target)
+{
+    if (!(target->lowering->lacks[SW_OP_SHL] & SW_AT(I64)))
+        sw_step_pointers(function);
 }
 
 /* The size is chosen only after reading. */
@@ -86,6 +94,7 @@ static const pass passes[] = {
     {"indirect",      sw_serialise_indirect_calls, REQUIRED, NULL},
     {"structure",     sw_structure,                REQUIRED, NULL},
     {"place",         sw_place_code,               OPTIONAL, NULL},
+    {"step",          NULL,                        OPTIONAL, step_pointers},
 };
 /* clang-format on */
 
