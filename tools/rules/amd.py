@@ -133,6 +133,7 @@ INSTRUCTIONS: dict[str, Operation] = {
     "v_lshl_or_b32": Operation("w:www", lambda _, a, n, c: a << (n & 31) | c),
     "v_and_or_b32": Operation("w:www", lambda _, a, b, c: a & b | c),
     "v_or3_b32": Operation("w:www", lambda _, a, b, c: a | b | c),
+    "v_xor3_b32": Operation("w:www", lambda _, a, b, c: a ^ b ^ c),
     "v_bcnt_u32_b32": Operation("w:ww", lambda _, a, b: model.bit_count(a) + b),
     **{f"s_lshl{n}_add_u32": Operation("w:ww", shift_and_add(n)) for n in range(1, 5)},
     "v_cvt_pk_i16_i32": Operation("w:ww", lambda _, a, b: concat(model.to_halfword(b), model.to_halfword(a))),
@@ -194,6 +195,7 @@ class AmdSelection(RuleSet):
     operations = INSTRUCTIONS | {name: row.operation for name, row in SPECIALS.items() if row.operation}
     tests: ClassVar[dict[str, str]] = {
         "is_vector": "sw_amd_is_vector(match, {})",
+        "is_on_rdna": "sw_amd_is_rdna(sw_amd_selector_of(match)->writer->target)",
         "is_here": "sw_amd_is_here(match, {})",
         "has_one_use": "sw_amd_has_one_use(match, {})",
         "is_only_here": "sw_amd_is_only_here(match, {})",

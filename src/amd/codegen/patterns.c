@@ -30,13 +30,12 @@ sw_amd_value sw_amd_rule_float(const sw_match *match, sw_op op, sw_type type, un
     sw_amd_draft draft;
     sw_amd_begin(&draft, sw_amd_float_opcode(op, type));
     draft.native.flags = (uint16_t)flags;
-    return sw_amd_finish_alu(sw_amd_selector_of(match)->writer, &draft, sources, NULL);
+    return sw_amd_finish_float(sw_amd_selector_of(match), &draft, sources);
 }
 
 /* GFX11 has no SDWA. */
-sw_amd_value sw_amd_convert_high_half(const sw_match *match, sw_amd_value word)
+static sw_amd_value convert_high_half(sw_amd_writer *writer, sw_amd_value word)
 {
-    sw_amd_writer *writer = sw_amd_selector_of(match)->writer;
     sw_amd_draft draft;
     if (writer->target->generation >= SW_AMD_GFX11)
         return sw_amd_alu1(writer, SW_V_CVT_F32_F16,
@@ -46,4 +45,12 @@ sw_amd_value sw_amd_convert_high_half(const sw_match *match, sw_amd_value word)
     draft.native.sdwa.destination_select = SW_AMD_DWORD;
     draft.native.sdwa.source_select[0] = SW_AMD_WORD_1;
     return sw_amd_finish_alu(writer, &draft, &word, NULL);
+}
+
+sw_amd_value sw_amd_convert_high_half(const sw_match *match, sw_amd_value word)
+{
+    sw_amd_selector *selector = sw_amd_selector_of(match);
+    sw_amd_value single = convert_high_half(selector->writer, word);
+    sw_amd_note_widened(selector, match->value, single, word, true);
+    return single;
 }

@@ -215,6 +215,7 @@ void sw_amd_select(sw_amd_selector *selector)
     machine->blocks.count = machine->blocks.capacity = divergence->step_count;
     selector->values =
         SW_NEW(sw_scratch(selector->function), sw_amd_selected, selector->function->value_limit);
+    selector->widened.arena = sw_scratch(selector->function);
     count_uses(selector);
     enter_step(selector, 0);
     sw_amd_select_fixed_values(selector);

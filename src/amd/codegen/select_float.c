@@ -75,6 +75,45 @@ sw_amd_value sw_amd_float_source(const sw_amd_selector *selector, sw_value value
     return source;
 }
 
+void sw_amd_note_widened(sw_amd_selector *selector, sw_value value, sw_amd_value single, sw_amd_value word,
+                         bool is_high)
+{
+    if (selector->values[value].use_count == 1 && !word.neg && !word.abs &&
+        !selector->function->flushes_other_denormals &&
+        sw_amd_has_opcode(selector->writer->target, SW_V_FMA_MIX_F32))
+        *sw_map_slot(&selector->widened, sw_pair_key(selector->block, single.low)) = 2 * word.low + is_high;
+}
+
+/* A constant there would have to be encoded by its source's width, which matters for all but zero. */
+static sw_amd_value try_mixed(sw_amd_selector *selector, const sw_amd_value *singles, uint16_t flags)
+{
+    sw_amd_value sources[4] = {singles[0], singles[1], singles[2]};
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, SW_V_FMA_MIX_F32);
+    draft.native.flags = flags;
+    draft.native.op_sel_hi = 0;
+    for (unsigned i = 0; i < 3; i++) {
+        uint32_t half = sw_map_get(&selector->widened, sw_pair_key(selector->block, sources[i].low));
+        uint64_t bits;
+        if (half)
+            sources[i].low = half / 2;
+        if (sources[i].abs || (sw_amd_is_number(selector->writer, sources[i], &bits) && bits))
+            return SW_AMD_NO_VALUE;
+        draft.native.op_sel_hi |= (uint8_t)((half != 0) << i);
+        draft.native.op_sel |= (uint8_t)(half % 2 << i);
+    }
+    return draft.native.op_sel_hi ? sw_amd_finish_alu(selector->writer, &draft, sources, NULL)
+                                  : SW_AMD_NO_VALUE;
+}
+
+sw_amd_value sw_amd_finish_float(sw_amd_selector *selector, sw_amd_draft *draft, const sw_amd_value *sources)
+{
+    sw_amd_value mixed = SW_AMD_NO_VALUE;
+    if (draft->native.opcode == SW_V_FMA_F32 && selector->widened.count > 0)
+        mixed = try_mixed(selector, sources, draft->native.flags);
+    return mixed.low ? mixed : sw_amd_finish_alu(selector->writer, draft, sources, NULL);
+}
+
 static sw_amd_value change_sign(sw_amd_writer *writer, const sw_inst *inst, sw_amd_value value)
 {
     uint32_t sign = inst->type == SW_TYPE_F16 ? 0x8000 : 0x80000000;
@@ -136,16 +175,21 @@ sw_amd_value sw_amd_select_float(sw_amd_selector *selector, sw_value value, sw_i
         return select_half_exponent(writer, inst->op, sources);
     sw_amd_draft draft;
     sw_amd_begin(&draft, opcode);
-    return sw_amd_finish_alu(writer, &draft, sources, NULL);
+    return sw_amd_finish_float(selector, &draft, sources);
 }
 
 sw_amd_value sw_amd_select_conversion(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_type from = sw_type_of(selector->function, inst->few_args[0]);
-    for (const conversion *row = conversions; row != conversions + SW_COUNT_OF(conversions); row++)
-        if (row->op == inst->op && row->from == from && row->to == inst->type)
-            return sw_amd_alu2(selector->writer, row->opcode,
-                               sw_amd_float_source(selector, inst->few_args[0]),
-                               sw_amd_number(selector->writer, 0));
+    for (const conversion *row = conversions; row != conversions + SW_COUNT_OF(conversions); row++) {
+        if (row->op != inst->op || row->from != from || row->to != inst->type)
+            continue;
+        sw_amd_value source = sw_amd_float_source(selector, inst->few_args[0]);
+        sw_amd_value result =
+            sw_amd_alu2(selector->writer, row->opcode, source, sw_amd_number(selector->writer, 0));
+        if (row->opcode == SW_V_CVT_F32_F16)
+            sw_amd_note_widened(selector, value, result, source, false);
+        return result;
+    }
     sw_amd_refuse(selector, value);
 }

@@ -27,13 +27,14 @@ typedef struct sw_amd_selector {
     sw_amd_selected *values;
     sw_known_memo *memo;
     sw_block block;
+    sw_map widened; /* by block and virtual: twice the virtual with the half that it holds, plus 1 if high */
     struct {
         sw_value value;
         sw_amd_value scaled, flag;
     } last_div_scale;
 } sw_amd_selector;
 
-/* Fills the machine with one block for each step. The last three fields are its own. */
+/* Fills the machine with one block for each step. The last four fields are its own. */
 void sw_amd_select(sw_amd_selector *selector);
 
 static inline bool sw_amd_is_uniform(const sw_amd_selector *selector, sw_value value)
@@ -101,6 +102,13 @@ sw_amd_value sw_amd_add_wide(sw_amd_writer *writer, sw_amd_value a, sw_amd_value
 
 /* select_float.c. 0 if there is none. */
 sw_amd_opcode sw_amd_float_opcode(sw_op op, sw_type type);
+
+/* `single` is the f32 that `value` made of half of `word`. A multiply-add may read the half instead. */
+void sw_amd_note_widened(sw_amd_selector *selector, sw_value value, sw_amd_value single, sw_amd_value word,
+                         bool is_high);
+
+/* Finishes a float operation's draft from its three sources. */
+sw_amd_value sw_amd_finish_float(sw_amd_selector *selector, sw_amd_draft *draft, const sw_amd_value *sources);
 
 static inline sw_amd_value sw_amd_negated(sw_amd_value value)
 {

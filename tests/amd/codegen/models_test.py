@@ -27,7 +27,7 @@ SPELLINGS = {
 
 
 def cases():
-    """`register` is no instruction: it stands for bits that may be anything."""
+    """`register` is no instruction: it stands for bits that may be anything. GFX9 has no v_xor3_b32."""
     for name, operation in amd.AmdSelection.operations.items():
         letters = operation.shape.replace(":", "")
         operands = ", ".join(f"{{{letter}}}" for letter in "dabc"[: len(letters)])
@@ -35,7 +35,7 @@ def cases():
             mnemonic = "fma" if name == "clamped_fma" else name.removeprefix("clamped_f")
             for kind in FORMATS:
                 yield f"v_{mnemonic}_{kind} {operands} clamp", [kind] * len(letters), operation.meaning
-        elif name != "register":
+        elif name not in ("register", "v_xor3_b32"):
             yield (
                 SPELLINGS.get(name, f"{name} {operands}"),
                 [KINDS[one] for one in letters],

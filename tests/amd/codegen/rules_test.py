@@ -15,6 +15,7 @@ from tools.rules.syntax import TOKEN, Parser, alternatives
 
 from command import CommandTest, pack, unpack
 
+TARGETS = ["gfx900", "gfx1100"]
 LANES = 256
 EDGES = [0, 1, 31, 32, 255, 0x7FFF, 0x8000, 0xFFFF, 0x7FFFFF, 0x800000, 0x7FFFFFFF]
 FIXED_TYPES = {"b": "i1", "w": "i32", "l": "i64"}
@@ -29,6 +30,8 @@ WORDS = {
     "long": "join:i64(a, b)",
     "f": "fldexp(signed_to_float:f32(ashr(a, 28)), -2)",
     "g": "fldexp(signed_to_float:f32(ashr(b, 28)), -2)",
+    "low": "fconvert:f32(bitcast:f16(truncate:i16(and(a, 0x83ff))))",
+    "high": "fconvert:f32(bitcast:f16(truncate:i16(lshr(and(b, 0xbfffffff), 16))))",
     "h": "fldexp(signed_to_float:f32(ashr(c, 28)), -2)",
 }
 EXAMPLES = """
@@ -57,6 +60,7 @@ join:i32(truncate:i16(lshr(a, 16)), truncate:i16(lshr(b, {16, 3})))
 add({shl, add, xor}(a, b), c)
 shl(add(a, b), c)
 or({shl, and, or}(a, b), c)
+xor(xor(a, b), c)
 add(bit_count(a), b)
 add(shl(s, {1, 2, 3, 4}), t)
 truncate:i16(smin(smax(long, {-32768, -5, 0}), {32767, 7, 40000}))
@@ -74,6 +78,8 @@ fmax(fmin(f, {1.0, 0.75}; no_nan), {0.0, -1.0})
 {fadd, fsub}(fmul(f, g; may_contract), h; may_contract)
 fsub(h, fmul(f, g; may_contract); may_contract)
 fadd(fneg(fmul(f, g; may_contract)), h; may_contract)
+fma(fneg(low), {f, high, 1.0, fabs(g)}, {0.0, h, h, low})
+fadd(fmul(f, high; may_contract), fneg(low); may_contract)
 unsigned_to_float:f32(and(lshr(a, {0, 8, 16, 24}), 255))
 fconvert:f32(bitcast:f16(truncate:i16(lshr(and(a, 0xbfffffff), 16))))
 """
@@ -145,10 +151,16 @@ class Rules(CommandTest):
         self.write("k.ir", Kernel().text(self.examples))
 
     def test_every_rule_fires(self):
-        done = self.start("compile", "k.ir", "-t", "gfx900", "--dump-after=rules", "-o", "k")
-        self.assertEqual(done.returncode, 0, done.stderr.decode()[-500:])
-        fired = set(re.findall(r"^; rule (\w+)", done.stderr.decode(), re.MULTILINE))
+        fired = set()
+        for target in TARGETS:
+            done = self.start("compile", "k.ir", "-t", target, "--dump-after=rules", "-o", "k")
+            self.assertEqual(done.returncode, 0, done.stderr.decode()[-500:])
+            fired |= set(re.findall(r"^; rule (\w+)", done.stderr.decode(), re.MULTILINE))
         self.assertEqual([rule.name for rule in AmdSelection().read() if rule.name not in fired], [])
+
+    def test_halves_are_widened_by_the_multiply_add(self):
+        self.succeed("compile", "k.ir", "-t", "gfx1100", "-S", "-o", "k.s")
+        self.assertEqual(self.read("k.s").count(b"v_fma_mix_f32"), 3)
 
     def test_results_are_the_interpreters(self):
         chance, count = random.Random(1), len(self.examples)
@@ -161,11 +173,12 @@ class Rules(CommandTest):
         self.write("uniform", pack("I", [chance.getrandbits(32) for _ in range(2 * count)]))
         grid = ["--global", LANES, "--local", LANES]
         buffers = ["--arg", f"u64[{LANES * count}]", "--arg", "@in", "--arg", "@uniform"]
-        for target in ("ref", "gfx900"):
+        for target in ("ref", *TARGETS):
             self.succeed("run", "k.ir", "-t", target, "--verify", *grid, *buffers, "--save", f"0={target}")
-        found, wanted = (unpack("Q", self.read(target)) for target in ("gfx900", "ref"))
+        wanted, *results = (unpack("Q", self.read(target)) for target in ("ref", *TARGETS))
         for index, example in enumerate(self.examples):
-            self.assertEqual(found[index::count], wanted[index::count], example)
+            for found in results:
+                self.assertEqual(found[index::count], wanted[index::count], example)
             self.assertTrue(any(wanted[index::count]), example)
 
 
