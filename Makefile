@@ -10,6 +10,7 @@
 #   make rules      generate the matchers again after a change to a rule
 #   make prove      prove the rules and expansions with Z3; ONLY=REGEX picks some
 #   make bench      compare with LLVM
+#   make bench-emulator compare with Oclgrind
 #   make bench-intel    compare with ocloc and Beignet
 #   make bench-spirv    compare with SPIRV-Tools
 #   make bench-radv     compare with Mesa's RADV
@@ -22,7 +23,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all library demo test sanitize lint format bench bench-intel bench-spirv bench-radv spirv-tables rules prove clean
+.PHONY: all library demo test sanitize lint format bench bench-emulator bench-intel bench-spirv bench-radv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -76,6 +77,10 @@ bench: all
 	@tools/install bench
 	@python3 -B bench/run.py
 	@python3 -B bench/robust.py
+
+bench-emulator: all
+	@tools/install bench-emulator
+	@python3 -B bench/emulator.py
 
 bench-intel: all
 	@tools/install bench-intel
