@@ -35,7 +35,9 @@ def repeated(job: Job, copies: int) -> Job:
 
 def run_under(driver: Command, jobs: list[Job], folder: Path) -> dict[str, Outcome]:
     (folder / "jobs").write_bytes(pickle.dumps(jobs))
-    execute([*driver, sys.executable, "-B", ROOT / "bench/opencl_host.py", folder / "jobs", folder / "outcomes"])
+    execute(
+        [*driver, sys.executable, "-B", ROOT / "bench/opencl_host.py", folder / "jobs", folder / "outcomes"]
+    )
     return dict(pickle.loads((folder / "outcomes").read_bytes()))
 
 
@@ -81,7 +83,9 @@ def compare(workloads: dict[str, Workload], target: str, folder: Path) -> None:
     print("\nThe emulator on one thread and on two: elapsed time of a longer launch.\n", flush=True)
     jobs = [repeated(job, math.ceil(LONG_SECONDS / ours[job.kernel].cpu_seconds)) for job in jobs]
     one, two = (emulate(jobs, threads) for threads in (1, 2))
-    print_table(["one thread ms", "two threads ms"], {name: (one[name].seconds, two[name].seconds) for name in one})
+    print_table(
+        ["one thread ms", "two threads ms"], {name: (one[name].seconds, two[name].seconds) for name in one}
+    )
 
 
 def main() -> int:

@@ -78,7 +78,9 @@ class Host:
         for _ in range(job.repeats):
             self.call("clEnqueueWriteBuffer", *whole, first.data, *NO_EVENTS)
             cpu, wall = time.process_time(), time.perf_counter()
-            self.call("clEnqueueNDRangeKernel", self.queue, kernel, len(launch.grid), None, *sizes, *NO_EVENTS)
+            self.call(
+                "clEnqueueNDRangeKernel", self.queue, kernel, len(launch.grid), None, *sizes, *NO_EVENTS
+            )
             self.call("clFinish", self.queue)
             times.append((time.process_time() - cpu, time.perf_counter() - wall))
         result = create_string_buffer(len(first.data))

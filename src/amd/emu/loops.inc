@@ -68,7 +68,7 @@ static const uint32_t lane_bits[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8
         uint64_t flags = 0;                                                                        \
         for (size_t first = 0; first < SW_EMU_LANES; first += 32) {                                \
             uint32_t bits_in = (uint32_t)(inputs->mask >> first), bits_out = 0;                    \
-            for (size_t i = 0; i < 32; i++) {                                                      \
+            _Pragma("GCC unroll 4") for (size_t i = 0; i < 32; i++) {                              \
                 const size_t lane = first + i;                                                     \
                 const uint32_t bit = (bits_in & lane_bits[i]) != 0;                                \
                 LOAD_SOURCES types;                                                                \

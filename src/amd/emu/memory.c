@@ -19,6 +19,19 @@ static const char *verb(bool writing)
 
 /* Finding the bytes */
 
+static void grow_scratch(sw_emu_wave *wave, uint64_t end)
+{
+    sw_region *scratch = &wave->scratch;
+    const uint8_t *garbage = wave->core->program->garbage;
+    for (uint32_t row = sw_emu_row_bytes(wave); scratch->size < end; scratch->size += row)
+        memcpy(scratch->host + scratch->size, garbage + scratch->size % SW_EMU_GARBAGE_BYTES, row);
+}
+
+static uint64_t private_offset(const sw_emu_wave *wave, uint32_t address, size_t lane)
+{
+    return (uint64_t)(address / 4) * sw_emu_row_bytes(wave) + 4 * lane + address % 4;
+}
+
 static uint8_t *locate_scratch(sw_emu_wave *wave, uint64_t address, unsigned size, bool writing)
 {
     const sw_emu_program *program = wave->core->program;
@@ -33,8 +46,7 @@ static uint8_t *locate_scratch(sw_emu_wave *wave, uint64_t address, unsigned siz
                         (unsigned long long)program->scratch_bytes / wave->lanes);
         return NULL;
     }
-    for (; scratch->size < offset + size; scratch->size += row)
-        memcpy(scratch->host + scratch->size, program->garbage + scratch->size % SW_EMU_GARBAGE_BYTES, row);
+    grow_scratch(wave, offset + size);
     return scratch->host + offset;
 }
 
@@ -127,8 +139,7 @@ static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool 
     SW_EMU_EACH_LANE (lane, request->lanes) {
         unsigned piece = (request->addresses[lane] | request->size) % 4 == 0 ? 4 : 1;
         for (unsigned done = 0; done < request->size; done += piece) {
-            uint32_t offset = (uint32_t)request->addresses[lane] + done;
-            uint64_t address = base + (uint64_t)(offset / 4) * sw_emu_row_bytes(wave) + 4 * lane + offset % 4;
+            uint64_t address = base + private_offset(wave, (uint32_t)request->addresses[lane] + done, lane);
             uint8_t *place = locate_scratch(wave, address, piece, writing),
                     *spare = found->spare[lane] + done;
             if (!place) {
@@ -176,11 +187,13 @@ static void store(const sw_emu_wave *wave, uint32_t traits, const sw_emu_request
                   const places *found)
 {
     const uint32_t *data = sw_emu_vector(wave, request->data);
-    size_t dwords = request->size / 4;
+    size_t size = request->size, dwords = size / 4, shift = traits & SW_AMD_HIGH ? 16 : 0;
     SW_EMU_EACH_LANE (lane, request->lanes) {
         uint8_t *place = found->of_lane[lane];
-        if (dwords == 0)
-            sw_store_little(place, data[lane] >> (traits & SW_AMD_HIGH ? 16 : 0), request->size);
+        if (size == 1)
+            *place = (uint8_t)(data[lane] >> shift);
+        else if (size == 2)
+            sw_store_little(place, data[lane] >> shift, 2);
         for (size_t i = 0; i < dwords; i++)
             memcpy(place + 4 * i, &data[i * SW_EMU_LANES + lane], 4);
     }
@@ -196,7 +209,7 @@ static uint64_t operand(const sw_emu_wave *wave, unsigned code, unsigned size, s
 
 bool sw_emu_check_atomic_alignment(sw_emu_wave *wave, uint64_t address, unsigned size)
 {
-    return address % size == 0 ||
+    return (address & (size - 1)) == 0 ||
            sw_fault_report(sw_emu_fault(wave), "an atomic of %u bytes at 0x%llx is misaligned", size,
                            (unsigned long long)address);
 }
@@ -217,40 +230,62 @@ static bool update(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_requ
         change.first = operand(wave, request->data, request->size, lane);
         change.second = operand(wave, request->second_data, request->size, lane);
         uint64_t old = sw_emu_apply_atomic(found->of_lane[lane], &change);
-        for (unsigned i = 0; i < request->size / 4 && request->result != SW_AMD_NONE; i++)
+        for (unsigned i = 0; request->result != SW_AMD_NONE && i < request->size / 4; i++)
             sw_emu_vector(wave, request->result + i)[lane] = (uint32_t)(old >> 32 * i);
     }
     return true;
 }
 
-/* The common case: every lane moves whole dwords, all in one region. */
-SW_LANE_INLINE bool transfer_whole_wave(sw_emu_wave *wave, const sw_emu_request *request, bool writing,
-                                        size_t lanes)
+SW_LANE_INLINE void move_dword(uint8_t *place, uint32_t *word, bool writing)
 {
-    const uint64_t *addresses = request->addresses;
-    if (request->space == SW_SPACE_GLOBAL)
-        approach(wave->core, addresses[0]);
-    window known = window_near(wave, request, addresses[0], writing);
-    uint64_t outside = 0;
-    for (size_t lane = 0; lane < lanes; lane++)
-        outside |= (addresses[lane] - known.address) | (known.address + known.count - 1 - addresses[lane]);
-    if (outside >> 63)
-        return false;
+    if (writing)
+        memcpy(place, word, 4);
+    else
+        memcpy(word, place, 4);
+}
 
-    uint32_t *registers = sw_emu_vector(wave, writing ? request->data : request->result);
-    for (size_t done = 0; done < request->size; done += 4, registers += SW_EMU_LANES) {
-        uint64_t start = known.address - done;
-        if (writing) {
-#pragma GCC unroll 8
-            for (size_t lane = 0; lane < lanes; lane++)
-                memcpy(known.host + (addresses[lane] - start), &registers[lane], 4);
-        } else {
-#pragma GCC unroll 8
-            for (size_t lane = 0; lane < lanes; lane++)
-                memcpy(&registers[lane], known.host + (addresses[lane] - start), 4);
-        }
-    }
+SW_LANE_INLINE bool move_inside(window known, uint64_t address, uint32_t *words, size_t dwords, bool writing)
+{
+    uint64_t offset = address - known.address;
+    if (offset >= known.count)
+        return false;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < dwords; i++)
+        move_dword(known.host + offset + 4 * i, words + i * SW_EMU_LANES, writing);
     return true;
+}
+
+SW_LANE_INLINE bool move_lanes(sw_emu_wave *wave, const sw_emu_request *request, window known, size_t dwords,
+                               bool writing)
+{
+    uint32_t *registers = sw_emu_vector(wave, writing ? request->data : request->result);
+    if (request->lanes != wave->all_lanes) {
+        SW_EMU_EACH_LANE (lane, request->lanes)
+            if (!move_inside(known, request->addresses[lane], registers + lane, dwords, writing))
+                return false;
+        return true;
+    }
+    for (size_t first = 0, count = wave->lanes; first < count; first += 8)
+#pragma GCC unroll 8
+        for (size_t i = 0; i < 8; i++)
+            if (!move_inside(known, request->addresses[first + i], registers + first + i, dwords, writing))
+                return false;
+    return true;
+}
+
+/* The common case: whole dwords, all in one region. If it gives up, the general way repeats what it did. */
+SW_LANE_INLINE bool transfer_dwords(sw_emu_wave *wave, const sw_emu_request *request, bool writing)
+{
+    uint64_t first = request->addresses[sw_trailing_zeros(request->lanes)];
+    if (request->space == SW_SPACE_GLOBAL)
+        approach(wave->core, first);
+    window known = window_near(wave, request, first, writing);
+    switch (request->size) {
+    case 4: return move_lanes(wave, request, known, 1, writing);
+    case 8: return move_lanes(wave, request, known, 2, writing);
+    case 16: return move_lanes(wave, request, known, 4, writing);
+    default: return false;
+    }
 }
 
 static void use_spare_room(places *found)
@@ -272,29 +307,60 @@ static void show_to_observer(const sw_emu_wave *wave, const sw_emu_step *step, c
     }
 }
 
-/* The common case: whole dwords, in rows that the wave has reached before. */
-static bool transfer_private_dwords(sw_emu_wave *wave, const sw_emu_request *request, bool writing)
+/* Whether every lane's access is inside private memory, and either whole dwords or part of one. */
+static bool reach_private_rows(sw_emu_wave *wave, const sw_emu_request *request, bool *is_uniform)
 {
-    uint32_t any_bits = request->size, furthest = 0;
+    uint32_t any_bits = 0, common_bits = UINT32_MAX, furthest = 0;
     SW_EMU_EACH_LANE (lane, request->lanes) {
-        any_bits |= (uint32_t)request->addresses[lane];
-        furthest = SW_MAX(furthest, (uint32_t)request->addresses[lane]);
+        uint32_t address = (uint32_t)request->addresses[lane];
+        any_bits |= address;
+        common_bits &= address;
+        furthest = SW_MAX(furthest, address);
     }
-    if (any_bits % 4 != 0 || ((uint64_t)furthest + request->size) * wave->lanes > wave->scratch.size)
+    uint64_t end = sw_align_up((uint64_t)furthest + request->size, 4) * wave->lanes;
+    if (any_bits % 4 + SW_MIN(request->size, 4) > 4 || end > wave->core->program->scratch_bytes)
         return false;
+    grow_scratch(wave, end);
+    *is_uniform = any_bits == common_bits;
+    return true;
+}
+
+SW_LANE_INLINE void move_private_dwords(sw_emu_wave *wave, const sw_emu_request *request, bool is_uniform,
+                                        bool writing)
+{
     uint32_t *registers = sw_emu_vector(wave, writing ? request->data : request->result);
     size_t lanes = wave->lanes;
     for (size_t done = 0; done < request->size; done += 4, registers += SW_EMU_LANES) {
         uint8_t *rows = wave->scratch.host + done * lanes;
-        SW_EMU_EACH_LANE (lane, request->lanes) {
-            uint8_t *place = rows + (uint32_t)request->addresses[lane] * lanes + 4 * lane;
-            if (writing)
-                memcpy(place, &registers[lane], 4);
-            else
-                memcpy(&registers[lane], place, 4);
+        if (is_uniform && request->lanes == wave->all_lanes) {
+            void *row = rows + (uint32_t)request->addresses[0] * lanes;
+            memcpy(writing ? row : registers, writing ? registers : row, 4 * lanes);
+            continue;
         }
+        SW_EMU_EACH_LANE (lane, request->lanes)
+            move_dword(rows + (uint32_t)request->addresses[lane] * lanes + 4 * lane, &registers[lane],
+                       writing);
     }
-    return true;
+}
+
+/* The common case, after reach_private_rows. */
+static void transfer_in_rows(sw_emu_wave *wave, uint32_t traits, const sw_emu_request *request,
+                             bool is_uniform, places *found)
+{
+    if (request->size >= 4) {
+        if (traits & SW_AMD_STORES)
+            move_private_dwords(wave, request, is_uniform, true);
+        else
+            move_private_dwords(wave, request, is_uniform, false);
+        return;
+    }
+    uint8_t *rows = wave->scratch.host;
+    SW_EMU_EACH_LANE (lane, request->lanes)
+        found->of_lane[lane] = rows + private_offset(wave, (uint32_t)request->addresses[lane], lane);
+    if (traits & SW_AMD_STORES)
+        store(wave, traits, request, found);
+    else
+        load(wave, traits, request, found);
 }
 
 static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request,
@@ -313,8 +379,11 @@ static bool transfer_private(sw_emu_wave *wave, const sw_emu_step *step, const s
     show_to_observer(wave, step, request);
     if (traits & SW_AMD_STORES)
         wave->private_store = wave->stores.issued + 1;
-    if (transfer_private_dwords(wave, request, traits & SW_AMD_STORES))
+    bool is_uniform;
+    if (reach_private_rows(wave, request, &is_uniform)) {
+        transfer_in_rows(wave, traits, request, is_uniform, found);
         return true;
+    }
     use_spare_room(found);
     if (traits & SW_AMD_STORES)
         store(wave, traits, request, found);
@@ -333,9 +402,8 @@ static bool transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_re
         return true;
     if (request->space == SW_SPACE_PRIVATE)
         return transfer_private(wave, step, request, &found);
-    if (request->lanes == wave->all_lanes && request->size >= 4 && !step->atomic &&
-        (wave->lanes == 32 ? transfer_whole_wave(wave, request, traits & SW_AMD_STORES, 32)
-                           : transfer_whole_wave(wave, request, traits & SW_AMD_STORES, 64)))
+    if (!step->atomic && (traits & SW_AMD_STORES ? transfer_dwords(wave, request, true)
+                                                 : transfer_dwords(wave, request, false)))
         return true;
     if (!find_places(wave, request, traits & SW_AMD_STORES, &found))
         return false;

@@ -159,9 +159,10 @@ SW_LANE_INLINE uint32_t permute_bytes(uint32_t high, uint32_t low, uint32_t sele
 }
 
 /* Bit 64 of the signed 65-bit sum. */
-SW_LANE_INLINE bool sum_is_negative(int64_t a, int64_t b)
+SW_LANE_INLINE uint32_t sum_is_negative(int64_t a, int64_t b)
 {
-    return (a < 0) == (b < 0) ? a < 0 : (int64_t)((uint64_t)a + (uint64_t)b) < 0;
+    uint64_t x = (uint64_t)a, y = (uint64_t)b;
+    return (uint32_t)(((x & y) | ((x ^ y) & (x + y))) >> 63);
 }
 
 SW_LANE_INLINE int64_t saturating_sum(int64_t a, int64_t b)

@@ -63,6 +63,7 @@ SW_LANE_INLINE void copy_lanes(uint32_t *restrict to, const uint32_t *restrict f
     }
     for (size_t first = 0; first < SW_EMU_LANES && lanes >> first; first += 32) {
         uint32_t bits = (uint32_t)(lanes >> first);
+#pragma GCC unroll 4
         for (size_t i = 0; i < 32; i++) {
             uint32_t taken = 0 - (uint32_t)((bits & lane_bits[i]) != 0);
             to[first + i] = (from[first + i] & taken) | (to[first + i] & ~taken);
@@ -364,8 +365,10 @@ static bool run_plain(sw_emu_wave *wave, const sw_emu_step *step)
         return run_general(wave, step);
     sw_emu_inputs inputs = common_inputs(wave, step);
     values rooms[3], result;
-    for (unsigned slot = 0; slot < 3 && formula->sources[slot]; slot++)
-        inputs.sources[slot] = fetch(wave, step, slot, &rooms[slot]);
+#pragma GCC unroll 3
+    for (unsigned slot = 0; slot < 3; slot++)
+        if (formula->sources[slot])
+            inputs.sources[slot] = fetch(wave, step, slot, &rooms[slot]);
     uint64_t lanes = sw_emu_exec(wave), flags = formula->loop(&inputs, result.words);
     if (formula->uses_floats && flags & lanes)
         settle_nans(formula, &inputs, result.words, flags & lanes);
