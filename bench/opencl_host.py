@@ -71,7 +71,8 @@ class Host:
         self.call("clBuildProgram", program, 0, None, None, None, None)
         kernel = self.create("clCreateKernel", program, job.kernel.encode())
         memories = [self.set_argument(kernel, index, one) for index, one in enumerate(launch.arguments)]
-        assert isinstance(first := launch.arguments[0], Buffer)
+        first = launch.arguments[0]
+        assert isinstance(first, Buffer)
         whole = (self.queue, memories[0], BLOCKING, c_size_t(0), c_size_t(len(first.data)))
         sizes = [(c_size_t * len(size))(*size) for size in (launch.grid, launch.workgroup)]
         times = []
