@@ -79,8 +79,8 @@ REFUSED = [
     (kernel('^call void asm "s_nop 0", ""()'), "inline assembly"),
     (kernel("%a = ^call float @llvm.amdgcn.rcp.legacy(float 1.0)"), "llvm.amdgcn.rcp.legacy"),
     (
-        kernel("%a = ^call i32 @llvm.amdgcn.mov.dpp(i32 %n, i32 337, i32 15, i32 15, i1 0)"),
-        "DPP control 0x151",
+        kernel("%a = ^call i32 @llvm.amdgcn.mov.dpp(i32 %n, i32 369, i32 15, i32 15, i1 0)"),
+        "DPP control 0x171",
     ),
     (kernel("%a = ^call <2 x half> @llvm.amdgcn.flat.atomic.fadd(ptr %p, <2 x half> undef)"), "on vectors"),
     (
