@@ -44,8 +44,11 @@ static bool find_source_of_parts(sw_optimiser *o, const sw_edit_inst *construct,
 
 static bool is_loaded_from_constant_memory(const sw_optimiser *o, const sw_edit_inst *load)
 {
-    return load->opcode == SPV_OP_LOAD && sw_opt_is_plain_access(load) &&
-           sw_opt_is_read_only(o, sw_opt_root_of(o, load->words[3]));
+    if (load->opcode != SPV_OP_LOAD || !sw_opt_is_plain_access(load))
+        return false;
+    const sw_edit_inst *root = sw_opt_root_of(o, load->words[3]);
+    return sw_opt_is_read_only(o, root) &&
+           !(root->words[3] == SPV_STORAGE_CLASS_UNIFORM && sw_opt_is_descriptor_array(o, root));
 }
 
 static bool find_source(sw_optimiser *o, uint32_t value, unsigned depth, source *found)

@@ -94,8 +94,11 @@ static sw_edit_inst *hidden_target(const collector *c, sw_edit_inst *store)
     if (store->opcode == SPV_OP_STORE ? sw_edit_word(store, 3) & SPV_MEMORY_ACCESS_VOLATILE
                                       : store->count > 3)
         return NULL;
+    if (store->opcode == SPV_OP_COPY_MEMORY && sw_opt_is_fragile(c->o, sw_opt_root_of(c->o, store->words[2])))
+        return NULL;
     sw_edit_inst *root = sw_opt_root_of(c->o, store->words[1]);
-    if (root->opcode != SPV_OP_VARIABLE || sw_opt_may_be(c->o, root, SPV_DECORATION_VOLATILE))
+    if (root->opcode != SPV_OP_VARIABLE || sw_opt_may_be(c->o, root, SPV_DECORATION_VOLATILE) ||
+        sw_edit_find_decoration(c->e, root->id, SPV_DECORATION_LINKAGE_ATTRIBUTES))
         return NULL;
     if (root->words[3] == SPV_STORAGE_CLASS_WORKGROUP)
         return sw_edit_find_decoration(c->e, sw_edit_pointee(c->e, root->id), SPV_DECORATION_BLOCK) ? NULL
@@ -114,6 +117,9 @@ static void enter_function(collector *c, sw_edit_function *function)
         tie_branches(c, function);
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         sw_opt_nature nature = sw_opt_nature_of(c->o, inst);
+        if (c->o->has_sample_shading && inst->opcode == SPV_OP_LOAD &&
+            sw_opt_asks_for_samples(c->o, sw_opt_root_of(c->o, inst->words[3])))
+            keep(c, inst);
         if (nature <= SW_OPT_VALUE && !function->has_unknown)
             continue;
         if (nature == SW_OPT_DESCRIBES && !function->has_unknown)
@@ -245,7 +251,7 @@ bool sw_opt_must_stay(const sw_optimiser *o, const sw_edit_inst *inst)
     if (!inst->id || (inst->type && !is_variable && inst->opcode != SPV_OP_UNDEF &&
                       !sw_spirv_declares_constant(inst->opcode)))
         return true;
-    if (sw_opt_clears_shared_blocks(o, inst))
+    if (sw_opt_clears_shared_blocks(o, inst) || sw_opt_asks_for_samples(o, inst))
         return true;
     SW_EDIT_EACH_NOTE (note, o->editor, inst->id)
         if (is_kept_by(o, inst, sw_edit_decoration_kind(note), is_variable))

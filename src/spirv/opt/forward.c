@@ -19,8 +19,7 @@ static sw_opt_cell *region_of(sw_opt_memory *memory, const sw_edit_inst *access,
 {
     const sw_optimiser *o = memory->o;
     const sw_edit_inst *root = sw_opt_root_of(o, pointer);
-    if (!sw_opt_is_plain_access(access) || sw_opt_may_be(o, root, SPV_DECORATION_VOLATILE) ||
-        sw_opt_may_be(o, root, SPV_DECORATION_COHERENT))
+    if (!sw_opt_is_plain_access(access) || sw_opt_is_fragile(o, root))
         return NULL;
     /* Room for two, so that the caller's next cell does not move this one. */
     SW_RESERVE(o->scratch, &memory->cells, (size_t)memory->cells.count + 2);
@@ -45,6 +44,12 @@ static bool is_current(const sw_opt_memory *memory, const sw_opt_cell *cell, con
     return cell->time > memory->all_written && cell->time >= region->written;
 }
 
+/* In a shader, only a store may use a conversion that names its rounding. */
+static bool is_only_for_stores(const sw_optimiser *o, uint32_t value)
+{
+    return o->is_structured && sw_edit_find_decoration(o->editor, value, SPV_DECORATION_FP_ROUNDING_MODE);
+}
+
 uint32_t sw_opt_note_load(sw_opt_memory *memory, sw_edit_inst *load)
 {
     sw_editor *e = memory->o->editor;
@@ -56,7 +61,7 @@ uint32_t sw_opt_note_load(sw_opt_memory *memory, sw_edit_inst *load)
     sw_opt_cell *cell = cell_of(memory, load->words[3]);
     uint32_t value = sw_edit_resolved(e, cell->value);
     if (is_current(memory, cell, region) && sw_edit_def(e, value)->type == load->type &&
-        sw_opt_may_forward(memory->o, load, value))
+        sw_opt_may_forward(memory->o, load, value) && !is_only_for_stores(memory->o, value))
         return value;
     cell->value = load->id;
     cell->store = NULL;

@@ -89,13 +89,16 @@ static bool skip_empty_arms(joiner *j, sw_edit_block *block)
     return changed;
 }
 
-/* Would it matter if more invocations ran the block together? */
+/* Would it matter if more invocations ran the block together? It would to an index into descriptors. */
 static bool depends_on_others(const joiner *j, const sw_edit_block *block)
 {
     SW_EDIT_EACH (inst, block) {
         sw_opt_nature nature = sw_opt_nature_of(j->o, inst);
         if (nature == SW_OPT_IN_BLOCK || nature == SW_OPT_CONVERGENT ||
             (nature == SW_OPT_EFFECT && inst->opcode != SPV_OP_STORE))
+            return true;
+        if (j->o->has_descriptor_arrays && nature != SW_OPT_PURE && nature != SW_OPT_DESCRIBES &&
+            nature != SW_OPT_FLOW)
             return true;
     }
     return false;

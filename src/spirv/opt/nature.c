@@ -24,22 +24,27 @@ static sw_opt_nature nature_of_extended(const sw_optimiser *o, const sw_edit_ins
     }
 }
 
+/* A loop that only reads coherent memory is waiting for another invocation, so those reads are effects too.
+ */
 static sw_opt_nature nature_of_load(const sw_optimiser *o, const sw_edit_inst *inst)
 {
-    bool is_volatile = sw_edit_word(inst, 4) & SPV_MEMORY_ACCESS_VOLATILE ||
-                       (o->has_fragile_memory &&
-                        sw_opt_may_be(o, sw_opt_root_of(o, inst->words[3]), SPV_DECORATION_VOLATILE));
-    return is_volatile ? SW_OPT_EFFECT : SW_OPT_READS;
+    if (sw_edit_storage(o->editor, sw_edit_resolved(o->editor, inst->words[3])) ==
+            SPV_STORAGE_CLASS_UNIFORM_CONSTANT &&
+        sw_opt_is_read_only(o, sw_opt_root_of(o, inst->words[3])) && sw_opt_is_plain_access(inst))
+        return SW_OPT_READS; /* it is the texels of an image that are coherent, not its handle */
+    bool is_fragile =
+        sw_edit_word(inst, 4) & (SPV_MEMORY_ACCESS_VOLATILE | SPV_MEMORY_ACCESS_MAKE_POINTER_VISIBLE) ||
+        (o->has_fragile_memory && sw_opt_is_fragile(o, sw_opt_root_of(o, inst->words[3])));
+    return is_fragile ? SW_OPT_EFFECT : SW_OPT_READS;
 }
 
 static sw_opt_nature nature_of_image_read(const sw_optimiser *o, const sw_edit_inst *inst)
 {
     const sw_edit_inst *image = sw_edit_def(o->editor, sw_edit_resolved(o->editor, inst->words[3]));
-    bool is_volatile =
-        sw_edit_word(inst, 5) & SPV_IMAGE_OPERANDS_VOLATILE_TEXEL ||
-        sw_opt_may_be(o, image->opcode == SPV_OP_LOAD ? sw_opt_root_of(o, image->words[3]) : image,
-                      SPV_DECORATION_VOLATILE);
-    return is_volatile ? SW_OPT_EFFECT : SW_OPT_READS;
+    bool is_fragile =
+        sw_edit_word(inst, 5) & (SPV_IMAGE_OPERANDS_VOLATILE_TEXEL | SPV_IMAGE_OPERANDS_MAKE_TEXEL_VISIBLE) ||
+        sw_opt_is_fragile(o, image->opcode == SPV_OP_LOAD ? sw_opt_root_of(o, image->words[3]) : image);
+    return is_fragile ? SW_OPT_EFFECT : SW_OPT_READS;
 }
 
 static bool is_cooperative(const sw_optimiser *o, const sw_edit_inst *inst)

@@ -9,6 +9,7 @@ static void survey_capabilities(sw_optimiser *o)
 {
     const sw_editor *e = o->editor;
     o->is_structured = sw_edit_has_capability(e, SPV_CAPABILITY_SHADER);
+    o->has_sample_shading = sw_edit_has_capability(e, SPV_CAPABILITY_SAMPLE_RATE_SHADING);
     o->int_widths = o->float_widths = 32 + 64;
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_CAPABILITIES]) {
         switch (inst->opcode == SPV_OP_CAPABILITY ? inst->words[1] : SPV_CAPABILITY_FUNCTION_VARIANTS_INTEL) {
@@ -47,6 +48,7 @@ void sw_opt_survey(sw_optimiser *o)
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_DECLARATIONS]) {
         o->has_cooperative_matrices |= inst->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX_KHR ||
                                        inst->opcode == SPV_OP_TYPE_COOPERATIVE_MATRIX_NV;
+        o->has_descriptor_arrays |= sw_opt_is_descriptor_array(o, inst);
         o->has_sampled_images |= inst->opcode == SPV_OP_TYPE_SAMPLED_IMAGE;
         o->has_private_variables |=
             inst->opcode == SPV_OP_VARIABLE && inst->words[3] == SPV_STORAGE_CLASS_PRIVATE;
@@ -203,6 +205,37 @@ bool sw_opt_may_be(const sw_optimiser *o, const sw_edit_inst *root, uint32_t dec
     return sw_edit_find_decoration(o->editor, root->id, decoration) ||
            all_holdings(o, sw_edit_pointee(o->editor, root->id)) &
                (decoration == SPV_DECORATION_VOLATILE ? HOLDS_VOLATILE : HOLDS_COHERENT);
+}
+
+bool sw_opt_is_descriptor_array(const sw_optimiser *o, const sw_edit_inst *root)
+{
+    if (root->opcode != SPV_OP_VARIABLE && root->opcode != SPV_OP_UNTYPED_VARIABLE_KHR)
+        return false;
+    uint32_t type =
+        root->opcode == SPV_OP_VARIABLE ? sw_edit_pointee(o->editor, root->id) : sw_edit_word(root, 4);
+    return sw_opt_without_arrays(o, type)->id != type &&
+           sw_edit_find_decoration(o->editor, root->id, SPV_DECORATION_BINDING);
+}
+
+static bool is_per_sample(const sw_editor *e, uint32_t id)
+{
+    SW_EDIT_EACH_NOTE (note, e, id) {
+        uint32_t kind = sw_edit_decoration_kind(note), last = note->words[note->count - 1];
+        if (kind == SPV_DECORATION_SAMPLE ||
+            (kind == SPV_DECORATION_BUILT_IN &&
+             (last == SPV_BUILT_IN_SAMPLE_ID || last == SPV_BUILT_IN_SAMPLE_POSITION)))
+            return true;
+    }
+    return false;
+}
+
+bool sw_opt_asks_for_samples(const sw_optimiser *o, const sw_edit_inst *root)
+{
+    const sw_editor *e = o->editor;
+    return o->has_sample_shading && root->opcode == SPV_OP_VARIABLE &&
+           root->words[3] == SPV_STORAGE_CLASS_INPUT &&
+           (is_per_sample(e, root->id) ||
+            is_per_sample(e, sw_opt_without_arrays(o, sw_edit_pointee(e, root->id))->id));
 }
 
 /* Demoting changes the one, and reporting a hit the other. */

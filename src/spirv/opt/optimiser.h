@@ -38,7 +38,7 @@ typedef struct sw_optimiser {
     bool has_float_modes;    /* floats are not rounded to nearest, or denormals must be flushed */
     bool has_fragile_memory; /* something is volatile or coherent */
     bool has_buffer_blocks, has_id_decorations, has_sampled_images, has_debug_info, has_private_variables;
-    bool has_cooperative_matrices;
+    bool has_cooperative_matrices, has_descriptor_arrays, has_sample_shading;
     bool is_beyond_us; /* instructions continue or enable one another, so none may be touched */
     uint32_t int_widths, float_widths; /* the sum of those that can be computed in */
     uint8_t *natures;                  /* by opcode: one more than the nature of all that have it, or 0 */
@@ -131,6 +131,18 @@ bool sw_opt_is_plain_access(const sw_edit_inst *inst);
 
 /* Might the memory have that decoration, Volatile or Coherent? */
 bool sw_opt_may_be(const sw_optimiser *o, const sw_edit_inst *root, uint32_t decoration);
+
+static inline bool sw_opt_is_fragile(const sw_optimiser *o, const sw_edit_inst *root)
+{
+    return sw_opt_may_be(o, root, SPV_DECORATION_VOLATILE) || sw_opt_may_be(o, root, SPV_DECORATION_COHERENT);
+}
+
+/* An index into one must be the same in all the invocations that make an access together. A loop's counter is
+ * so inside the loop but not after it, so no such access may move later. */
+bool sw_opt_is_descriptor_array(const sw_optimiser *o, const sw_edit_inst *root);
+
+/* Is it an input whose mere use makes a fragment shader run once for each sample? */
+bool sw_opt_asks_for_samples(const sw_optimiser *o, const sw_edit_inst *root);
 
 /* Does it hold the same throughout an invocation? */
 bool sw_opt_is_read_only(const sw_optimiser *o, const sw_edit_inst *root);

@@ -91,7 +91,8 @@ void sw_opt_trim_interfaces(sw_optimiser *o)
             const sw_edit_inst *variable = sw_edit_def(e, entry->words[word]);
             bool is_written = sw_edit_word(variable, 3) == SPV_STORAGE_CLASS_OUTPUT &&
                               (variable->count > 4 || o->legalising);
-            if (variable->mark == number || is_written || sw_opt_clears_shared_blocks(o, variable))
+            if (variable->mark == number || is_written || sw_opt_clears_shared_blocks(o, variable) ||
+                sw_opt_asks_for_samples(o, variable))
                 entry->words[kept++] = entry->words[word];
         }
         sw_edit_remove_words(entry, kept, entry->count - kept);

@@ -1,11 +1,12 @@
 """Folding, numbering and memory: what may be shared or dropped, and what may not."""
 
 import random
+import re
 import unittest
 
 from command import pack
 from front.spirv.shaders import assembly
-from spirv.opt.modules import OptimiserTest, compute
+from spirv.opt.modules import OptimiserTest, compute, fragment
 
 NON_UNIFORM = "OpCapability ShaderNonUniform"
 SUM = "%r = OpIAdd %u32 %a %b OpStore %p2 %r"
@@ -139,6 +140,64 @@ class Memory(OptimiserTest):
     def test_an_unused_volatile_load_stays(self):
         self.counts(self.optimise(compute("", notes="OpDecorate %buffer Volatile"), "-O"), Load=2)
         self.counts(self.optimise(compute(""), "-O"), Load=0)
+
+    def test_a_loop_that_waits_on_coherent_memory_stays(self):
+        code = """OpBranch %wait %wait = OpLabel %flag = OpLoad %u32 %p3 %unset = OpIEqual %bool %flag %c0
+        OpLoopMerge %go %wait None OpBranchConditional %unset %wait %go %go = OpLabel OpStore %p2 %c1"""
+        self.counts(self.optimise(compute(code, notes="OpDecorate %buffer Coherent"), "-O"), LoopMerge=1)
+        self.counts(self.optimise(compute(code), "-O"), LoopMerge=0)
+
+    def test_a_conversion_that_names_its_rounding_is_only_stored(self):
+        source = compute(
+            """%f = OpBitcast %f32 %x %h = OpFConvert %f16 %f %at = OpAccessChain %half_pointer %halves %c0
+            OpStore %at %h %again = OpLoad %f16 %at %twice = OpFAdd %f16 %again %again OpStore %at %twice""",
+            notes="""OpDecorate %h FPRoundingMode RTZ OpDecorate %one Block OpMemberDecorate %one 0 Offset 0
+            OpDecorate %halves DescriptorSet 0 OpDecorate %halves Binding 1""",
+            types="""%f16 = OpTypeFloat 16 %one = OpTypeStruct %f16 %half_pointer = OpTypePointer StorageBuffer %f16
+            %one_pointer = OpTypePointer StorageBuffer %one %halves = OpVariable %one_pointer StorageBuffer""",
+            head="OpCapability Float16 OpCapability StorageBuffer16BitAccess",
+        )
+        self.counts(self.optimise(source.replace('"main" %buffer', '"main" %buffer %halves'), "-O"), Load=2)
+
+    def test_a_copy_from_volatile_memory_stays(self):
+        types = "%private = OpTypePointer Private %u32 %unread = OpVariable %private Private"
+        source = compute("OpCopyMemory %unread %p3", notes="OpDecorate %buffer Volatile", types=types)
+        source = source.replace('"main" %buffer', '"main" %buffer %unread')
+        self.counts(self.optimise(source, "--eliminate-dead-code-aggressive"), CopyMemory=1)
+
+    def test_another_module_may_read_an_imported_variable(self):
+        notes = 'OpDecorate %theirs LinkageAttributes "theirs" Import'
+        types = "%private = OpTypePointer Private %u32 %theirs = OpVariable %private Private"
+        source = compute("OpStore %theirs %x", notes=notes, types=types, head="OpCapability Linkage")
+        source = source.replace('"main" %buffer', '"main" %buffer %theirs')
+        self.counts(self.optimise(source, "-O", environment="spv1.5"), Store=1)
+
+    def test_an_unused_input_still_turns_on_sample_shading(self):
+        types = "%input = OpTypePointer Input %u32 %each = OpVariable %input Input"
+        for note in ("BuiltIn SampleId", "Sample OpDecorate %each Location 1"):
+            notes = f"OpDecorate %each Flat OpDecorate %each {note}"
+            for code in ("", "%unused = OpLoad %u32 %each"):
+                source = fragment(code, "", notes, types, "OpCapability SampleRateShading")
+                text = self.optimise(source.replace("%in %out", "%in %out %each"), "--legalize-hlsl")
+                self.counts(text, Flat=1, Load=len(code) > 0)
+                self.assertRegex(text, r'"main" %\w+ %\w+\n')
+
+    def test_an_index_that_is_uniform_only_in_a_loop_is_used_only_there(self):
+        source = """layout(binding = 0) buffer Words { uint words[]; };
+        layout(binding = 1) uniform Table { uvec4 rows[4]; } tables[2];
+        void main() {
+            uint at = gl_GlobalInvocationID.x, wanted = words[at];
+            uvec4 rows[4];
+            for (uint i = 0;; i++)
+                if (i == wanted) { rows = tables[i].rows; break; }
+            words[at] = rows[at].x;
+        }"""
+        self.succeed("opt", "-O", self.glsl(source), "-o", "out.spv")
+        text = self.succeed("dis", "out.spv").decode()
+        merge = re.search(r"OpLoopMerge (%\w+)", text)[1]
+        inside, after = text.split(f"{merge} = OpLabel")
+        self.assertIn("OpAccessChain %_ptr_Uniform", inside)
+        self.assertNotIn("OpAccessChain %_ptr_Uniform", after)
 
     def test_an_unused_workgroup_block_still_clears_the_others(self):
         head = 'OpCapability WorkgroupMemoryExplicitLayoutKHR OpExtension "SPV_KHR_workgroup_memory_explicit_layout"'
