@@ -84,13 +84,27 @@ static bool drop_operand(trimmer *t, sw_edit_inst *inst, uint32_t word, uint32_t
     return true;
 }
 
+static bool is_skipped(const sw_edit_inst *inst)
+{
+    return inst->opcode == SPV_OP_COMPOSITE_INSERT && !(inst->mark & bit_of(sw_edit_word(inst, 5)));
+}
+
+/* A debugger would show the value from before the insertion. */
+static void forget_skipped_values(sw_optimiser *o, sw_edit_function *function)
+{
+    SW_EDIT_EACH_IN_FUNCTION (inst, function)
+        if (sw_opt_is_debug(inst, SPV_SHADER_DEBUG_VALUE) && inst->count > 6 &&
+            is_skipped(sw_opt_operand(o, inst, 6)))
+            sw_edit_remove(o->editor, inst);
+}
+
 static bool trim(trimmer *t, sw_edit_inst *inst)
 {
     bool changed = false;
     uint32_t wanted[2];
     if (inst->opcode == SPV_OP_COMPOSITE_INSERT) {
         uint32_t index = sw_edit_word(inst, 5), count = sw_edit_member_count(t->o->editor, inst->type);
-        if (!(inst->mark & bit_of(index)))
+        if (is_skipped(inst))
             sw_opt_forward(t->o, inst, sw_opt_operand(t->o, inst, 4)->id);
         else if (inst->count == 6 && count && count < 32 &&
                  (inst->mark & sw_low_mask(count)) == bit_of(index))
@@ -117,11 +131,9 @@ bool sw_opt_trim_composites(sw_optimiser *o, sw_edit_function *function)
     bool changed = false;
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         inst->mark = 0;
-
         if (passes_members_on(inst))
             SW_PUSH(o->scratch, &builders, inst);
     }
-
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         if (inst->opcode == SPV_OP_COMPOSITE_EXTRACT && inst->count > 4)
             want(&t, inst, 3, bit_of(inst->words[4]));
@@ -132,7 +144,13 @@ bool sw_opt_trim_composites(sw_optimiser *o, sw_edit_function *function)
     }
     while (t.pending.count)
         pass_on(&t, SW_POP(&t.pending));
-    SW_EACH (inst, &builders)
-        changed |= (*inst)->mark && trim(&t, *inst);
+    if (o->has_debug_info)
+        forget_skipped_values(o, function);
+    SW_EACH (inst, &builders) {
+        if ((*inst)->mark)
+            changed |= trim(&t, *inst);
+        else if (is_skipped(*inst)) /* nothing that is wanted uses it, so no more can be gained */
+            trim(&t, *inst);
+    }
     return changed;
 }

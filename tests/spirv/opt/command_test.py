@@ -76,6 +76,60 @@ class Flags(OptimiserTest):
         )
 
 
+class EachFlag(OptimiserTest):
+    """One module has work for all the flags, and each runs alone."""
+
+    SOURCE = compute(
+        """OpStore %kept %x %again = OpLoad %u32 %kept
+        %row = OpAccessChain %row_pointer %buffer %c0 %at = OpAccessChain %word_pointer %row %c2
+        %member = OpAccessChain %local %both %c1 OpStore %member %again %a = OpLoad %u32 %member
+        %all = OpLoad %pushed %constants %unread = OpCompositeExtract %u32 %all 1
+        %lost = OpCompositeInsert %v2 %a %zeros 0 %pair = OpCompositeInsert %v2 %y %lost 1
+        %b = OpCompositeExtract %u32 %pair 1 %sum = OpIAdd %u32 %b %also_zero OpBranch %head
+        %head = OpLabel %low = OpULessThan %bool %a %sum OpSelectionMerge %m None OpBranchConditional %low %t %m
+        %t = OpLabel OpBranch %m %nowhere = OpLabel OpUnreachable
+        %m = OpLabel %least = OpPhi %u32 %a %t %sum %head OpStore %at %least""",
+        "%uncalled = OpFunction %u32 None %unary %p = OpFunctionParameter %u32 %l = OpLabel OpReturnValue %p OpFunctionEnd",
+        """OpDecorate %group RelaxedPrecision %group = OpDecorationGroup OpGroupDecorate %group %unread
+        OpDecorateString %buffer UserSemantic "words" OpDecorate %pushed Block
+        OpMemberDecorate %pushed 0 Offset 0 OpMemberDecorate %pushed 1 Offset 4""",
+        """%private = OpTypePointer Private %u32 %kept = OpVariable %private Private
+        %two = OpTypeStruct %u32 %u32 %two_pointer = OpTypePointer Function %two
+        %pushed = OpTypeStruct %u32 %u32 %pushed_pointer = OpTypePointer PushConstant %pushed
+        %constants = OpVariable %pushed_pointer PushConstant %row_pointer = OpTypePointer StorageBuffer %words
+        %v2 = OpTypeVector %u32 2 %zeros = OpConstantNull %v2 %also_zero = OpConstant %u32 0""",
+    )
+    SOURCE = SOURCE.replace('"main" %buffer', '"main" %buffer %kept %constants')
+    SOURCE = SOURCE.replace("%start = OpLabel", "%start = OpLabel %both = OpVariable %two_pointer Function")
+    GONE = (
+        ("OpReturnValue", "eliminate-dead-functions"),
+        (r"OpVariable \S+ Private", "private-to-local"),
+        (r"OpVariable %_ptr_Function__struct", "scalar-replacement"),
+        (r"OpVariable \S+ Function", "ssa-rewrite convert-local-access-chains eliminate-local-multi-store"),
+        (r"OpVariable \S+ Function", "eliminate-local-single-block eliminate-local-single-store"),
+        (r"OpCompositeExtract %uint \S+ 1\n.*OpCompositeInsert", "reduce-load-size"),
+        ("OpIAdd", "simplify-instructions ccp"),
+        (r"OpAccessChain \S+ \S+ %uint_2", "combine-access-chains"),
+        (r"OpCompositeInsert .* 0\n", "vector-dce eliminate-dead-inserts"),
+        ("OpUnreachable", "cfg-cleanup eliminate-dead-branches"),
+        (r"OpLabel\n.*OpULessThan", "merge-blocks"),
+        ("OpPhi", "if-conversion"),
+        (r"(?s)OpConstant %uint 0\n.*OpConstant %uint 0\n", "unify-const"),
+        ("UserSemantic", "strip-reflect strip-nonsemantic"),
+        ("OpDecorationGroup", "flatten-decorations"),
+    )
+
+    def test_it_has_its_effect(self):
+        before = self.optimise(self.SOURCE)
+        for pattern, flags in self.GONE:
+            self.assertRegex(before, pattern)
+            for flag in flags.split():
+                with self.subTest(flag):
+                    self.assertNotRegex(
+                        self.optimise(self.SOURCE, f"--{flag}", "--validate-after-all"), pattern
+                    )
+
+
 class Limits(OptimiserTest):
     def test_ids_never_overflow(self):
         self.succeed(
