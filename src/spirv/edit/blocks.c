@@ -79,6 +79,21 @@ void sw_edit_join_blocks(sw_editor *editor, sw_edit_block *block, sw_edit_block 
     sw_edit_remove_block(editor, next);
 }
 
+void sw_edit_empty_loop_header(sw_editor *editor, sw_edit_block *block)
+{
+    sw_edit_inst *merge = sw_edit_merge_of(block);
+    if (!merge || merge->opcode != SPV_OP_LOOP_MERGE)
+        return;
+    sw_edit_block *rest = sw_edit_split_block(editor, sw_edit_top_of(block).before, 0);
+    sw_edit_insert(editor, sw_edit_end_of(block), merge);
+    sw_edit_emit(editor, sw_edit_end_of(block), SPV_OP_BRANCH, 0, SW_OPERANDS(sw_edit_label(rest)));
+    if (merge->words[2] != sw_edit_label(block))
+        return;
+    /* A header can be its own continue target only while it is the whole loop. */
+    merge->words[2] = sw_edit_label(sw_edit_split_block(editor, rest->last, 0));
+    sw_edit_emit(editor, sw_edit_end_of(rest), SPV_OP_BRANCH, 0, SW_OPERANDS(merge->words[2]));
+}
+
 sw_edit_inst *sw_edit_add_local(sw_editor *editor, sw_edit_function *function, uint32_t pointee,
                                 uint32_t initialiser)
 {

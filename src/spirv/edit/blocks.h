@@ -65,6 +65,10 @@ sw_edit_block *sw_edit_split_block(sw_editor *editor, sw_edit_inst *first, uint3
 /* The reverse: `next`, which has no phis and no other predecessor, takes the place of the block's branch. */
 void sw_edit_join_blocks(sw_editor *editor, sw_edit_block *block, sw_edit_block *next);
 
+/* If the block heads a loop, leaves it only its phis and its merge instruction, which must stay where the
+ * back edge leads, so that the rest can be split. */
+void sw_edit_empty_loop_header(sw_editor *editor, sw_edit_block *block);
+
 /* A variable of the Function storage class. `initialiser` may be 0. */
 sw_edit_inst *sw_edit_add_local(sw_editor *editor, sw_edit_function *function, uint32_t pointee,
                                 uint32_t initialiser);

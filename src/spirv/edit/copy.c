@@ -22,6 +22,22 @@ sw_edit_inst *sw_edit_duplicate(sw_editor *editor, const sw_edit_inst *inst, uin
     return copy;
 }
 
+sw_edit_inst *sw_edit_repeat(sw_editor *editor, sw_edit_cursor at, const sw_edit_inst *inst)
+{
+    sw_edit_inst *copy = sw_edit_insert(editor, at, sw_edit_duplicate(editor, inst, 0));
+    sw_edit_copy_decorations(editor, inst->id, copy->id);
+    return copy;
+}
+
+void sw_edit_bring_sampled_images(sw_editor *editor, sw_edit_inst *user)
+{
+    SW_EDIT_EACH_REFERENCE (word, user) {
+        const sw_edit_inst *def = sw_edit_def(editor, sw_edit_resolved(editor, user->words[word]));
+        if (def->opcode == SPV_OP_SAMPLED_IMAGE && def->block != user->block && user->opcode != SPV_OP_PHI)
+            user->words[word] = sw_edit_repeat(editor, sw_edit_before(user), def)->id;
+    }
+}
+
 void sw_edit_map(sw_editor *editor, uint32_t id, uint32_t copy)
 {
     if (!editor->ids.items[id].copy)

@@ -7,6 +7,12 @@
 /* The same words, in no list and without decorations. Its result, if any, is `id`, or a fresh one for 0. */
 sw_edit_inst *sw_edit_duplicate(sw_editor *editor, const sw_edit_inst *inst, uint32_t id);
 
+/* Inserts a duplicate with a fresh id and the same decorations. */
+sw_edit_inst *sw_edit_repeat(sw_editor *editor, sw_edit_cursor at, const sw_edit_inst *inst);
+
+/* An OpSampledImage must be in the block of each of its users, so this repeats those that are not. */
+void sw_edit_bring_sampled_images(sw_editor *editor, sw_edit_inst *user);
+
 /* Uses of `id` in copies become `copy`: a parameter its argument, say. */
 void sw_edit_map(sw_editor *editor, uint32_t id, uint32_t copy);
 void sw_edit_forget_copies(sw_editor *editor);

@@ -85,25 +85,12 @@ static void allow_values_of(const guard_maker *g, uint32_t type)
         sw_edit_require_capability(g->editor, SPV_CAPABILITY_FLOAT16);
 }
 
-/* A loop's merge instruction must stay in the block that its back edge leads to. */
-static void empty_loop_header(guard_maker *g, sw_edit_block *header, sw_edit_inst *merge)
-{
-    sw_instrumenter *self = g->self;
-    sw_edit_block *body = sw_edit_split_block(g->editor, sw_edit_top_of(header).before, 0);
-    self->at = sw_edit_end_of(header);
-    sw_edit_insert(g->editor, self->at, merge);
-    SW_DO(self, BRANCH, sw_edit_label(body));
-    if (merge->words[2] == sw_edit_label(header))
-        merge->words[2] = sw_edit_label(body);
-}
-
 static void guard(guard_maker *g, const sw_access *access)
 {
     sw_instrumenter *self = g->self;
     sw_editor *editor = g->editor;
-    sw_edit_inst *inst = access->inst, *merge = sw_edit_merge_of(inst->block);
-    if (merge && merge->opcode == SPV_OP_LOOP_MERGE)
-        empty_loop_header(g, inst->block, merge);
+    sw_edit_inst *inst = access->inst;
+    sw_edit_empty_loop_header(editor, inst->block);
     bool is_skipped = !access->is_escape && inst != inst->block->last;
     uint32_t report = sw_routine_id(self, SW_ROUTINE_REPORT),
              number = sw_edit_uint(editor, sw_edit_origin(editor, inst) - 1);
@@ -119,10 +106,8 @@ static void guard(guard_maker *g, const sw_access *access)
     if (is_skipped)
         sw_edit_insert(editor, self->at, inst);
     SW_DO(self, BRANCH, sw_edit_label(after));
-    if (is_skipped && inst->id && sw_edit_def(editor, inst->type)->opcode != SPV_OP_TYPE_VOID) {
-        result = sw_edit_insert(editor, sw_edit_before(inst), sw_edit_duplicate(editor, inst, 0))->id;
-        sw_edit_copy_decorations(editor, inst->id, result);
-    }
+    if (is_skipped && inst->id && sw_edit_def(editor, inst->type)->opcode != SPV_OP_TYPE_VOID)
+        result = sw_edit_repeat(editor, sw_edit_before(inst), inst)->id;
 
     sw_put_block(self, bad);
     SW_DO(self, BRANCH, sw_edit_label(after));
@@ -134,19 +119,6 @@ static void guard(guard_maker *g, const sw_access *access)
         sw_edit_rewrite(editor, inst, SPV_OP_PHI, inst->type,
                         SW_OPERANDS(result, good, put_zero(g, inst->type), bad));
         sw_edit_insert(editor, (sw_edit_cursor){after, after->first}, inst);
-    }
-}
-
-/* An OpSampledImage must be in the block of each of its uses. */
-static void repeat_sampled_images(sw_editor *editor, sw_edit_inst *inst)
-{
-    SW_EDIT_EACH_REFERENCE (word, inst) {
-        const sw_edit_inst *def = sw_edit_def(editor, inst->words[word]);
-        if (def->opcode != SPV_OP_SAMPLED_IMAGE || def->block == inst->block || inst->opcode == SPV_OP_PHI)
-            continue;
-        inst->words[word] =
-            sw_edit_insert(editor, sw_edit_before(inst), sw_edit_duplicate(editor, def, 0))->id;
-        sw_edit_copy_decorations(editor, def->id, inst->words[word]);
     }
 }
 
@@ -164,5 +136,5 @@ void sw_instrument_guard(sw_instrumenter *self)
         make_zero_maker(&g, SW_POP(&g.unmade));
     SW_EDIT_EACH (function, self->editor)
         SW_EDIT_EACH_IN_FUNCTION (inst, function)
-            repeat_sampled_images(self->editor, inst);
+            sw_edit_bring_sampled_images(self->editor, inst);
 }

@@ -110,26 +110,11 @@ static bool is_return(const sw_edit_inst *inst)
     return inst->opcode == SPV_OP_RETURN || inst->opcode == SPV_OP_RETURN_VALUE;
 }
 
-/* A loop's header must keep its merge instruction, and cannot be the continue target once it is not alone. */
-static void move_out_of_header(sw_editor *e, sw_edit_block *header)
-{
-    sw_edit_inst *merge = sw_edit_merge_of(header);
-    sw_edit_block *rest = sw_edit_split_block(e, sw_edit_top_of(header).before, 0);
-    sw_edit_insert(e, sw_edit_end_of(header), merge);
-    sw_edit_emit(e, sw_edit_end_of(header), SPV_OP_BRANCH, 0, SW_OPERANDS(sw_edit_label(rest)));
-    if (merge->words[2] != sw_edit_label(header))
-        return;
-    merge->words[2] = sw_edit_label(sw_edit_split_block(e, rest->last, 0));
-    sw_edit_emit(e, sw_edit_end_of(rest), SPV_OP_BRANCH, 0, SW_OPERANDS(merge->words[2]));
-}
-
 /* Gives the returned value, or 0. */
 static uint32_t copy_blocks(inliner *in, const sw_edit_function *callee)
 {
     sw_editor *e = in->o->editor;
-    const sw_edit_inst *merge = sw_edit_merge_of(in->call->block);
-    if (merge && merge->opcode == SPV_OP_LOOP_MERGE)
-        move_out_of_header(e, in->call->block);
+    sw_edit_empty_loop_header(e, in->call->block);
     sw_edit_block *block = in->call->block, *rest = sw_edit_split_block(e, in->call, 0);
     sw_edit_map(e, sw_edit_label(callee->first), sw_edit_label(block));
     SW_EDIT_EACH (source, callee)

@@ -21,13 +21,6 @@ static bool may_repeat(const mender *m, sw_edit_inst *def)
                                       : sw_opt_nature_of(m->o, def) <= SW_OPT_IN_BLOCK;
 }
 
-static sw_edit_inst *repeat(sw_editor *e, sw_edit_cursor at, const sw_edit_inst *def)
-{
-    sw_edit_inst *copy = sw_edit_insert(e, at, sw_edit_duplicate(e, def, 0));
-    sw_edit_copy_decorations(e, def->id, copy->id);
-    return copy;
-}
-
 static uint32_t through_variable(mender *m, sw_edit_cursor at, sw_edit_inst *def, uint32_t type,
                                  uint32_t conversion)
 {
@@ -66,7 +59,7 @@ static uint32_t fetch(mender *m, sw_edit_cursor at, sw_edit_inst *def)
 {
     sw_editor *e = m->o->editor;
     if (may_repeat(m, def)) {
-        SW_PUSH(m->o->scratch, &m->pending, repeat(e, at, def));
+        SW_PUSH(m->o->scratch, &m->pending, sw_edit_repeat(e, at, def));
         return SW_LAST(&m->pending)->id;
     }
     if (sw_opt_holdings(m->o, def->type) & SW_OPT_HOLDS_STORED_ONLY)
@@ -122,15 +115,6 @@ static bool describes_nothing(sw_optimiser *o, sw_edit_inst *inst)
            !sw_opt_is_debug(declared, SPV_SHADER_DEBUG_INFO_NONE);
 }
 
-static void bring_sampled_images(sw_optimiser *o, sw_edit_inst *inst)
-{
-    SW_EDIT_EACH_REFERENCE (word, inst) {
-        const sw_edit_inst *def = sw_opt_operand(o, inst, word);
-        if (def->opcode == SPV_OP_SAMPLED_IMAGE && def->block != inst->block)
-            inst->words[word] = repeat(o->editor, sw_edit_before(inst), def)->id;
-    }
-}
-
 static bool is_negative(const sw_editor *e, const sw_edit_inst *def)
 {
     const sw_edit_inst *type = sw_edit_def(e, def->type);
@@ -179,8 +163,8 @@ bool sw_opt_mend_placement(sw_optimiser *o, sw_edit_function *function)
         return false;
     SW_EDIT_EACH_IN_FUNCTION (inst, function) {
         if (!sw_edit_is_debug_info(inst)) {
-            if (o->has_sampled_images && inst->opcode != SPV_OP_PHI && inst->next)
-                bring_sampled_images(o, inst);
+            if (o->has_sampled_images && inst->next)
+                sw_edit_bring_sampled_images(o->editor, inst);
         } else if (describes_nothing(o, inst)) {
             sw_edit_remove(o->editor, inst);
         }
