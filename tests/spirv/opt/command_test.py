@@ -89,7 +89,8 @@ class EachFlag(OptimiserTest):
         %head = OpLabel %low = OpULessThan %bool %a %sum OpSelectionMerge %m None OpBranchConditional %low %t %m
         %t = OpLabel OpBranch %m %nowhere = OpLabel OpUnreachable
         %m = OpLabel %least = OpPhi %u32 %a %t %sum %head OpStore %at %least""",
-        "%uncalled = OpFunction %u32 None %unary %p = OpFunctionParameter %u32 %l = OpLabel OpReturnValue %p OpFunctionEnd",
+        """%uncalled = OpFunction %u32 None %unary %p = OpFunctionParameter %u32
+        %l = OpLabel OpReturnValue %p OpFunctionEnd""",
         """OpDecorate %group RelaxedPrecision %group = OpDecorationGroup OpGroupDecorate %group %unread
         OpDecorateString %buffer UserSemantic "words" OpDecorate %pushed Block
         OpMemberDecorate %pushed 0 Offset 0 OpMemberDecorate %pushed 1 Offset 4""",

@@ -241,6 +241,14 @@ class DebugInformation(OptimiserTest):
             ]
             self.assertEqual(self.optimise(described, flag, *tidy), self.optimise(plain, flag, *tidy))
 
+    def test_a_removed_insertion_is_not_described_by_its_input(self):
+        source = re.sub(r"(?m)^ *!", "", self.SOURCE)
+        source = source.replace("OpIMul %u32 %n %n", "OpCompositeInsert %v2 %n %zeros 0")
+        source = source.replace(
+            "%private =", "%v2 = OpTypeVector %u32 2 %zeros = OpConstantNull %v2 %private ="
+        )
+        self.counts(self.optimise(source, "--vector-dce"), CompositeInsert=0, DebugValue=0)
+
 
 if __name__ == "__main__":
     unittest.main()
