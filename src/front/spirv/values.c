@@ -120,6 +120,22 @@ static void bring_into_function(spv_reader *reader, uint32_t number)
     reader->builder->permissions = permissions;
 }
 
+/* A matrix's layout is on the struct around it, so only the access chain that led into that knows it. */
+static bool would_lose_layout(const spv_reader *reader, const spv_value *pointer, uint32_t id)
+{
+    spv_form_kind kind = pointer->form->element->kind;
+    if (pointer->form->layout != LAYOUT_EXPLICIT ||
+        (!pointer->traits.component_stride && kind != FORM_MATRIX && kind != FORM_ARRAY))
+        return false;
+    switch (reader->inst->opcode) {
+    case SPV_OP_STORE: return word_at(reader, 2) == id;
+    case SPV_OP_SELECT:
+    case SPV_OP_COMPOSITE_CONSTRUCT:
+    case SPV_OP_COMPOSITE_INSERT: return true;
+    default: return sw_spirv_ends_block(reader->inst->opcode); /* for a phi, or as a result */
+    }
+}
+
 const spv_value *sw_spv_value(spv_reader *reader, uint32_t id)
 {
     uint32_t number = sw_spirv_def_number(reader->source.module, id);
@@ -129,6 +145,10 @@ const spv_value *sw_spv_value(spv_reader *reader, uint32_t id)
     if (value->generation != reader->generation)
         sw_spv_refuse(reader, "the result of an %s is not supported as an operand",
                       sw_spirv_opcode_name(definition_of(reader, id)->opcode));
+    if (value->traits.matrix_stride && value->form->kind == FORM_POINTER &&
+        would_lose_layout(reader, value, id))
+        sw_spv_refuse(reader,
+                      "choosing, storing or returning a pointer into a buffer's matrix is not supported");
     return value;
 }
 

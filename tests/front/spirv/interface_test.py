@@ -115,6 +115,36 @@ class Interface(ShaderTest):
         words = ["run", module, "--global", 1, "--arg", "u32[1]:9", "--sanitize"]
         self.refuse(1, "outside the private variable `far`", *words)
 
+    def test_a_pointer_may_not_lose_its_matrix_layout(self):
+        code = """%holder = OpConvertUToPtr %holder_pointer %address
+            %first = OpAccessChain %column_pointer %holder %c0 %c0
+            %second = OpAccessChain %column_pointer %holder %c0 %c1
+            %either = OpSelect %column_pointer %truth %first %second"""
+        types = """%u64 = OpTypeInt 64 0
+            %address = OpConstant %u64 64
+            %truth = OpConstantTrue %bool
+            %column = OpTypeVector %f32 2
+            %matrix = OpTypeMatrix %column 2
+            %struct = OpTypeStruct %matrix
+            %holder_pointer = OpTypePointer PhysicalStorageBuffer %struct
+            %column_pointer = OpTypePointer PhysicalStorageBuffer %column"""
+        layout = "".join(
+            f"OpMemberDecorate %struct 0 {one}\n" for one in ("Offset 0", "MatrixStride 8", "RowMajor")
+        )
+        text = assembly(
+            code, 0, "OpCapability Int64\nOpCapability PhysicalStorageBufferAddresses", layout, types
+        )
+        text = text.replace("Logical", "PhysicalStorageBuffer64")
+        self.refuse_text(77, "a pointer into a buffer's matrix", text)
+        self.succeed(
+            "compile",
+            self.write("in.spvasm", text.replace("RowMajor", "ColMajor")),
+            "-t",
+            "gfx900",
+            "-o",
+            "object",
+        )
+
     def test_refusals_name_the_feature(self):
         self.refuse_text(
             77,
