@@ -147,6 +147,8 @@ void fuzz_command(int count, char **words)
     if (strcmp(log_path, self.output) == 0)
         fail(EXIT_USAGE, self.output, "this is the name of the log; name the module X.spv");
     check_writable(self.output, self.input);
+    check_writable(self.output, given_log);
+    check_writable(self.output, facts_path);
     check_writable(log_path, given_log);
     fact_list facts = access(facts_path, F_OK) == 0 ? read_facts(facts_path) : (fact_list){0};
     transformation_log log = given_log ? read_log(given_log) : (transformation_log){0};
@@ -167,6 +169,8 @@ void fuzz_command(int count, char **words)
              wanted - result->transformation_count, wanted);
     char *text = print_log(result);
     write_outputs((output[]){{self.output, result->data, result->size}, {log_path, text, strlen(text)}}, 2);
+    /* The command is not asked about a shorter log that gives the same bytes. */
+    self.judge.best_length = at_most_32_bits(result->transformation_count);
     if (self.shrink)
         conclude_search(&self.judge, result->steps, result->ending, "--shrinker-step-limit");
     free(text);

@@ -106,7 +106,8 @@ static sw_transformation read_transformation(const char *path, size_t number, co
             fail(EXIT_INVALID, path, "transformation %zu, %s, needs a 32-bit number as `%s%s%s`", number,
                  name, each->group ? each->group : "", each->group ? "." : "", each->name);
     }
-    if (kind->list && !read_words(json_object_get(object, kind->list), &self.list, &self.list_count))
+    const json_t *list = kind->list ? json_object_get(object, kind->list) : NULL;
+    if (kind->list && (!list || !read_words(list, &self.list, &self.list_count)))
         fail(EXIT_INVALID, path, "transformation %zu, %s, needs a list of 32-bit numbers as `%s`", number,
              name, kind->list);
     return self;
@@ -117,7 +118,8 @@ transformation_log read_log(const char *path)
     json_t *document = read_json(path), *list = json_object_get(document, "transformations");
     const char *format = json_string_value(json_object_get(document, "format"));
     json_int_t version = json_integer_value(json_object_get(document, "version"));
-    if (!format || strcmp(format, LOG_FORMAT) != 0 || version < 1 || !json_is_array(list))
+    if (!format || strcmp(format, LOG_FORMAT) != 0 || version < 1 ||
+        (version <= LOG_VERSION && !json_is_array(list)))
         fail(EXIT_INVALID, path,
              "this is not a log of `seawall fuzz`, which has the format \"" LOG_FORMAT
              "\", a version and a list of transformations");
@@ -211,12 +213,15 @@ static const json_t *member(const json_t *object, const char *key)
     return value ? value : json_object_get(object, snake);
 }
 
+/* A number that is left out is 0, so a misspelt key would give a fact about some other element. */
 static bool read_fact(const json_t *object, sw_uniform_fact *fact)
 {
     const json_t *element = member(object, "uniformBufferElementDescriptor");
-    return json_is_object(element) && read_word(member(element, "descriptorSet"), &fact->set) &&
-           read_word(member(element, "binding"), &fact->binding) &&
-           read_words(member(element, "index"), &fact->path, &fact->path_count) &&
+    const json_t *set = member(element, "descriptorSet"), *binding = member(element, "binding"),
+                 *path = member(element, "index");
+    return json_is_object(element) && json_object_size(element) == (size_t) !!set + !!binding + !!path &&
+           read_word(set, &fact->set) && read_word(binding, &fact->binding) &&
+           read_words(path, &fact->path, &fact->path_count) &&
            read_words(member(object, "constantWord"), &fact->words, &fact->word_count);
 }
 
@@ -237,7 +242,8 @@ fact_list read_facts(const char *path)
         facts.numbers[facts.count] = i + 1;
         if (!read_fact(fact, &facts.items[facts.count++]))
             fail(EXIT_INVALID, path,
-                 "fact %zu needs a `uniformBufferElementDescriptor` and a `constantWord`, of 32-bit numbers",
+                 "fact %zu needs a `constantWord`, and a `uniformBufferElementDescriptor` with no keys but "
+                 "`descriptorSet`, `binding` and `index`, all of 32-bit numbers",
                  i + 1);
     }
     json_decref(document);

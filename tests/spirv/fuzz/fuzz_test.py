@@ -151,6 +151,11 @@ class Fuzz(Searching):
     def test_mistakes_are_refused(self):
         fuzz = ["fuzz", "in.spv", "-o", "a.spv"]
         self.refuse(77, "version 2", *fuzz, self.write_log([], version=2))
+        self.refuse(77, "version 2", *fuzz, self.write_log({"new": "shape"}, version=2))
+        self.refuse(2, "is the input", "fuzz", "in.spv", self.write_log([]), "-o", "log")
+        change = {"kind": "replaceConstantWithUniform", "at": {"base": 1, "opcode": 62, "skip": 0}}
+        change |= {"word": 2, "descriptorSet": 0, "binding": 1, "fresh": 500}
+        self.refuse(1, "numbers as `index`", *fuzz, self.write_log([change]))
         self.refuse(1, "`kind` of transformation 1", *fuzz, self.write_log([{"kind": "sing"}]))
         self.refuse(
             1, "32-bit number as `block`", *fuzz, self.write_log([{"kind": "mergeBlocks", "block": -1}])
@@ -171,6 +176,17 @@ class Fuzz(Searching):
         )
         self.write("in.facts", json.dumps({"fact": [fact([0], ["x"])]}))
         self.refuse(1, "fact 1 needs", *fuzz, "--seed=1")
+        self.write("in.facts", json.dumps({"fact": [fact([0], [2])]}).replace("binding", "bindng"))
+        self.refuse(1, "fact 1 needs .* no keys but", *fuzz, "--seed=1")
+        self.refuse(2, "is the input", "fuzz", "in.spv", "-o", "in.facts")
+
+    def test_the_count_is_that_of_the_log_when_the_bytes_stay_the_same(self):
+        zero = {"kind": "addConstant", "scalar": 1, "extraComponents": 0, "bits": 0}
+        judge = self.command("! cmp -s $1 in.spv")
+        self.write_log([zero | {"bits": 12345, "fresh": 500}, zero | {"fresh": 600}])
+        said = self.search("fuzz", "in.spv", "--shrink=log", "-o", "b.spv", "--", judge)
+        self.assertEqual(len(self.log("b")), 1)
+        self.assertRegex(said, "^1 of 2 transformations left")
 
     def test_shrinking(self):
         self.succeed("fuzz", "in.spv", "--seed=2", "--length=150", "-o", "a.spv")
