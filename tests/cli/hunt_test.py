@@ -2,6 +2,7 @@
 """A short hunt on every target, and hunts for the faults of optimisers that are made to have them."""
 
 import json
+import os
 import re
 import signal
 import subprocess
@@ -144,6 +145,50 @@ class Hunt(CommandTest):
                 status=1,
             )
             self.assertRegex(said, f"findings/{group}.*{message}")
+
+    def test_a_finding_names_a_script_that_is_there(self):
+        optimiser = faulty("echo nonsense > {out}", "OpTypeFloat")
+        self.hunt("double.amber", optimiser, "--variants=1", "--length=4", "--jobs=1", status=1)
+        (found,) = self.findings()
+        self.assertIn("seawall test variant.amber", (found / "about.txt").read_text())
+        self.assertEqual((found / "optimised.spv").read_bytes(), b"nonsense\n")
+
+    def test_a_change_to_a_named_file_is_new_work(self):
+        self.write("double.amber", DOUBLE.replace("SERIES_FROM 1 INC_BY 1", "FILE TEXT numbers.txt"))
+        for numbers, done in ("1 2 3 4", 2), ("1 2 3 4", 0), ("1 2 3 5", 2):
+            self.write("numbers.txt", numbers)
+            self.assertRegex(self.hunt("double.amber", "-t", "ref", "--variants=2"), f"^{done} variants")
+
+    def test_a_cut_journal_costs_one_variant_once(self):
+        hunt = ["double.amber", "-t", "ref", "--variants=2"]
+        self.hunt(*hunt)
+        self.write("findings/journal-v1", self.read("findings/journal-v1")[:-2])
+        for done in 1, 0:
+            self.assertRegex(self.hunt(*hunt), f"^{done} variants")
+
+    def test_what_the_parent_hands_down_is_harmless(self):
+        def leave_a_child():
+            if os.fork() == 0:
+                os._exit(3)
+
+        for folder, prepare in (
+            ("a", leave_a_child),
+            ("b", lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)),
+        ):
+            words = [SEAWALL, "hunt", "double.amber", "-t", "ref", "--variants=2", "-o", folder]
+            done = subprocess.run(words, cwd=self.folder, capture_output=True, preexec_fn=prepare, timeout=30)
+            self.assertEqual((done.returncode, done.stdout), (0, b"2 variants in 2 runs, 0 findings\n"))
+
+    def test_a_signal_to_the_first_process_stops_a_hung_optimiser(self):
+        optimiser = "--optimiser=echo $$ > pid; mv pid asleep; exec sleep 60 # {in}"
+        words = [SEAWALL, "hunt", "double.amber", optimiser, "--timeout=0", "--jobs=1"]
+        with subprocess.Popen(words, cwd=self.folder, stdout=subprocess.PIPE) as process:
+            while process.poll() is None and "asleep" not in self.names():
+                time.sleep(0.01)
+            process.terminate()
+            process.communicate(timeout=30)
+        self.assertEqual(process.returncode, 143)
+        self.assertRaises(ProcessLookupError, os.kill, int(self.read("asleep")), 0)
 
     def test_shards_and_reruns_do_each_variant_once(self):
         hunt = ["double.amber", "-t", "ref", "--variants=9"]

@@ -127,8 +127,20 @@ static uint64_t read_plan(hunt_plan *plan, int count, char **words)
     return jobs < MOST_JOBS ? jobs : MOST_JOBS;
 }
 
+/* False for any other child: `exec` hands some down, and a container's first process adopts all orphans. */
+static bool strike_off(pid_t *workers, uint64_t *count, pid_t ended)
+{
+    for (uint64_t i = 0; i < *count; i++) {
+        if (workers[i] == ended) {
+            workers[i] = workers[--*count];
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns the exit status of the first worker that failed, or 0. */
-static int await_workers(const hunt_plan *plan, uint64_t count)
+static int await_workers(const hunt_plan *plan, pid_t *workers, uint64_t count)
 {
     hunt_tally *tally = plan->tally;
     progress line;
@@ -136,17 +148,16 @@ static int await_workers(const hunt_plan *plan, uint64_t count)
     start_progress(&line, NULL);
     while (count > 0) {
         int ending;
-        pid_t ended = waitpid(-1, &ending, WNOHANG);
-        count -= ended > 0;
-        if (ended > 0 && ending != 0 && !status && !interruption)
+        bool has_ended = strike_off(workers, &count, waitpid(-1, &ending, WNOHANG));
+        if (has_ended && ending != 0 && !status && !interruption)
             status = WIFEXITED(ending) ? WEXITSTATUS(ending) : EXIT_INTERNAL;
-        if (ended > 0 && WIFSIGNALED(ending) && !interruption)
+        if (has_ended && WIFSIGNALED(ending) && !interruption)
             warn(NULL, "a worker ended early: %s", strsignal(WTERMSIG(ending)));
         if (interruption || status)
             tally->stop = true;
         show_progress(&line, "%llu of %" PRIu64 " variants, %llu findings", tally->variants + tally->resumed,
                       plan->variants * plan->scripts.count / plan->shard_count, tally->findings + 0);
-        if (ended <= 0)
+        if (!has_ended)
             usleep(NAP_MICROSECONDS);
     }
     erase_progress(&line);
@@ -182,6 +193,7 @@ void hunt_command(int count, char **words)
                       .max_instructions = 1000000,
                       .tally = share_memory(sizeof *plan.tally)};
     uint64_t jobs = read_plan(&plan, count, words);
+    signal(SIGCHLD, SIG_DFL); /* were it ignored, no child could be waited for */
     for (size_t i = 0; i < plan.scripts.count; i++)
         if (access(plan.scripts.words[i], R_OK) != 0)
             fail(EXIT_INVALID, plan.scripts.words[i], "cannot read the file: %s", strerror(errno));
@@ -189,13 +201,14 @@ void hunt_command(int count, char **words)
     plan.shares_per_script = plan.scripts.count >= 2 * jobs ? 1 : jobs;
     journal done = open_journal(plan.folder);
     catch_interruptions();
+    pid_t workers[MOST_JOBS];
     for (uint64_t i = 0; i < jobs; i++) {
-        if (start_apart() == 0) {
+        if ((workers[i] = start_apart()) == 0) {
             work_on_scripts(&plan, &done);
             leave(EXIT_SUCCESS);
         }
     }
-    int status = await_workers(&plan, jobs);
+    int status = await_workers(&plan, workers, jobs);
     summarise(&plan);
     const hunt_tally *tally = plan.tally;
     if (status || interruption)

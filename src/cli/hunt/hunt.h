@@ -18,7 +18,7 @@
 /* Shared by all the processes. */
 typedef struct hunt_tally {
     atomic_ullong next_share, variants, runs, refusals, findings, flukes, resumed, skipped;
-    atomic_bool stop;
+    volatile sig_atomic_t stop; /* a signal may reach only the first process, which passes it on by this */
 } hunt_tally;
 
 typedef struct hunt_plan {
@@ -97,7 +97,9 @@ typedef struct journal {
 
 uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
 
-/* A key stands for a script's text and all the options that bear on its results. */
+bool try_to_read_named_file(const script_file *file, const char *name, bytes *contents);
+
+/* A key stands for a script, the files that it names, and the options that choose variants and run them. */
 journal open_journal(const char *folder);
 bool look_up_variant(const journal *self, uint64_t key, uint64_t seed, unsigned *findings);
 void note_variant(const journal *self, uint64_t key, uint64_t seed, unsigned findings);

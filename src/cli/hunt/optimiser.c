@@ -53,7 +53,7 @@ outcome optimise_outside(const hunt_plan *plan, const char *folder, const char *
     sw_process_options options = {.size = sizeof options,
                                   .words = words,
                                   .milliseconds = milliseconds_in(plan->seconds),
-                                  .stop = &interruption};
+                                  .stop = &plan->tally->stop};
     sw_process_result result = sw_run_process(&options);
     outcome answer = judge_process(plan, &result);
     *optimised = (bytes){0};

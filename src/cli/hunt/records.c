@@ -55,22 +55,33 @@ static bool read_entry(const char *line, journal_entry *entry)
            *line++ == ' ' && read_count(&line, &entry->findings) && *line == '\n';
 }
 
-/* A line that was cut short is passed over, so its variant is done again. */
+static void append_line(const journal *self, const char *line)
+{
+    if (write(self->file, line, strlen(line)) != (ssize_t)strlen(line))
+        fail(EXIT_INVALID, NULL, "cannot write the journal: %s", strerror(errno));
+}
+
+/* A line that was cut short is passed over, so its variant is done again. It is ended in a way that keeps it
+ * unreadable, lest it spoil the next. */
 journal open_journal(const char *folder)
 {
     make_folder(folder);
-    char *path = format_text("%s/" JOURNAL_NAME, folder), line[80];
+    char *path = format_text("%s/" JOURNAL_NAME, folder), line[80] = "\n";
     journal self = {.file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
     FILE *lines = self.file >= 0 ? fopen(path, "r") : NULL;
     if (!lines)
         fail(EXIT_INVALID, path, "cannot open the journal: %s", strerror(errno));
     size_t capacity = 0;
-    do {
+    for (;;) {
         if (self.count == capacity)
             self.entries = or_out_of_memory(
                 realloc(self.entries, (capacity = 2 * capacity + 64) * sizeof(journal_entry)));
-    } while (fgets(line, sizeof line, lines) &&
-             (self.count += read_entry(line, &self.entries[self.count]), true));
+        if (!fgets(line, sizeof line, lines))
+            break;
+        self.count += read_entry(line, &self.entries[self.count]);
+    }
+    if (!strchr(line, '\n'))
+        append_line(&self, "?\n");
     qsort(self.entries, self.count, sizeof(journal_entry), compare_entries);
     fclose(lines);
     free(path);
@@ -88,9 +99,8 @@ bool look_up_variant(const journal *self, uint64_t key, uint64_t seed, unsigned 
 void note_variant(const journal *self, uint64_t key, uint64_t seed, unsigned findings)
 {
     char line[80];
-    int length = snprintf(line, sizeof line, "%" PRIu64 " %" PRIu64 " %u\n", key, seed, findings);
-    if (write(self->file, line, (size_t)length) != length)
-        fail(EXIT_INVALID, NULL, "cannot write the journal: %s", strerror(errno));
+    snprintf(line, sizeof line, "%" PRIu64 " %" PRIu64 " %u\n", key, seed, findings);
+    append_line(self, line);
 }
 
 void close_journal(journal *self)
@@ -167,26 +177,36 @@ static void write_text_in(const char *folder, const char *name, char *text)
     free(text);
 }
 
-static void write_script(const char *folder, const char *name, const finding *self, const void *words,
+/* False if the module is too broken to be shown as assembly. */
+static bool write_script(const char *folder, const char *name, const finding *self, const void *words,
                          size_t size)
 {
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_source *text;
-    if (sw_script_write(context, self->file->script, self->shader, &(sw_source){NULL, words, size}, &text) ==
-        SW_OK)
+    sw_source module = {NULL, words, size};
+    bool has_text = sw_script_write(context, self->file->script, self->shader, &module, &text) == SW_OK;
+    if (has_text)
         write_in(folder, name, text->data, text->size);
     sw_context_destroy(context);
+    return has_text;
+}
+
+bool try_to_read_named_file(const script_file *file, const char *name, bytes *contents)
+{
+    const char *script = file->source.name, *slash = name[0] == '/' ? NULL : strrchr(script, '/');
+    char *path = format_text("%.*s%s", slash ? (int)(slash + 1 - script) : 0, script, name);
+    bool is_read = try_to_read_file(path, contents);
+    free(path);
+    return is_read;
 }
 
 /* Those that lie beside the script or below it. An absolute name works from anywhere. */
 static void copy_named_files(const script_file *file, const char *folder)
 {
-    const char *script = file->source.name, *slash = strrchr(script, '/');
     for (size_t i = 0; i < file->named_files.count; i++) {
         const char *name = file->named_files.words[i];
-        char *path = format_text("%.*s%s", slash ? (int)(slash + 1 - script) : 0, script, name);
         bytes contents;
-        if (name[0] != '/' && !strstr(name, "..") && try_to_read_file(path, &contents)) {
+        if (name[0] != '/' && !strstr(name, "..") && try_to_read_named_file(file, name, &contents)) {
             for (const char *end = name; (end = strchr(end + 1, '/'));) {
                 char *inner = format_text("%s/%.*s", folder, (int)(end - name), name);
                 make_folder(inner);
@@ -195,7 +215,6 @@ static void copy_named_files(const script_file *file, const char *folder)
             write_in(folder, name, contents.data, contents.size);
             free(contents.data);
         }
-        free(path);
     }
 }
 
@@ -223,9 +242,13 @@ static void write_files(const hunt_plan *plan, const finding *self, const char *
     write_in(folder, "variant.spv", self->variant->data, self->variant->size);
     write_text_in(folder, "variant.transformations_json", print_log(self->variant));
     write_script(folder, variant, self, self->variant->data, self->variant->size);
-    if (self->optimised.size)
-        write_script(folder, optimised, self, self->optimised.data, self->optimised.size);
-    write_text_in(folder, "about.txt", describe(plan, self, self->optimised.size ? optimised : variant));
+    const char *to_run = variant;
+    if (self->optimised.size) {
+        write_in(folder, "optimised.spv", self->optimised.data, self->optimised.size);
+        if (write_script(folder, optimised, self, self->optimised.data, self->optimised.size))
+            to_run = optimised;
+    }
+    write_text_in(folder, "about.txt", describe(plan, self, to_run));
     free(variant);
     free(optimised);
 }

@@ -172,11 +172,9 @@ static outcome try_unfuzzed(worker *self, size_t place, size_t shader)
     return answer;
 }
 
-static bool prepare_script(worker *self, const char *path, bool complains)
+static void find_usable_places(worker *self, bool complains)
 {
     const hunt_plan *plan = self->plan;
-    if (open_script(&self->file, self->context, path, plan->environment) != SW_OK)
-        return false;
     self->usable = allocate_zeroed(self->file.shader_count * plan->places.count, sizeof(bool));
     for (size_t place = 0; place < plan->places.count; place++) {
         outcome failure = {.kind = OUTCOME_SAME};
@@ -187,11 +185,10 @@ static bool prepare_script(worker *self, const char *path, bool complains)
         }
         if (failure.kind != OUTCOME_SAME && complains && !must_stop(plan)) {
             clear_for_output();
-            warn(path, "skipped on %s, where it does not pass unfuzzed: %s", plan->places.words[place],
-                 failure.message);
+            warn(self->file.source.name, "skipped on %s, where it does not pass unfuzzed: %s",
+                 plan->places.words[place], failure.message);
         }
     }
-    return true;
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text)
@@ -199,23 +196,28 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return hash_bytes(hash, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
-static void identify_script(worker *self, const char *path)
+static void identify_script(worker *self)
 {
     const hunt_plan *plan = self->plan;
-    bytes text = read_file(path);
-    self->text_hash = hash_bytes(1, text.data, text.size);
+    const script_file *file = &self->file;
+    self->text_hash = hash_bytes(1, file->source.data, file->source.size);
     self->key = hash_text(hash_text(self->text_hash + plan->length, plan->run_flags), plan->optimiser);
     for (size_t i = 0; i < plan->places.count; i++)
         self->key = hash_text(self->key, plan->places.words[i]);
-    free(text.data);
+    for (size_t i = 0; i < file->named_files.count; i++) {
+        bytes contents;
+        if (try_to_read_named_file(file, file->named_files.words[i], &contents)) {
+            self->key = hash_bytes(self->key + contents.size, contents.data, contents.size);
+            free(contents.data);
+        }
+    }
 }
 
-/* The script is opened only if the journal leaves something to do. */
-static void work_on_share(worker *self, const char *path, uint64_t share)
+/* The script is run only if the journal leaves something to do. False if it can run nowhere. */
+static bool try_variants(worker *self, uint64_t share)
 {
     const hunt_plan *plan = self->plan;
-    bool is_open = false;
-    identify_script(self, path);
+    identify_script(self);
     for (uint64_t n = 0, ours = 0; n < plan->variants && !must_stop(plan); n++) {
         uint64_t seed = plan->first_seed + n;
         unsigned findings;
@@ -229,17 +231,23 @@ static void work_on_share(worker *self, const char *path, uint64_t share)
             plan->tally->findings += findings;
             continue;
         }
-        bool is_ready = is_open || prepare_script(self, path, share == 0);
-        is_open = true;
-        if (!is_ready || !choose_shader(self, seed, &shader)) {
-            plan->tally->skipped += share == 0 && !must_stop(plan);
-            break;
-        }
+        if (!self->usable)
+            find_usable_places(self, share == 0);
+        if (!choose_shader(self, seed, &shader))
+            return false;
         try_variant(self, shader, seed);
     }
+    return true;
+}
+
+static void work_on_share(worker *self, const char *path, uint64_t share)
+{
+    const hunt_plan *plan = self->plan;
+    if (open_script(&self->file, self->context, path, plan->environment) != SW_OK ||
+        !try_variants(self, share))
+        plan->tally->skipped += share == 0 && !must_stop(plan);
     dismiss_runner(&self->helper);
-    if (is_open)
-        close_script(&self->file);
+    close_script(&self->file);
     free(self->usable);
     self->usable = NULL;
 }
