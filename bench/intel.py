@@ -100,8 +100,7 @@ def ocloc_command(module: Path) -> Command:
 
 
 def seawall_command(module: Path, target: str = "tgllp") -> Command:
-    folder = module.parent
-    return [SEAWALL, "compile", module, "-t", target, "-o", folder / target, "--stats", folder / "stats.json"]
+    return [SEAWALL, "compile", module, "-t", target, "-o", module.parent / target]
 
 
 def launch(number: int, name: str) -> Launch:
@@ -119,7 +118,9 @@ def measure_width(width: int, folder: Path) -> list[tuple[int, int, int]]:
     module = make_module(all_kernels(width), folder / "operations.spv")
     execute(ocloc_command(module))
     for target in ("tgllp", "ivb"):
-        execute([*seawall_command(module, target), "--subgroup-size", width])
+        execute(
+            [*seawall_command(module, target), "--subgroup-size", width, "--stats", folder / "stats.json"]
+        )
     lengths = {
         k["name"]: k["instructions"] for k in json.loads((folder / "stats.json").read_text())["kernels"]
     }
