@@ -4,37 +4,50 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "batch.h"
 #include "commands.h"
 #include "files.h"
 #include "options.h"
 #include "report.h"
 #include "source.h"
 
-void compile_command(int count, char **words)
+static void compile_one(settings *chosen)
 {
-    settings chosen = read_settings(COMPILE, count, words);
-    if (chosen.compile.output == SW_OUTPUT_OBJECT && strcmp(chosen.output, "-") == 0 && isatty(STDOUT_FILENO))
+    if (chosen->compile.output == SW_OUTPUT_OBJECT && strcmp(chosen->output, "-") == 0 &&
+        isatty(STDOUT_FILENO))
         fail(EXIT_USAGE, NULL, "a code object is not text: name a file with -o, or ask for assembly with -S");
-    sw_source source = read_source(&chosen);
-    check_writable(chosen.output, chosen.input);
-    if (chosen.statistics)
-        check_writable(chosen.statistics, chosen.input);
+    sw_source source = read_source(chosen);
+    check_writable(chosen->output, chosen->input);
+    if (chosen->statistics)
+        check_writable(chosen->statistics, chosen->input);
 
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_compiled *compiled = NULL;
-    sw_status status = sw_compile(context, &source, &chosen.compile, &compiled);
+    sw_status status = sw_compile(context, &source, &chosen->compile, &compiled);
     print_compiler_log(compiled);
     check_call(status, context, &source);
 
-    char *statistics = chosen.statistics
-                           ? or_out_of_memory(sw_statistics_as_json(chosen.compile.target, compiled, NULL))
+    char *statistics = chosen->statistics
+                           ? or_out_of_memory(sw_statistics_as_json(chosen->compile.target, compiled, NULL))
                            : NULL;
-    const output outputs[] = {{chosen.output, compiled->data, compiled->size},
-                              {chosen.statistics, statistics, statistics ? strlen(statistics) : 0}};
-    write_outputs(outputs, chosen.statistics ? 2 : 1);
+    const output outputs[] = {{chosen->output, compiled->data, compiled->size},
+                              {chosen->statistics, statistics, statistics ? strlen(statistics) : 0}};
+    write_outputs(outputs, chosen->statistics ? 2 : 1);
 
     free(statistics);
     sw_context_destroy(context);
     free((void *)source.data);
+}
+
+void compile_command(int count, char **words)
+{
+    settings chosen = read_settings(COMPILE, count, words);
+    int status = EXIT_SUCCESS;
+    if (chosen.inputs.count > 1 || has_suffix(chosen.output, "/"))
+        status = compile_batch(&chosen, compile_one);
+    else
+        compile_one(&chosen);
+    if (status != EXIT_SUCCESS)
+        leave(status);
     free_settings(&chosen);
 }

@@ -6,7 +6,7 @@
 #include "commands.h"
 #include "report.h"
 
-static const char usage[] = "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n"
+static const char usage[] = "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
                             "       seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall as | dis | val | opt [OPTION]... [IN]\n"

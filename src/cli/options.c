@@ -13,7 +13,8 @@
 #define OPTIONS(X)                                                                                            \
     X(TARGET,           ANY,           "-t",                 "TARGET",   "the GPU (see below)")               \
     X(DEVICE,           RUN | TEST,    "--device",           "vulkan[:NAME]", "run on a real Vulkan driver instead") \
-    X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes")             \
+    X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes; for several, a folder") \
+    X(JOBS,             COMPILE,       "-j",                 "N",        "inputs at once; default: one for each processor") \
     X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
     X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
     X(KERNEL,           COMPILE | RUN, "--kernel",           "NAME",     "the kernel to run; of SPIR-V, the only one to compile") \
@@ -106,7 +107,7 @@ static _Noreturn void print_help(command which)
          : which == TEST
              ? "usage: seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n\n"
                "Runs AmberScript and VkScript compute tests. Shaders are for vulkan1.0 by default.\n"
-             : "usage: seawall compile IN -t TARGET -o OUT [OPTION]...\n\n"
+             : "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n\n"
                "Compiles LLVM IR text, SPIR-V, GLSL, OpenCL C or HIP into a code object.\n");
     for (const option *row = options; row < options + COUNT_OF(options); row++)
         if (row->commands & which)
@@ -254,6 +255,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_TARGET: compile->target = known_target(self->which, value); break;
     case OPTION_DEVICE: chosen->device = value; break;
     case OPTION_OUTPUT: chosen->output = value; break;
+    case OPTION_JOBS: chosen->jobs = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_ASSEMBLY: compile->output = SW_OUTPUT_ASSEMBLY; break;
     case OPTION_EMIT_IR: compile->output = SW_OUTPUT_IR; break;
     case OPTION_KERNEL: launch->kernel = compile->entry_point = value; break;
@@ -325,6 +327,10 @@ static int read_option(parser *self, const char *word, const char *next)
         add_source_flag(&self->chosen, "", word);
         return 1;
     }
+    if (self->which == COMPILE && word[1] == 'j' && word[2] >= '0' && word[2] <= '9') { /* as make has it */
+        apply(self, &options[OPTION_JOBS], word + 2);
+        return 1;
+    }
     const option *row = find_option(self->which, word);
     const char *equals = strchr(word, '='), *value = equals ? equals + 1 : next;
     if (row->value && (!value || !value[0]))
@@ -374,7 +380,7 @@ settings read_settings(command which, int count, char **words)
                               .arguments = list_with_room(count),
                               .prints = list_with_room(count),
                               .source_flags = list_with_room(count),
-                              .scripts = list_with_room(count),
+                              .inputs = list_with_room(count),
                               .optimisations = list_with_room(count),
                               .addresses = list_with_room(count),
                               .saves = list_with_room(count)}};
@@ -387,9 +393,8 @@ settings read_settings(command which, int count, char **words)
             i += read_option(&self, words[i], i + 1 < count ? words[i + 1] : NULL);
             continue;
         }
-        if (which == TEST)
-            add_word(&self.chosen.scripts, words[i]);
-        else if (self.chosen.input)
+        add_word(&self.chosen.inputs, words[i]);
+        if (which == RUN && self.chosen.input)
             fail(EXIT_USAGE, NULL, "there are two inputs, `%s` and `%s`; give one", self.chosen.input,
                  words[i]);
         self.chosen.input = words[i++];
@@ -431,7 +436,7 @@ void free_settings(settings *chosen)
     free(chosen->source_flags.words);
     sw_close_libclc(&chosen->library);
     free(chosen->saves.words);
-    free(chosen->scripts.words);
+    free(chosen->inputs.words);
     free(chosen->optimisations.words);
     free(chosen->addresses.words);
 }

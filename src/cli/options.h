@@ -21,7 +21,9 @@ typedef struct settings {
     const char *environment; /* of GLSL */
     word_list source_flags;  /* for glslang or clang; each is from malloc */
     const char *device;
-    word_list scripts, addresses;
+    word_list inputs; /* `input` is one of them */
+    uint32_t jobs;    /* 0 is one for each processor */
+    word_list addresses;
     bool instruments;
     word_list optimisations;
     sw_source library;

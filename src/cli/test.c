@@ -41,7 +41,7 @@ typedef struct tally {
 
 static const char *next_script(const tally *self)
 {
-    return self->chosen->scripts.words[self->done];
+    return self->chosen->inputs.words[self->done];
 }
 
 /* A failure outranks a refusal. */
@@ -65,7 +65,7 @@ static void test_the_rest(void *state)
     tally *self = state;
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     sw_device *device = open_device(self->chosen, context);
-    while (self->done < self->chosen->scripts.count)
+    while (self->done < self->chosen->inputs.count)
         record(self, test_script(self->chosen, context, device, next_script(self)));
     sw_device_close(device);
     sw_context_destroy(context);
@@ -75,7 +75,7 @@ void test_command(int count, char **words)
 {
     settings chosen = read_settings(TEST, count, words);
     split_optimisations(&chosen.optimisations);
-    size_t total = chosen.scripts.count;
+    size_t total = chosen.inputs.count;
     tally *self = share_memory(sizeof *self);
     self->chosen = &chosen;
     while (self->done < total) {

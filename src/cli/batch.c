@@ -1,0 +1,151 @@
+/* batch.c - names each input's outputs, and keeps a number of processes busy with them. */
+#define _POSIX_C_SOURCE 200809L
+#include "batch.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "files.h"
+#include "report.h"
+
+typedef struct job {
+    pid_t process;
+    size_t input;
+} job;
+
+typedef struct batch {
+    const settings *chosen;
+    job *running;
+    size_t running_count;
+    size_t first_failure;
+    int status;
+} batch;
+
+static const char *const suffixes[] = {
+    [SW_OUTPUT_OBJECT] = ".o", [SW_OUTPUT_ASSEMBLY] = ".s", [SW_OUTPUT_IR] = ".ir"};
+
+static const char *name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* The input's own suffix stays, so that blur.comp and blur.cl do not collide. */
+static char *path_in(const char *folder, const char *input, const char *suffix)
+{
+    return format_text("%s%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", name_of(input), suffix);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(name_of(*(const char *const *)left), name_of(*(const char *const *)right));
+}
+
+static void check_folder(const char *option, const char *folder, const word_list *by_name, const char *suffix)
+{
+    struct stat status;
+    if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
+        fail(EXIT_USAGE, NULL, "here %s must name a folder that exists, and `%s` is none", option, folder);
+    for (size_t i = 0; i < by_name->count; i++) {
+        char *path = path_in(folder, by_name->words[i], suffix);
+        const char **namesake = bsearch(&path, by_name->words, by_name->count, sizeof path, compare_names);
+        check_writable(path, namesake ? *namesake : by_name->words[i]);
+        free(path);
+    }
+}
+
+/* Before anything is written: no output may replace another, or an input. */
+static void check_names(const settings *chosen)
+{
+    size_t count = chosen->inputs.count;
+    word_list by_name = {copy_bytes(chosen->inputs.words, count * sizeof(const char *)), count};
+    qsort(by_name.words, count, sizeof(const char *), compare_names);
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(by_name.words[i], "-") == 0)
+            fail(EXIT_USAGE, NULL,
+                 "standard input has no name to give its output; compile it alone, to a file");
+        if (i > 0 && compare_names(&by_name.words[i - 1], &by_name.words[i]) == 0)
+            fail(EXIT_USAGE, NULL, "two inputs, `%s` and `%s`, have one name, and would have one output",
+                 by_name.words[i - 1], by_name.words[i]);
+    }
+    check_folder("-o", chosen->output, &by_name, suffixes[chosen->compile.output]);
+    if (chosen->statistics)
+        check_folder("--stats", chosen->statistics, &by_name, ".json");
+    free(by_name.words);
+}
+
+static _Noreturn void work(const settings *chosen, const char *input, void (*compile)(settings *))
+{
+    static char messages[1 << 16]; /* They come out together, not among those of other inputs. */
+    (void)setvbuf(stderr, messages, _IOFBF, sizeof messages);
+    settings one = *chosen;
+    one.input = input;
+    one.output = path_in(chosen->output, input, suffixes[chosen->compile.output]);
+    one.statistics = chosen->statistics ? path_in(chosen->statistics, input, ".json") : NULL;
+    compile(&one);
+    leave(EXIT_SUCCESS);
+}
+
+static void note_ending(batch *self, size_t input, int ending)
+{
+    int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : EXIT_INTERNAL;
+    if (WIFSIGNALED(ending))
+        fprintf(stderr, "%s: error: the compiler ended with signal %d\n", self->chosen->inputs.words[input],
+                WTERMSIG(ending));
+    if (status != EXIT_SUCCESS && input < self->first_failure) {
+        self->first_failure = input;
+        self->status = status;
+    }
+}
+
+/* The child that ends may be none of ours: a shell that runs us with exec leaves us its own. */
+static void await_child(batch *self)
+{
+    int ending = 0;
+    pid_t process = wait(&ending);
+    if (process < 0 && errno != EINTR)
+        fail(EXIT_INVALID, NULL, "cannot follow the processes that compile: %s", strerror(errno));
+    for (size_t i = 0; i < self->running_count; i++)
+        if (self->running[i].process == process) {
+            note_ending(self, self->running[i].input, ending);
+            self->running[i] = self->running[--self->running_count];
+            return;
+        }
+}
+
+static size_t most_at_once(const settings *chosen)
+{
+    long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    return chosen->jobs ? chosen->jobs : processors > 0 ? (size_t)processors : 1;
+}
+
+int compile_batch(const settings *chosen, void (*compile)(settings *one))
+{
+    check_names(chosen);
+    (void)signal(SIGCHLD, SIG_DFL); /* If it were ignored, the children would leave no status. */
+    size_t count = chosen->inputs.count, most = most_at_once(chosen);
+    batch self = {.chosen = chosen, .running = allocate_zeroed(count, sizeof(job)), .first_failure = count};
+    for (size_t next = 0; next < count || self.running_count > 0;) {
+        if (next == count || self.running_count == most) {
+            await_child(&self);
+            continue;
+        }
+        pid_t process = fork();
+        if (process == 0)
+            work(chosen, chosen->inputs.words[next], compile);
+        if (process > 0)
+            self.running[self.running_count++] = (job){process, next++};
+        else if (self.running_count > 0)
+            most = self.running_count; /* The system allows no more. */
+        else
+            fail(EXIT_INVALID, NULL, "cannot start a process: %s", strerror(errno));
+    }
+    free(self.running);
+    return self.status;
+}
