@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "apart.h"
 #include "files.h"
 #include "report.h"
 
@@ -30,21 +31,15 @@ typedef struct batch {
 static const char *const suffixes[] = {
     [SW_OUTPUT_OBJECT] = ".o", [SW_OUTPUT_ASSEMBLY] = ".s", [SW_OUTPUT_IR] = ".ir"};
 
-static const char *name_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* The input's own suffix stays, so that blur.comp and blur.cl do not collide. */
 static char *path_in(const char *folder, const char *input, const char *suffix)
 {
-    return format_text("%s%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", name_of(input), suffix);
+    return format_text("%s%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", file_name_of(input), suffix);
 }
 
 static int compare_names(const void *left, const void *right)
 {
-    return strcmp(name_of(*(const char *const *)left), name_of(*(const char *const *)right));
+    return strcmp(file_name_of(*(const char *const *)left), file_name_of(*(const char *const *)right));
 }
 
 static void check_folder(const char *option, const char *folder, const word_list *by_name, const char *suffix)
@@ -119,17 +114,11 @@ static void await_child(batch *self)
         }
 }
 
-static size_t most_at_once(const settings *chosen)
-{
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    return chosen->jobs ? chosen->jobs : processors > 0 ? (size_t)processors : 1;
-}
-
 int compile_batch(const settings *chosen, void (*compile)(settings *one))
 {
     check_names(chosen);
     (void)signal(SIGCHLD, SIG_DFL); /* If it were ignored, the children would leave no status. */
-    size_t count = chosen->inputs.count, most = most_at_once(chosen);
+    size_t count = chosen->inputs.count, most = chosen->jobs ? chosen->jobs : count_processors();
     batch self = {.chosen = chosen, .running = allocate_zeroed(count, sizeof(job)), .first_failure = count};
     for (size_t next = 0; next < count || self.running_count > 0;) {
         if (next == count || self.running_count == most) {

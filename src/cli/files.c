@@ -71,6 +71,12 @@ bool has_suffix(const char *path, const char *suffix)
     return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
 }
 
+const char *file_name_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;

@@ -19,6 +19,7 @@ bool try_to_write_file(const char *path, const void *data, size_t size);
 char *make_temporary_folder(void);
 
 bool has_suffix(const char *path, const char *suffix);
+const char *file_name_of(const char *path); /* what follows the last slash */
 
 /* Fails now, rather than after a long run, if the file plainly cannot be written or is `input`, which may be
  * NULL. */

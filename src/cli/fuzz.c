@@ -113,7 +113,7 @@ static size_t count_in_range(const char *range, size_t count)
 
 static char *with_suffix(const char *path, const char *suffix)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path, *dot = strrchr(name, '.');
+    const char *name = file_name_of(path), *dot = strrchr(name, '.');
     return format_text("%.*s%s", (int)(dot && dot != name ? (size_t)(dot - path) : strlen(path)), path,
                        suffix);
 }

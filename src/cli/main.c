@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "commands.h"
+#include "files.h"
 #include "report.h"
 
 static const char usage[] = "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n"
@@ -48,7 +49,7 @@ static void perform(const char *name, int count, char **words)
 /* Through a link named spirv-as, the program is `seawall as`, and so on. */
 static const char *command_of_link(const char *path)
 {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *name = file_name_of(path);
     return strncmp(name, "spirv-", strlen("spirv-")) == 0 ? name + strlen("spirv-") : NULL;
 }
 

@@ -122,8 +122,7 @@ static uint64_t read_plan(hunt_plan *plan, int count, char **words)
     for (size_t i = 0; i < plan->opt.count; i++)
         add_run_flag(plan, "--opt=", plan->opt.words[i]);
     add_run_flag(plan, "--target-env=", plan->environment);
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    jobs = jobs ? jobs : processors > 0 ? (uint64_t)processors : 1;
+    jobs = jobs ? jobs : count_processors();
     return jobs < MOST_JOBS ? jobs : MOST_JOBS;
 }
 
