@@ -14,7 +14,7 @@
 #include <sys/prctl.h>
 #endif
 
-#include "report.h"
+#include "messages.h"
 
 size_t count_processors(void)
 {

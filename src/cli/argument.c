@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "messages.h"
 #include "options.h"
-#include "report.h"
 
 static const element_type byte_type = {'u', 1};
 

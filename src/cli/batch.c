@@ -13,7 +13,7 @@
 
 #include "apart.h"
 #include "files.h"
-#include "report.h"
+#include "messages.h"
 
 typedef struct job {
     pid_t process;

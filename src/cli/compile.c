@@ -7,8 +7,8 @@
 #include "batch.h"
 #include "commands.h"
 #include "files.h"
+#include "messages.h"
 #include "options.h"
-#include "report.h"
 #include "source.h"
 
 static void compile_one(settings *chosen)

@@ -11,7 +11,7 @@
 
 #include "commands.h"
 #include "flags.h"
-#include "report.h"
+#include "messages.h"
 
 enum { EXIT_NOT_FOUND = 127, EXIT_NOT_STARTED = 126 }; /* as shells have them */
 

@@ -15,7 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report.h"
+#include "messages.h"
 
 static bool is_standard_stream(const char *path)
 {

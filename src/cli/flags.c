@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "messages.h"
 #include "seawall/spirv.h"
 
 enum { HELP_WIDTH = 100 };

@@ -10,7 +10,7 @@
 #include "files.h"
 #include "fuzz_files.h"
 #include "interest.h"
-#include "report.h"
+#include "messages.h"
 
 enum { DEFAULT_STEP_LIMIT = 1000 };
 

@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "files.h"
+#include "messages.h"
 #include "options.h"
-#include "report.h"
 
 #define LOG_FORMAT "seawall-transformations"
 enum { LOG_VERSION = 1 };

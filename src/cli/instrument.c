@@ -7,7 +7,7 @@
 #include "commands.h"
 #include "files.h"
 #include "flags.h"
-#include "report.h"
+#include "messages.h"
 #include "workspace.h"
 
 static uint32_t read_checks(const char *list)

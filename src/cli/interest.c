@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "files.h"
-#include "report.h"
+#include "messages.h"
 #include "seawall/host.h"
 
 volatile sig_atomic_t interruption;

@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "files.h"
-#include "report.h"
+#include "messages.h"
 
 static const char usage[] = "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "messages.h"
 #include "options.h"
-#include "report.h"
 
 static const char magic[] = "\223NUMPY";
 enum { MAGIC_SIZE = 6, VERSION_END = 8 };

@@ -9,7 +9,7 @@
 #include "commands.h"
 #include "files.h"
 #include "flags.h"
-#include "report.h"
+#include "messages.h"
 #include "validate.h"
 #include "workspace.h"
 

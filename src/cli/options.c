@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "messages.h"
 
 /* clang-format off */
 /*    id                commands       name                  value       help */

@@ -4,7 +4,7 @@
 #include "commands.h"
 #include "files.h"
 #include "interest.h"
-#include "report.h"
+#include "messages.h"
 
 enum { DEFAULT_STEP_LIMIT = 2500 };
 

@@ -7,9 +7,9 @@
 #include "argument.h"
 #include "commands.h"
 #include "files.h"
+#include "messages.h"
 #include "options.h"
 #include "progress.h"
-#include "report.h"
 #include "source.h"
 
 typedef struct job {

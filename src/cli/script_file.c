@@ -9,7 +9,7 @@
 
 #include "files.h"
 #include "flags.h"
-#include "report.h"
+#include "messages.h"
 
 typedef struct neighbours {
     const char *script_path;

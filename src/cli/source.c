@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "files.h"
-#include "report.h"
+#include "messages.h"
 #include "seawall/host.h"
 
 static sw_source translate(const settings *chosen, sw_language language, const sw_source *source)

@@ -5,8 +5,8 @@
 
 #include "apart.h"
 #include "commands.h"
+#include "messages.h"
 #include "options.h"
-#include "report.h"
 #include "script_file.h"
 
 static sw_status test_script(const settings *chosen, sw_context *context, sw_device *device, const char *path)

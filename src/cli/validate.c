@@ -16,7 +16,7 @@
 #include "commands.h"
 #include "files.h"
 #include "flags.h"
-#include "report.h"
+#include "messages.h"
 #include "seawall/spirv.h"
 #include "verdict.h"
 #include "workspace.h"

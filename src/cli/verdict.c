@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report.h"
+#include "messages.h"
 
 /* Names and source lines come from the input, whose control characters must not reach a terminal. */
 static void print_tamely(FILE *out, const char *before, const char *text)

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "files.h"
-#include "report.h"
+#include "messages.h"
 
 enum {
     HUGE_PAGE = 2 << 20,

@@ -12,7 +12,7 @@
 #include "../files.h"
 #include "../fuzz_files.h"
 #include "../interest.h"
-#include "../report.h"
+#include "../messages.h"
 #include "../script_file.h"
 
 /* Shared by all the processes. */

@@ -1,6 +1,6 @@
-/* report.h - messages, exit statuses, and memory for a program that gives up when it runs out. */
-#ifndef SW_CLI_REPORT_H
-#define SW_CLI_REPORT_H
+/* messages.h - messages, exit statuses, and memory for a program that gives up when it runs out. */
+#ifndef SW_CLI_MESSAGES_H
+#define SW_CLI_MESSAGES_H
 
 #include "seawall/seawall.h"
 

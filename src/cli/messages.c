@@ -1,5 +1,5 @@
-/* report.c - what the command says on standard error. */
-#include "report.h"
+/* messages.c - what the command says on standard error. */
+#include "messages.h"
 
 #include <stdarg.h>
 #include <stdio.h>
