@@ -53,6 +53,10 @@ static sw_chunk *make_chunk(sw_context *context, size_t capacity)
 static void add_chunk(sw_arena *arena, size_t needed)
 {
     size_t usual = arena->chunk ? SW_MIN(2 * arena->chunk->capacity, LARGEST_USUAL_CHUNK) : SMALLEST_CHUNK;
+    if (arena->context->pools_nothing) {
+        sw_release_spare_chunks(arena->context);
+        usual = 0;
+    }
     sw_chunk *chunk = take_spare_chunk(arena->context, needed);
     if (!chunk)
         chunk = make_chunk(arena->context, SW_MAX(needed, usual));

@@ -18,10 +18,12 @@ typedef struct sw_place {
 struct sw_context {
     sw_allocator allocator;
     sw_chunk *spare_chunks;
-    sw_arena results; /* lives until the next call begins */
-    sw_arena work;    /* lives until this call ends */
-    sw_arena phase;   /* what several passes share, such as one function's machine IR; its user clears it */
-    sw_arena scratch; /* marked and rewound by whoever uses it; the pipeline does so around every pass */
+    bool pools_nothing; /* for tests: each allocation is the allocator's, so it can fail and valgrind sees it
+                         */
+    sw_arena results;   /* lives until the next call begins */
+    sw_arena work;      /* lives until this call ends */
+    sw_arena phase;     /* what several passes share, such as one function's machine IR; its user clears it */
+    sw_arena scratch;   /* marked and rewound by whoever uses it; the pipeline does so around every pass */
     const char *source_name;
     SW_VECTOR(sw_diagnostic) diagnostics;
     sw_status status;
