@@ -1,10 +1,11 @@
 /* variables.c - pruned SSA form, without computing liveness.
  *
- * The places where a variable may need a phi are its iterated dominance frontier (Cytron and others, 1991),
- * but a phi is only made when something reads it. That may be after its predecessors were visited, so each
- * variable keeps the history of its definitions, to be searched by a block's position. */
+ * A variable may need a phi wherever its values meet, but a phi is only made when something reads it. That
+ * may be after its predecessors were visited, so each variable keeps the history of its definitions, to be
+ * searched by a block's position. */
 #include "passes/variables.h"
 
+#include "base/frontiers.h"
 #include "ir/build.h"
 
 /* 0 when there is none, a value, or else MERGE and the index of a merge. */
@@ -80,72 +81,24 @@ void sw_mention_variable(sw_variables *variables, uint32_t variable, sw_block bl
     }
 }
 
-/* A write in a loop makes a merge at its header, whose own frontier covers all beyond the loop. Skipping to
- * there keeps the frontiers of a deep nest of loops linear. */
-static sw_block skip_inner_loop(const sw_dominators *tree, const sw_loops *loops, sw_block from,
-                                sw_block join)
-{
-    sw_block header = loops->irreducible ? 0 : loops->innermost[from];
-    return header && header != join && tree->position[header] > tree->position[tree->parent[join]] ? header
-                                                                                                   : from;
-}
-
-static sw_lists find_frontiers(const sw_variables *variables)
-{
-    const sw_function *function = variables->function;
-    const sw_dominators *tree = variables->tree;
-    sw_loops loops = sw_find_loops(variables->arena, variables->graph, tree);
-    sw_block *latest = SW_NEW(variables->arena, sw_block, function->blocks.count);
-    sw_edges edges = {0};
-    SW_EACH (join, &tree->order)
-        SW_EACH (from, &sw_block_of(function, *join)->predecessors)
-            for (sw_block up = *from; up != tree->parent[*join]; up = tree->parent[up]) {
-                up = skip_inner_loop(tree, &loops, up, *join);
-                if (latest[up] == *join)
-                    break;
-                latest[up] = *join;
-                SW_PUSH(variables->arena, &edges, (sw_edge){up, *join});
-            }
-    return sw_group_edges(variables->arena, &edges, function->blocks.count, false);
-}
-
-/* A confined variable is dead wherever its first block does not strictly dominate. */
-static bool may_be_live(const sw_variables *variables, const variable_data *data, sw_block block)
-{
-    return !data->is_confined ||
-           (block != data->first_block && sw_dominates(variables->tree, data->first_block, block));
-}
-
 void sw_place_phis(sw_variables *variables)
 {
     sw_arena *arena = variables->arena;
-    uint32_t block_limit = variables->function->blocks.count;
-    sw_lists writes = sw_group_edges(arena, &variables->writes, variables->count, false), frontiers = {0};
-    uint32_t *merged = SW_NEW(arena, uint32_t, block_limit); /* the latest variable there, plus 1 */
+    sw_lists writes = sw_group_edges(arena, &variables->writes, variables->count, false);
+    sw_frontiers frontiers = {.arena = arena, .graph = variables->graph, .tree = variables->tree};
     sw_edges placed = {0};
-    sw_ids pending = {0};
     for (uint32_t variable = 0; variable < variables->count; variable++) {
         const variable_data *data = &variables->items[variable];
-        sw_ids blocks = sw_list(writes, variable);
-        if (!data->is_exposed || blocks.count <= data->is_confined)
+        if (!data->is_exposed)
             continue;
-        if (!frontiers.starts)
-            frontiers = find_frontiers(variables);
-        SW_EACH (block, &blocks)
-            SW_PUSH(arena, &pending, *block);
-        while (pending.count > 0) {
-            sw_ids frontier = sw_list(frontiers, SW_POP(&pending));
-            SW_EACH (join, &frontier) {
-                if (merged[*join] == variable + 1 || !may_be_live(variables, data, *join))
-                    continue;
-                merged[*join] = variable + 1;
-                SW_PUSH(arena, &placed, (sw_edge){*join, variables->merges.count});
-                SW_PUSH(arena, &variables->merges, (merge){variable, *join, 0});
-                SW_PUSH(arena, &pending, *join);
-            }
+        sw_ids joins =
+            sw_find_joins(&frontiers, sw_list(writes, variable), data->is_confined ? data->first_block : 0);
+        SW_EACH (join, &joins) {
+            SW_PUSH(arena, &placed, (sw_edge){*join, variables->merges.count});
+            SW_PUSH(arena, &variables->merges, (merge){variable, *join, 0});
         }
     }
-    variables->merges_by_block = sw_group_edges(arena, &placed, block_limit, false);
+    variables->merges_by_block = sw_group_edges(arena, &placed, variables->function->blocks.count, false);
 }
 
 static definition latest_definition(const variable_data *data)
