@@ -32,7 +32,7 @@ all:
 	@cmake --build build --parallel $(JOBS) --target seawall seawall-opencl
 
 library: all
-	@cmake --build build --parallel $(JOBS) --target seawall-shared
+	@cmake --build build --parallel $(JOBS) --target seawall-core-shared
 
 demo: all
 	@examples/demo

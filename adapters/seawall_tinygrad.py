@@ -28,7 +28,8 @@ Diagnostic = struct(file=c_char_p, line=c_uint32, column=c_uint32, message=c_cha
 Options = struct(
     size=c_size_t, target=c_char_p, optimisation=c_int, output=c_int, dump_after=c_char_p, skip=c_char_p,
     verify=c_bool, time_passes=c_bool, max_vector_registers=c_uint32, max_scalar_registers=c_uint32,
-    sanitize=c_bool, robustness=c_int, stack_bytes=c_uint32, subgroup_size=c_uint32, compute_unit_mode=c_bool,
+    max_flags=c_uint32, sanitize=c_bool, robustness=c_int, stack_bytes=c_uint32, subgroup_size=c_uint32,
+    compute_unit_mode=c_bool,
 )  # fmt: skip
 
 library = ctypes.CDLL(os.environ.get("SEAWALL_LIBRARY", "libseawall.so.0"))

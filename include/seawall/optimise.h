@@ -2,20 +2,18 @@
 #ifndef SEAWALL_OPTIMISE_H
 #define SEAWALL_OPTIMISE_H
 
-#include "validate.h"
+#include "seawall/validate.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+/* For sw_spirv_optimise. */
 typedef struct sw_optimise_options {
     size_t size;
-    /* Those that sw_optimise_flag lists, such as "-O" or "--scalar-replacement=50". Passes run in this order.
-     */
-    const char *const *flags;
+    const char *const *flags; /* such as "-O" or "--scalar-replacement=50"; passes run in this order */
     size_t flag_count;
-    const sw_validate_options
-        *validation; /* the environment and rules to check by; NULL for the usual ones */
+    const sw_validate_options *validation; /* the environment and rules to check by; may be NULL */
 } sw_optimise_options;
 
 /* Belongs to the context, and is valid until its next call. */
@@ -27,16 +25,18 @@ typedef struct sw_optimised {
 
 /* The source is a binary or assembly text. An unknown flag gives SW_INVALID_USAGE, and one of spirv-opt's
  * that Seawall lacks SW_UNSUPPORTED. On failure `*result` is NULL. */
-sw_status sw_spirv_optimise(sw_context *context, const sw_source *source, const sw_optimise_options *options,
-                            const sw_optimised **result);
+SW_API sw_status sw_spirv_optimise(sw_context *context, const sw_source *source,
+                                   const sw_optimise_options *options, const sw_optimised **result);
 
+/* One flag. Its strings last as long as the program. Fixed. */
 typedef struct sw_optimise_flag_info {
     const char *name;  /* NULL past the last one */
     const char *value; /* what follows the name, such as "[=N]", or "" */
-    const char *help;
+    const char *help;  /* what it does, in a line */
 } sw_optimise_flag_info;
 
-sw_optimise_flag_info sw_optimise_flag(size_t index);
+/* The flags that sw_spirv_optimise takes. */
+SW_API sw_optimise_flag_info sw_optimise_flag(size_t index);
 
 #ifdef __cplusplus
 }

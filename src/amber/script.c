@@ -174,8 +174,7 @@ static void write_script(sw_context *context, void *argument)
         sw_print(&text, "SHADER compute %s SPIRV-ASM TARGET_ENV spv1.%u\n", shader->info.name,
                  module->version >> 8 & 0xff);
     sw_spirv_print_module(&context->work, module,
-                          &(sw_spirv_disassemble_options){.size = sizeof(sw_spirv_disassemble_options)},
-                          &text);
+                          &(sw_disassemble_options){.size = sizeof(sw_disassemble_options)}, &text);
     sw_append_text(&text, script->is_vkscript ? "\n" : "END");
     sw_append(&text, rest, script->text.length - (size_t)(rest - start));
     const char *whole = sw_buffer_text(&text);

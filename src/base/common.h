@@ -16,7 +16,11 @@
         (a) = (b);           \
         (b) = swapped_;      \
     } while (0)
+#if defined(__MINGW32__) && !defined(__clang__) /* where `printf` would mean Microsoft's, which lacks %zu */
+#define SW_PRINTF(format_index) __attribute__((format(gnu_printf, format_index, (format_index) + 1)))
+#else
 #define SW_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#endif
 
 /* Text that belongs to someone else and need not end in a zero. Print it with "%.*s" and SW_STRING_ARGS. */
 typedef struct sw_string {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
+#include "base/sized.h"
 
 static void *allocate_with_malloc(void *user, size_t size)
 {
@@ -49,9 +50,12 @@ const sw_diagnostic *sw_context_diagnostic(const sw_context *context, size_t ind
     return index == context->diagnostics.count && context->status == SW_OUT_OF_MEMORY ? &out_of_memory : NULL;
 }
 
+#define AS_TEXT(major, minor, patch) #major "." #minor "." #patch
+#define EXPANDED_AS_TEXT(...) AS_TEXT(__VA_ARGS__)
+
 const char *sw_version(void)
 {
-    return SW_VERSION;
+    return EXPANDED_AS_TEXT(SW_VERSION_MAJOR, SW_VERSION_MINOR, SW_VERSION_PATCH);
 }
 
 sw_status sw_guarded_call(sw_context *context, void (*body)(sw_context *, void *), void *argument)
@@ -108,14 +112,7 @@ void sw_fail_assertion(sw_context *context, const char *condition, const char *f
 
 void sw_read_sized_struct(sw_context *context, void *ours, size_t our_size, const void *theirs)
 {
-    size_t their_size = theirs ? *(const size_t *)theirs : 0;
-    if (their_size < sizeof(size_t))
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE,
-                "the options' `size` is not set: set it to their sizeof");
-    for (size_t i = our_size; i < their_size; i++)
-        if (((const uint8_t *)theirs)[i])
-            sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE,
-                    "an option is set that Seawall %s is too old to know", SW_VERSION);
-    memset(ours, 0, our_size);
-    memcpy(ours, theirs, SW_MIN(our_size, their_size));
+    sw_status status = sw_copy_sized_struct(ours, our_size, theirs);
+    if (status != SW_OK)
+        sw_fail(context, status, SW_NOWHERE, "%s", sw_sized_struct_objection(status));
 }

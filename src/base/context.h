@@ -49,7 +49,7 @@ _Noreturn void sw_fail_out_of_memory(sw_context *context);
     ((condition) ? (void)0 : sw_fail_assertion(context, #condition, __FILE__, __LINE__))
 _Noreturn void sw_fail_assertion(sw_context *context, const char *condition, const char *file, int line);
 
-/* Copies a caller's struct that begins with its own size. Fields that it is too old to have become zero. */
+/* sw_copy_sized_struct, which fails the call if it must. */
 void sw_read_sized_struct(sw_context *context, void *ours, size_t our_size, const void *theirs);
 
 #endif

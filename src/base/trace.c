@@ -14,11 +14,20 @@ bool sw_is_listed(const char *list, const char *name)
     return false;
 }
 
+static uint64_t nanoseconds_now(void)
+{
+#ifdef TIME_UTC
+    struct timespec now;
+    return timespec_get(&now, TIME_UTC) ? (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec : 0;
+#else /* Windows's older C library */
+    return (uint64_t)clock() * (1000000000 / CLOCKS_PER_SEC);
+#endif
+}
+
 void sw_start_clock(sw_trace *trace)
 {
-    struct timespec now;
-    if (trace->options->time_passes && timespec_get(&now, TIME_UTC))
-        trace->last_time = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    if (trace->options->time_passes)
+        trace->last_time = nanoseconds_now();
 }
 
 static void charge(sw_trace *trace, const char *pass)

@@ -4,9 +4,6 @@
 
 #include "seawall/seawall.h"
 
-/* How many are online; at least one. */
-size_t count_processors(void);
-
 /* Zeroed memory that both processes see. It lasts until the command ends. */
 void *share_memory(size_t size);
 

@@ -11,7 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "apart.h"
 #include "files.h"
 #include "messages.h"
 
@@ -72,6 +71,8 @@ static void check_names(const settings *chosen)
     check_folder("-o", chosen->output, &by_name, suffixes[chosen->compile.output]);
     if (chosen->statistics)
         check_folder("--stats", chosen->statistics, &by_name, ".json");
+    if (chosen->dependency_file)
+        check_folder("--depfile", chosen->dependency_file, &by_name, ".d");
     free(by_name.words);
 }
 
@@ -83,6 +84,7 @@ static _Noreturn void work(const settings *chosen, const char *input, void (*com
     one.input = input;
     one.output = path_in(chosen->output, input, suffixes[chosen->compile.output]);
     one.statistics = chosen->statistics ? path_in(chosen->statistics, input, ".json") : NULL;
+    one.dependency_file = chosen->dependency_file ? path_in(chosen->dependency_file, input, ".d") : NULL;
     compile(&one);
     leave(EXIT_SUCCESS);
 }
@@ -118,7 +120,7 @@ int compile_batch(const settings *chosen, void (*compile)(settings *one))
 {
     check_names(chosen);
     (void)signal(SIGCHLD, SIG_DFL); /* If it were ignored, the children would leave no status. */
-    size_t count = chosen->inputs.count, most = chosen->jobs ? chosen->jobs : count_processors();
+    size_t count = chosen->inputs.count, most = chosen->jobs ? chosen->jobs : sw_processor_count();
     batch self = {.chosen = chosen, .running = allocate_zeroed(count, sizeof(job)), .first_failure = count};
     for (size_t next = 0; next < count || self.running_count > 0;) {
         if (next == count || self.running_count == most) {

@@ -6,6 +6,7 @@
 
 #include "batch.h"
 #include "commands.h"
+#include "dependencies.h"
 #include "files.h"
 #include "messages.h"
 #include "options.h"
@@ -20,6 +21,8 @@ static void compile_one(settings *chosen)
     check_writable(chosen->output, chosen->input);
     if (chosen->statistics)
         check_writable(chosen->statistics, chosen->input);
+    if (chosen->dependency_file)
+        check_writable(chosen->dependency_file, chosen->input);
 
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_compiled *compiled = NULL;
@@ -30,10 +33,16 @@ static void compile_one(settings *chosen)
     char *statistics = chosen->statistics
                            ? or_out_of_memory(sw_statistics_as_json(chosen->compile.target, compiled, NULL))
                            : NULL;
-    const output outputs[] = {{chosen->output, compiled->data, compiled->size},
-                              {chosen->statistics, statistics, statistics ? strlen(statistics) : 0}};
-    write_outputs(outputs, chosen->statistics ? 2 : 1);
+    char *rule = chosen->dependency_file ? dependency_rule(chosen) : NULL;
+    output outputs[3] = {{chosen->output, compiled->data, compiled->size}};
+    size_t count = 1;
+    if (statistics)
+        outputs[count++] = (output){chosen->statistics, statistics, strlen(statistics)};
+    if (rule)
+        outputs[count++] = (output){chosen->dependency_file, rule, strlen(rule)};
+    write_outputs(outputs, count);
 
+    free(rule);
     free(statistics);
     sw_context_destroy(context);
     free((void *)source.data);

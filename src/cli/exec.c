@@ -28,11 +28,11 @@ static void set_number(const char *name, uint64_t value)
     set(name, value ? text : NULL);
 }
 
-/* It is beside the command in a build folder, and in ../lib once installed. */
+/* It is beside the command in a build folder, and in ../lib/seawall once installed. */
 static void choose_driver(void)
 {
     static const char *const places[] = {"/libseawall-opencl.so",
-                                         "/" SW_LIBRARIES_FROM_COMMAND "/libseawall-opencl.so"};
+                                         "/" SW_DRIVER_FROM_COMMAND "/libseawall-opencl.so"};
     char own[PATH_MAX] = "", path[2 * PATH_MAX];
     char *slash = readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? strrchr(own, '/') : NULL;
     for (size_t i = 0; slash && i < COUNT_OF(places); i++) {
@@ -44,7 +44,7 @@ static void choose_driver(void)
         }
     }
     fail(EXIT_UNSUPPORTED, NULL,
-         "the OpenCL driver, libseawall-opencl.so, is not beside the command: build it with `make`");
+         "the OpenCL driver, libseawall-opencl.so, was not built or installed with this command");
 }
 
 static void choose_targets(const word_list *targets)
@@ -94,7 +94,7 @@ void exec_command(int count, char **words)
         {"--max-instructions", "N", "stop a workgroup that runs more", .number = &limit}};
     const tool self = {"exec",
                        "Runs an unchanged OpenCL program on an emulated GPU.",
-                       NULL,
+                       "The targets are those of `seawall run`. The exit status is the program's.",
                        flags,
                        COUNT_OF(flags),
                        "[OPTION]... -- PROGRAM [ARGUMENT]...",

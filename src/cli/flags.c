@@ -10,6 +10,13 @@
 
 enum { HELP_WIDTH = 100 };
 
+void print_option(const char *name, const char *value, int width, const char *help)
+{
+    bool is_joined = !value[0] || value[0] == '=' || value[0] == '[';
+    int used = printf("  %s%s%s", name, is_joined ? "" : " ", value) - 2;
+    printf("%*s  %s\n", used < width ? width - used : 0, "", help);
+}
+
 void print_environments(void)
 {
     int column = printf("Target environments:");
@@ -29,19 +36,19 @@ static _Noreturn void succeed(void)
 static _Noreturn void print_help(const tool *self)
 {
     bool has_environment = false;
-    int width = 25;
+    int width = 24;
     for (const flag *row = self->flags; row < self->flags + self->flag_count; row++) {
         int needed = (int)(strlen(row->name) + 1 + (row->set ? 0 : strlen(row->value_name)));
         width = needed > width ? needed : width;
     }
     printf("usage: seawall %s %s\n\n%s\n\n", self->name, self->synopsis, self->summary);
     for (const flag *row = self->flags; row < self->flags + self->flag_count; row++) {
-        printf("  %s %-*s %s\n", row->name, width - 1 - (int)strlen(row->name),
-               row->set ? "" : row->value_name, row->help);
+        print_option(row->name, row->set ? "" : row->value_name, width, row->help);
         has_environment |= strcmp(row->name, "--target-env") == 0;
     }
-    printf("  %-*s print the version\n  %-*s print this\n\n", width, "--version", width, "-h, --help");
-    puts(self->footnote);
+    print_option("--version", "", width, "print the version");
+    print_option("-h, --help", "", width, "print this");
+    printf("\n%s\n", self->footnote);
     if (has_environment)
         print_environments();
     succeed();

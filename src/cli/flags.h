@@ -27,6 +27,10 @@ word_list read_flags(const tool *self, int count, char **words);
 /* To a list from malloc, or a zeroed one. */
 void append_word(word_list *list, const char *word);
 
+/* A line of help. Two spaces always end the option and its value, which is how the manual page and the
+ * shells' completions, which are made from the help, tell them from the description. */
+void print_option(const char *name, const char *value, int width, const char *help);
+
 /* For the help of the SPIR-V tools. */
 void print_environments(void);
 

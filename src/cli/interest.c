@@ -60,7 +60,7 @@ static sw_process_result run_command_on(const examiner *self, const char *path)
                                   .words = words,
                                   .milliseconds = milliseconds_in(self->seconds),
                                   .stop = &interruption};
-    sw_process_result result = sw_run_process(&options);
+    sw_process_result result = sw_process_run(&options);
     free(words);
     return result;
 }
@@ -109,7 +109,7 @@ sw_interest examine(void *user, const sw_candidate *candidate)
     if (try_to_write_file(path, candidate->data, candidate->size)) {
         sw_process_result result = run_command_on(self, path);
         interest = interpret(self, candidate, &result);
-        sw_free_process_result(&result);
+        sw_process_result_free(&result);
     } else {
         self->has_failed = true;
         warn(path, "cannot write the file: %s", strerror(errno));

@@ -19,25 +19,20 @@ typedef struct request {
     sw_validate_options validation;
 } request;
 
-static void add_word(word_list *list, const char *word)
-{
-    list->words = or_out_of_memory(realloc(list->words, (list->count + 1) * sizeof *list->words));
-    list->words[list->count++] = word;
-}
-
 static void print_help(void)
 {
     puts("usage: seawall opt [OPTION]... [IN] -o OUT\n\n"
          "Optimises a SPIR-V module, binary or text. Passes run in the order given.\n"
          "Without IN, standard input is read. A file named - is standard input or output.\n");
+    const int width = 35;
     for (size_t i = 0; sw_optimise_flag(i).name; i++) {
         sw_optimise_flag_info info = sw_optimise_flag(i);
-        printf("  %s%-*s %s\n", info.name, 36 - (int)strlen(info.name), info.value, info.help);
+        print_option(info.name, info.value, width, info.help);
     }
-    printf("  %-36s %s\n  %-36s %s\n  %-36s %s\n", "-Oconfig=FILE",
-           "take flags from the file, where # starts a comment", "--target-env=ENVIRONMENT",
-           "the rules to validate by; spv1.6 unless given", "--max-id-bound=N",
-           "renumber the ids rather than reach N");
+    print_option("-Oconfig", "=FILE", width, "take flags from the file, where # starts a comment");
+    print_option("--target-env", "=ENVIRONMENT", width, "the rules to validate by; spv1.6 unless given");
+    print_option("--max-id-bound", "=N", width, "renumber the ids rather than reach N");
+    print_option("-o", "FILE", width, "where the module goes");
     puts("\nThe other options of `seawall val` apply to the input.\n");
     print_environments();
 }
@@ -52,7 +47,7 @@ static word_list split_words(char *text)
             continue;
         }
         char *end = at;
-        add_word(&words, at);
+        append_word(&words, at);
         for (bool is_quoted = false; *at && (is_quoted || !strchr(" \t\r\n", *at)); at++) {
             if (*at == '"')
                 is_quoted = !is_quoted;
@@ -62,7 +57,7 @@ static word_list split_words(char *text)
         at += *at != '\0';
         *end = '\0';
     }
-    add_word(&words, NULL);
+    append_word(&words, NULL);
     return words;
 }
 
@@ -98,9 +93,9 @@ static void read_words(request *self, char **words, const char *file)
                      *words);
             self->input = *words;
         } else if (!read_validation_flag(&self->validation, &words)) {
-            add_word(&self->flags, *words);
+            append_word(&self->flags, *words);
             if (strcmp(*words, "--set-spec-const-default-value") == 0 && words[1])
-                add_word(&self->flags, *++words);
+                append_word(&self->flags, *++words);
         }
     }
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "flags.h"
 #include "messages.h"
 
 /* clang-format off */
@@ -15,6 +16,7 @@
     X(DEVICE,           RUN | TEST,    "--device",           "vulkan[:NAME]", "run on a real Vulkan driver instead") \
     X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes; for several, a folder") \
     X(JOBS,             COMPILE,       "-j",                 "N",        "inputs at once; default: one for each processor") \
+    X(DEPENDENCIES,     COMPILE,       "--depfile",          "FILE",     "list the files that were read, for Make or Ninja") \
     X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
     X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
     X(KERNEL,           COMPILE | RUN, "--kernel",           "NAME",     "the kernel to run; of SPIR-V, the only one to compile") \
@@ -111,8 +113,7 @@ static _Noreturn void print_help(command which)
                "Compiles LLVM IR text, SPIR-V, GLSL, OpenCL C or HIP into a code object.\n");
     for (const option *row = options; row < options + COUNT_OF(options); row++)
         if (row->commands & which)
-            printf("  %s %-*s %s\n", row->name, 22 - (int)strlen(row->name), row->value ? row->value : "",
-                   row->help);
+            print_option(row->name, row->value ? row->value : "", 22, row->help);
     printf("\nTargets: %s. A file named - is standard input or output.\n", target_list(which));
     if (which == TEST)
         printf("The default is %s. A workgroup may run %" PRIu64 " instructions by default.\n",
@@ -230,10 +231,7 @@ static void add_word(word_list *list, const char *word)
 
 static void add_source_flag(settings *chosen, const char *prefix, const char *value)
 {
-    size_t size = strlen(prefix) + strlen(value) + 1;
-    char *flag = allocate_zeroed(size, 1);
-    snprintf(flag, size, "%s%s", prefix, value);
-    add_word(&chosen->source_flags, flag);
+    add_word(&chosen->source_flags, format_text("%s%s", prefix, value));
 }
 
 static sw_language read_language(const char *name)
@@ -256,6 +254,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_DEVICE: chosen->device = value; break;
     case OPTION_OUTPUT: chosen->output = value; break;
     case OPTION_JOBS: chosen->jobs = (uint32_t)number(row, value, 1, UINT32_MAX); break;
+    case OPTION_DEPENDENCIES: chosen->dependency_file = value; break;
     case OPTION_ASSEMBLY: compile->output = SW_OUTPUT_ASSEMBLY; break;
     case OPTION_EMIT_IR: compile->output = SW_OUTPUT_IR; break;
     case OPTION_KERNEL: launch->kernel = compile->entry_point = value; break;
@@ -360,6 +359,8 @@ static void check_complete(const parser *self)
         fail(EXIT_USAGE, NULL, "name a target with -t: %s", target_list(COMPILE));
     if (self->which == COMPILE && !chosen->output)
         fail(EXIT_USAGE, NULL, "name the output file with -o, or standard output with -o -");
+    if (chosen->dependency_file && strcmp(chosen->output, "-") == 0)
+        fail(EXIT_USAGE, NULL, "--depfile says what a file is made from: name that file with -o");
     if (self->which == RUN && dimensions == 0)
         fail(EXIT_USAGE, NULL, "give the number of work-items with --global X[,Y,Z]");
     if (self->local_dimensions > dimensions || self->offset_dimensions > dimensions)
@@ -406,9 +407,9 @@ settings read_settings(command which, int count, char **words)
 sw_device *open_device(const settings *chosen, sw_context *context)
 {
     sw_device *device = NULL;
-    bool robust = chosen->compile.robustness == SW_ROBUST_ALL;
+    sw_device_options wanted = {sizeof wanted, chosen->device, chosen->compile.robustness == SW_ROBUST_ALL};
     if (chosen->device)
-        check_call(sw_device_open(context, chosen->device, robust, &device), context, NULL);
+        check_call(sw_device_open(context, &wanted, &device), context, NULL);
     return device;
 }
 
@@ -419,8 +420,8 @@ void split_optimisations(word_list *list)
         room += strlen(list->words[i]);
     word_list flags = {allocate_zeroed(room, sizeof(const char *)), 0};
     for (size_t i = 0; i < list->count; i++)
-        for (char *flag = strtok((char *)list->words[i], " "); flag; flag = strtok(NULL, " "))
-            flags.words[flags.count++] = flag;
+        for (char *word = strtok((char *)list->words[i], " "); word; word = strtok(NULL, " "))
+            add_word(&flags, word);
     free(list->words);
     *list = flags;
 }
@@ -434,7 +435,8 @@ void free_settings(settings *chosen)
     for (size_t i = 0; i < chosen->source_flags.count; i++)
         free((void *)chosen->source_flags.words[i]);
     free(chosen->source_flags.words);
-    sw_close_libclc(&chosen->library);
+    sw_translation_destroy(chosen->translation);
+    sw_libclc_close(&chosen->library);
     free(chosen->saves.words);
     free(chosen->inputs.words);
     free(chosen->optimisations.words);

@@ -13,7 +13,7 @@ typedef struct word_list {
 } word_list;
 
 typedef struct settings {
-    const char *input, *output, *statistics;
+    const char *input, *output, *statistics, *dependency_file;
     sw_compile_options compile;
     sw_launch_options launch; /* without its arguments */
     word_list arguments, prints, saves;
@@ -26,6 +26,7 @@ typedef struct settings {
     word_list addresses;
     bool instruments;
     word_list optimisations;
+    sw_translation *translation; /* NULL unless the input is in a source language */
     sw_source library;
     sw_specialisation *specialisations;
     sw_descriptor_array *descriptor_arrays;

@@ -72,12 +72,14 @@ static sw_status make_module(const sw_script_shader *shader, sw_source *module)
                                     .flags = hlsl_flags,
                                     .flag_count =
                                         shader->language == SW_SHADER_HLSL ? COUNT_OF(hlsl_flags) : 0};
-    sw_translation translation;
-    sw_status status = sw_translate(&shader->code, &options, &translation);
-    if (status != SW_OK)
-        print_messages(shader, or_out_of_memory(translation.messages));
-    free(translation.messages);
-    *module = (sw_source){shader->name, translation.data, translation.size};
+    sw_translation *made;
+    sw_status status = sw_translate(&shader->code, &options, &made);
+    or_out_of_memory(made);
+    if (status == SW_OK)
+        *module = (sw_source){shader->name, copy_bytes(made->data, made->size), made->size};
+    else
+        print_messages(shader, made->messages);
+    sw_translation_destroy(made);
     return status;
 }
 

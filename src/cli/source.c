@@ -9,7 +9,7 @@
 #include "messages.h"
 #include "seawall/host.h"
 
-static sw_source translate(const settings *chosen, sw_language language, const sw_source *source)
+static sw_source translate(settings *chosen, sw_language language, const sw_source *source)
 {
     const sw_compile_options *compile = &chosen->compile;
     const sw_translate_options options = {
@@ -21,11 +21,11 @@ static sw_source translate(const settings *chosen, sw_language language, const s
         .subgroup_size = compile->subgroup_size,
         .flag_count = chosen->source_flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
-        .debug_information = compile->sanitize || chosen->instruments};
-    sw_translation translation;
-    sw_status status = sw_translate(source, &options, &translation);
-    fputs(or_out_of_memory(translation.messages), stderr);
-    free(translation.messages);
+        .debug_information = compile->sanitize || chosen->instruments,
+        .lists_includes = chosen->dependency_file != NULL};
+    sw_status status = sw_translate(source, &options, &chosen->translation);
+    const sw_translation *made = or_out_of_memory(chosen->translation);
+    fputs(made->messages, stderr);
     if (status != SW_OK)
         leave(exit_status_of(status));
 
@@ -33,7 +33,7 @@ static sw_source translate(const settings *chosen, sw_language language, const s
     static char name[FILENAME_MAX];
     snprintf(name, sizeof name, "%s (as %s)", source->name,
              language == SW_LANGUAGE_GLSL ? "SPIR-V" : "LLVM IR");
-    return (sw_source){name, translation.data, translation.size};
+    return (sw_source){name, copy_bytes(made->data, made->size), made->size};
 }
 
 sw_source read_source(settings *chosen)
@@ -52,7 +52,7 @@ sw_source read_source(settings *chosen)
     } else {
         chosen->compile.environment = chosen->environment;
     }
-    if (sw_open_libclc(&source, &chosen->library))
+    if (sw_libclc_open(&source, &chosen->library))
         chosen->compile.library = &chosen->library;
     return source;
 }

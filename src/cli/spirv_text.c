@@ -40,7 +40,7 @@ static void conclude(workspace *work, sw_status status, int bad_input, const sw_
 
 void assemble_command(int count, char **words)
 {
-    sw_spirv_assemble_options options = {.size = sizeof options};
+    sw_assemble_options options = {.size = sizeof options};
     const char *path = "out.spv";
     const flag flags[] = {{"-o", "FILE", "where the module goes; default: out.spv", .value = &path},
                           {"--target-env", "NAME", "give the module this environment's version of SPIR-V",
@@ -61,7 +61,7 @@ void assemble_command(int count, char **words)
 
 void disassemble_command(int count, char **words)
 {
-    sw_spirv_disassemble_options options = {.size = sizeof options, .colour = isatty(STDOUT_FILENO)};
+    sw_disassemble_options options = {.size = sizeof options, .colour = isatty(STDOUT_FILENO)};
     const char *path = "-";
     /* clang-format off */
     const flag flags[] = {

@@ -17,6 +17,7 @@
 #include "files.h"
 #include "flags.h"
 #include "messages.h"
+#include "seawall/run.h"
 #include "seawall/spirv.h"
 #include "verdict.h"
 #include "workspace.h"
@@ -231,7 +232,7 @@ static void *take_jobs(void *argument)
 static void run_jobs(batch *work)
 {
     pthread_t threads[MOST_THREADS];
-    long wanted = work->count > 1 ? sysconf(_SC_NPROCESSORS_ONLN) : 1, started = 0;
+    long wanted = work->count > 1 ? (long)sw_processor_count() : 1, started = 0;
     json_object_seed(1); /* before any thread; the keys are ours, so they need no randomness */
     while (started + 1 < wanted && (size_t)started + 1 < work->count && started < MOST_THREADS &&
            pthread_create(&threads[started], NULL, take_jobs, work) == 0)

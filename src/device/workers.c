@@ -34,7 +34,7 @@ typedef struct member {
     char own_cache_line[64];
 } member;
 
-static uint32_t processor_count(void)
+uint32_t sw_processor_count(void)
 {
 #ifdef __linux__
     cpu_set_t allowed;
@@ -132,7 +132,7 @@ void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_exec
     work_crew crew = {
         .executor = executor, .options = options, .workgroups = workgroups, .wanted = workgroups};
 
-    uint32_t count = options->threads ? options->threads : processor_count();
+    uint32_t count = options->threads ? options->threads : sw_processor_count();
     count = (uint32_t)SW_MIN(SW_MIN(count, MAX_THREADS), workgroups);
     member *members = SW_NEW(&context->work, member, count);
     sw_worker **workers = SW_NEW(&context->work, sw_worker *, count);

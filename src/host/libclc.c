@@ -42,7 +42,7 @@ static bool mentions(const sw_source *source, const char *text)
     return false;
 }
 
-bool sw_open_libclc(const sw_source *program, sw_source *library)
+bool sw_libclc_open(const sw_source *program, sw_source *library)
 {
     static const char *const usual_paths[] = {"/usr/lib" FILE_NAME, "/usr/lib64" FILE_NAME,
                                               "/usr/share" FILE_NAME, "/usr/local/share" FILE_NAME};
@@ -58,7 +58,7 @@ bool sw_open_libclc(const sw_source *program, sw_source *library)
     return false;
 }
 
-void sw_close_libclc(sw_source *library)
+void sw_libclc_close(sw_source *library)
 {
     if (library->data)
         munmap((void *)library->data, library->size);

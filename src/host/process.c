@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "host/sized.h"
+#include "base/sized.h"
 #include "seawall/host.h"
 
 enum { MOST_KEPT = 256 << 20, STREAM_COUNT = 2, LONGEST_NAP = 50 };
@@ -181,11 +181,11 @@ static void stop(process *self)
         close_end(&self->streams[i].ends[0]);
 }
 
-sw_process_result sw_run_process(const sw_process_options *options)
+sw_process_result sw_process_run(const sw_process_options *options)
 {
     process self = {.streams = {{.ends = {-1, -1}}, {.ends = {-1, -1}}}};
-    sw_copy_sized_struct(&self.options, sizeof self.options, options);
-    int error = self.options.words && self.options.words[0] ? open_streams(&self) : EINVAL;
+    bool is_known = sw_copy_sized_struct(&self.options, sizeof self.options, options) == SW_OK;
+    int error = is_known && self.options.words && self.options.words[0] ? open_streams(&self) : EINVAL;
     error = error ? error : start(&self);
     for (int i = 0; i < STREAM_COUNT; i++)
         close_end(&self.streams[i].ends[1]);
@@ -199,7 +199,7 @@ sw_process_result sw_run_process(const sw_process_options *options)
     if (error == ETIMEDOUT) {
         result.ending = SW_PROCESS_TIMED_OUT;
     } else if (error) {
-        sw_free_process_result(&result);
+        sw_process_result_free(&result);
         result = (sw_process_result){.ending = SW_PROCESS_FAILED, .code = error};
     } else if (self.has_lost_status) {
         result.ending = SW_PROCESS_FAILED;
@@ -211,7 +211,7 @@ sw_process_result sw_run_process(const sw_process_options *options)
     return result;
 }
 
-void sw_free_process_result(sw_process_result *result)
+void sw_process_result_free(sw_process_result *result)
 {
     free(result->output);
     free(result->errors);

@@ -11,15 +11,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/sized.h"
 #include "host/hip_header.h"
-#include "host/sized.h"
 #include "seawall/host.h"
 
-enum { MOST_OWN_WORDS = 32, LONGEST_OWN_NAME = 32 };
+enum { MOST_OWN_WORDS = 40, LONGEST_OWN_NAME = 32 };
 
 /* What may be in the folder. They are removed in this order. */
-typedef enum own_file { FILE_OUTPUT, FILE_BASICS, FILE_RUNTIME, FILE_HIP, FILE_FOLDER, FILE_COUNT } own_file;
-static const char *const own_names[FILE_COUNT] = {"/out", "/basics.h", "/hip/hip_runtime.h", "/hip", ""};
+typedef enum own_file {
+    FILE_OUTPUT,
+    FILE_RULE,
+    FILE_BASICS,
+    FILE_RUNTIME,
+    FILE_HIP,
+    FILE_FOLDER,
+    FILE_COUNT
+} own_file;
+static const char *const own_names[FILE_COUNT] = {"/out", "/rule", "/basics.h", "/hip/hip_runtime.h",
+                                                  "/hip", ""};
 
 typedef struct compiler {
     const char *name, *variable, *package;
@@ -34,10 +43,17 @@ static const compiler clang = {
     "clang-19",
     {"clang-19", "clang-20", "clang-18", "clang-17", "clang-16", "clang-15", "clang"}};
 
+/* The caller sees the first field, which points into the others. */
+typedef struct owned_translation {
+    sw_translation shown;
+    char *data, *messages, *rule;
+    const char **includes;
+} owned_translation;
+
 typedef struct job {
     const sw_source *source;
     sw_translate_options options;
-    sw_translation *result;
+    owned_translation *result;
     FILE *messages;
     char paths[FILE_COUNT][PATH_MAX + LONGEST_OWN_NAME], target[64];
     const char **words;
@@ -83,6 +99,8 @@ static void add_glslang_words(job *self)
     if (!self->options.is_file)
         ADD_WORDS(self, "--stdin");
     ADD_WORDS(self, "-V", "--quiet", "-S", "comp");
+    if (self->options.lists_includes)
+        ADD_WORDS(self, "--depfile", self->paths[FILE_RULE]);
     if (strcmp(target, "vulkan1.1spv1.4") == 0)
         ADD_WORDS(self, "--target-env", "vulkan1.1", "--target-env", "spirv1.4");
     else
@@ -106,6 +124,8 @@ static void add_clang_words(job *self)
         ADD_WORDS(self, "-x", "cl", "-target", "spir64", "-cl-std=CL1.2", "-cl-kernel-arg-info");
     }
     ADD_WORDS(self, "-S", "-emit-llvm", "-O2");
+    if (self->options.lists_includes)
+        ADD_WORDS(self, "-MD", "-MF", self->paths[FILE_RULE]);
     if (self->options.keeps_accesses)
         ADD_WORDS(self, "-Xclang", "-disable-llvm-passes");
     if (!self->options.is_file)
@@ -161,22 +181,73 @@ static void relay_glslang(job *self, const char *text)
     }
 }
 
-static sw_status read_output(job *self)
+/* With a zero after it. NULL if it is empty or cannot be read. */
+static char *read_whole(const char *path, size_t *size)
 {
-    FILE *file = fopen(self->paths[FILE_OUTPUT], "re");
+    FILE *file = fopen(path, "re");
     struct stat status;
-    size_t size = file && fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    void *data = size ? malloc(size) : NULL;
-    bool is_whole = data && fread(data, 1, size, file) == size;
+    *size = file && fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
+    char *data = *size ? calloc(*size + 1, 1) : NULL;
+    bool is_whole = data && fread(data, 1, *size, file) == *size;
     if (file)
         fclose(file);
-    if (!is_whole) {
-        free(data);
-        return complain(self, SW_INVALID_INPUT, "%s left no output that can be read", self->words[0]);
-    }
-    self->result->data = data;
-    self->result->size = size;
+    if (is_whole)
+        return data;
+    free(data);
+    return NULL;
+}
+
+/* The next path in a rule for Make, with its escapes undone in place. NULL at the rule's end. */
+static const char *take_path(char **text)
+{
+    char *from = *text;
+    while (*from == ' ' || (from[0] == '\\' && from[1] == '\n'))
+        from += *from == ' ' ? 1 : 2;
+    char *path = from, *to = from;
+    for (; *from && *from != ' ' && *from != '\n'; *to++ = *from++)
+        from += from[1] &&
+                ((from[0] == '\\' && strchr(" #:[]\\", from[1])) || (from[0] == '$' && from[1] == '$'));
+    *text = from + (*from == ' ');
+    *to = '\0';
+    return to > path ? path : NULL;
+}
+
+/* The rule also names its target, the source and our own headers. */
+static bool is_included(const job *self, const char *path, bool is_first)
+{
+    const char *folder = self->paths[FILE_FOLDER];
+    bool is_source = is_first && (self->options.is_file || strcmp(path, "stdin") == 0);
+    return !is_source && !strstr(path, strrchr(folder, '/'));
+}
+
+static sw_status read_includes(job *self)
+{
+    owned_translation *result = self->result;
+    size_t size;
+    char *text = result->rule = read_whole(self->paths[FILE_RULE], &size);
+    if (!text)
+        return complain(self, SW_UNSUPPORTED, "%s did not list the files that it read", self->words[0]);
+    if (!(result->shown.includes = result->includes = calloc(size, sizeof *result->includes)))
+        return SW_OUT_OF_MEMORY;
+    text = strstr(text, ": ") ? strstr(text, ": ") + 1 : text + size;
+    bool is_first = true;
+    for (const char *path; (path = take_path(&text)); is_first = false)
+        if (is_included(self, path, is_first))
+            result->includes[result->shown.include_count++] = path;
     return SW_OK;
+}
+
+static sw_status read_output(job *self)
+{
+    size_t size;
+    if (!(self->result->data = read_whole(self->paths[FILE_OUTPUT], &size)))
+        return complain(self, SW_INVALID_INPUT, "%s left no output that can be read", self->words[0]);
+    sw_status status = self->options.lists_includes ? read_includes(self) : SW_OK;
+    if (status == SW_OK) {
+        self->result->shown.data = self->result->data;
+        self->result->shown.size = size;
+    }
+    return status;
 }
 
 static sw_status judge(job *self, const compiler *tool, const sw_process_result *run)
@@ -224,7 +295,7 @@ static sw_status run_compiler(job *self, const compiler *tool)
     sw_process_result run;
     do {
         self->words[0] = *program++;
-        run = sw_run_process(&process);
+        run = sw_process_run(&process);
     } while (run.ending == SW_PROCESS_FAILED && run.code == ENOENT && *program);
     if (run.ending == SW_PROCESS_FAILED && run.code == ECHILD && run.errors) {
         /* The host program reaps children itself. Neither compiler leaves its output when it fails. */
@@ -232,41 +303,54 @@ static sw_status run_compiler(job *self, const compiler *tool)
         run.code = access(self->paths[FILE_OUTPUT], F_OK) != 0;
     }
     sw_status status = judge(self, tool, &run);
-    sw_free_process_result(&run);
+    sw_process_result_free(&run);
     return status;
 }
 
-static sw_status translate(job *self)
+static sw_status translate(job *self, const sw_translate_options *options)
 {
+    sw_status status = sw_copy_sized_struct(&self->options, sizeof self->options, options);
+    if (status != SW_OK)
+        return complain(self, status, "%s", sw_sized_struct_objection(status));
     sw_language language = self->options.language;
     if (language < SW_LANGUAGE_GLSL || language > SW_LANGUAGE_HIP ||
         (self->options.is_file && !self->source->name))
         return complain(self, SW_INVALID_USAGE, "translating needs a language, and a file needs a name");
+    if (!(self->words = calloc(MOST_OWN_WORDS + self->options.flag_count, sizeof *self->words)))
+        return SW_OUT_OF_MEMORY;
     if (!make_folder(self))
         return complain(self, SW_INVALID_USAGE, "cannot make temporary files: %s", strerror(errno));
     return run_compiler(self, language == SW_LANGUAGE_GLSL ? &glslang : &clang);
 }
 
-sw_status sw_translate(const sw_source *source, const sw_translate_options *options, sw_translation *result)
+sw_status sw_translate(const sw_source *source, const sw_translate_options *options, sw_translation **result)
 {
-    job self = {.source = source, .result = result};
-    sw_copy_sized_struct(&self.options, sizeof self.options, options);
-    *result = (sw_translation){0};
+    owned_translation *made = calloc(1, sizeof *made);
     size_t length;
-    self.messages = open_memstream(&result->messages, &length);
-    self.words = calloc(MOST_OWN_WORDS + self.options.flag_count, sizeof *self.words);
-    sw_status status = self.messages && self.words ? translate(&self) : SW_OUT_OF_MEMORY;
+    job self = {
+        .source = source, .result = made, .messages = made ? open_memstream(&made->messages, &length) : NULL};
+    sw_status status = self.messages ? translate(&self, options) : SW_OUT_OF_MEMORY;
     for (int i = 0; i < FILE_COUNT && self.paths[i][0]; i++)
         remove(self.paths[i]);
     free(self.words);
-    if (self.messages)
-        fclose(self.messages);
+    if (!self.messages || fclose(self.messages) != 0 || !made->messages || status == SW_OUT_OF_MEMORY) {
+        sw_translation_destroy((sw_translation *)made);
+        *result = NULL;
+        return SW_OUT_OF_MEMORY;
+    }
+    made->shown.messages = made->messages;
+    *result = &made->shown;
     return status;
 }
 
-void sw_free_translation(sw_translation *translation)
+void sw_translation_destroy(sw_translation *translation)
 {
-    free(translation->data);
-    free(translation->messages);
-    *translation = (sw_translation){0};
+    owned_translation *owned = (owned_translation *)translation;
+    if (!owned)
+        return;
+    free(owned->data);
+    free(owned->messages);
+    free(owned->rule);
+    free(owned->includes);
+    free(owned);
 }

@@ -1,7 +1,6 @@
 /* device.c - what a device says of itself. It is an emulator, so it has no clock and no caches to report. */
 #define _POSIX_C_SOURCE 200809L
 #include <stdio.h>
-#include <unistd.h>
 
 #include "driver.h"
 
@@ -95,8 +94,7 @@ static cl_int give_driver_version(answer where, const driver_settings *settings)
 
 static cl_uint count_threads(const driver_settings *settings)
 {
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
-    return settings->threads ? settings->threads : processors > 0 ? (cl_uint)processors : 1;
+    return settings->threads ? settings->threads : sw_processor_count();
 }
 
 static cl_int CL_API_CALL get_device_info(cl_device_id device, cl_device_info name, size_t room, void *to,

@@ -35,7 +35,7 @@ static sw_program *load(sw_context *context, const sw_source *units, sw_compile_
     sw_source library;
     sw_program *program = NULL;
     const sw_compiled *compiled = NULL;
-    options.library = sw_open_libclc(NULL, &library) ? &library : NULL;
+    options.library = sw_libclc_open(NULL, &library) ? &library : NULL;
     fenv_t programs = reset_floats();
     sw_status status = options.sanitize ? load_sanitized(context, units, options, &program)
                                         : sw_program_load(context, units, &options, &program, &compiled);
@@ -44,7 +44,7 @@ static sw_program *load(sw_context *context, const sw_source *units, sw_compile_
     if (program && compiled)
         sw_cl_keep_code(context, units, options);
     fesetenv(&programs);
-    sw_close_libclc(&library);
+    sw_libclc_close(&library);
     return program;
 }
 

@@ -73,19 +73,32 @@ static blob key_of(const translation *self)
     return (blob){(uint8_t *)(fclose(key), text), has_failed ? 0 : size};
 }
 
+static bool take(const blob *result, const blob *messages, build *to, FILE *log)
+{
+    fputs(messages->data ? (char *)messages->data : "", log);
+    return result->data && sw_cl_add_unit(to, result->data, result->size);
+}
+
+static bool translate_afresh(const translation *self, const blob *key, build *to, FILE *log)
+{
+    sw_translation *made;
+    if (sw_translate(&self->source, &self->options, &made) == SW_OUT_OF_MEMORY)
+        return false;
+    blob result = {(uint8_t *)made->data, made->size};
+    blob messages = {(uint8_t *)made->messages, strlen(made->messages)};
+    if (key->size > 0 && result.data)
+        sw_cl_remember(key, &result, &messages);
+    bool is_done = take(&result, &messages, to, log);
+    sw_translation_destroy(made);
+    return is_done;
+}
+
 static bool translate(const translation *self, build *to, FILE *log)
 {
     blob key = key_of(self), result = {0}, messages = {0};
-    if (key.size == 0 || !sw_cl_look_up(&key, &result, &messages)) {
-        sw_translation made;
-        sw_translate(&self->source, &self->options, &made);
-        result = (blob){made.data, made.size};
-        messages = (blob){(uint8_t *)made.messages, made.messages ? strlen(made.messages) : 0};
-        if (key.size > 0 && result.data)
-            sw_cl_remember(&key, &result, &messages);
-    }
-    fputs(messages.data ? (char *)messages.data : "", log);
-    bool is_done = result.data && sw_cl_add_unit(to, result.data, result.size);
+    bool is_done = key.size > 0 && sw_cl_look_up(&key, &result, &messages)
+                       ? take(&result, &messages, to, log)
+                       : translate_afresh(self, &key, to, log);
     free(messages.data);
     free(result.data);
     free(key.data);

@@ -11,7 +11,7 @@ typedef enum section { NO_SECTION, DEBUG_SECTION, ANNOTATION_SECTION, TYPE_SECTI
 
 typedef struct page {
     sw_arena *arena;
-    const sw_spirv_disassemble_options *options;
+    const sw_disassemble_options *options;
     sw_spirv_printer printer;
     bool has_heading[SECTION_COUNT];
     uint32_t comment_column; /* of the previous line's comment, or 0 */
@@ -138,7 +138,7 @@ static void print_comment(page *self, uint32_t line_start)
 static void print_line(page *self, const sw_spirv_inst *inst, uint32_t depth)
 {
     sw_buffer *out = self->printer.out;
-    const sw_spirv_disassemble_options *options = self->options;
+    const sw_disassemble_options *options = self->options;
     bool unknown = sw_spirv_is_unknown(inst);
     if (options->comments && !unknown)
         print_heading(self, inst);
@@ -173,7 +173,7 @@ static const sw_spirv_inst *print_blocks(page *self, const sw_spirv_inst *label)
 }
 
 void sw_spirv_print_module(sw_arena *arena, const sw_spirv_module *module,
-                           const sw_spirv_disassemble_options *options, sw_buffer *out)
+                           const sw_disassemble_options *options, sw_buffer *out)
 {
     page self = {.arena = arena,
                  .options = options,

@@ -7,6 +7,6 @@
 
 /* `arena` is for its own use. What the grammar lacks prints as OpUnknown, whatever the options say. */
 void sw_spirv_print_module(sw_arena *arena, const sw_spirv_module *module,
-                           const sw_spirv_disassemble_options *options, sw_buffer *out);
+                           const sw_disassemble_options *options, sw_buffer *out);
 
 #endif

@@ -29,7 +29,7 @@ static void finish(sw_context *context, call *self, const void *data, size_t siz
 static void assemble(sw_context *context, void *argument)
 {
     call *self = argument;
-    sw_spirv_assemble_options options;
+    sw_assemble_options options;
     sw_string text = begin(context, self, &options, sizeof options);
     const sw_spirv_environment *environment =
         options.environment ? sw_spirv_require_environment(context, options.environment) : NULL;
@@ -83,7 +83,7 @@ static const sw_spirv_module *parse_printable(sw_arena *arena, sw_string binary,
 static void disassemble(sw_context *context, void *argument)
 {
     call *self = argument;
-    sw_spirv_disassemble_options options;
+    sw_disassemble_options options;
     sw_string input = begin(context, self, &options, sizeof options);
     sw_set_source_name(context, self->source->name);
     sw_string binary = as_binary(&context->work, input);
@@ -102,14 +102,14 @@ static sw_status perform(sw_context *context, void (*body)(sw_context *, void *)
     return status;
 }
 
-sw_status sw_spirv_assemble(sw_context *context, const sw_source *source,
-                            const sw_spirv_assemble_options *options, const sw_spirv_output **result)
+sw_status sw_spirv_assemble(sw_context *context, const sw_source *source, const sw_assemble_options *options,
+                            const sw_spirv_output **result)
 {
     return perform(context, assemble, (call){source, options, NULL}, result);
 }
 
 sw_status sw_spirv_disassemble(sw_context *context, const sw_source *source,
-                               const sw_spirv_disassemble_options *options, const sw_spirv_output **result)
+                               const sw_disassemble_options *options, const sw_spirv_output **result)
 {
     return perform(context, disassemble, (call){source, options, NULL}, result);
 }

@@ -126,7 +126,8 @@ static void mistakes_are_named(void **state)
 {
     (void)state;
     const size_t size = sizeof usual;
-    expect_failure(&source, NULL, SW_INVALID_USAGE, "`size`");
+    expect_failure(&source, NULL, SW_INVALID_USAGE, "no target");
+    expect_failure(&source, &(sw_compile_options){.target = "gfx900"}, SW_INVALID_USAGE, "`size`");
     expect_failure(NULL, &usual, SW_INVALID_USAGE, "no source");
     expect_failure(&source, &(sw_compile_options){.size = size, .target = "gfx9"}, SW_INVALID_USAGE,
                    "gfx900");

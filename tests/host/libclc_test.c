@@ -16,8 +16,8 @@ static bool opens_for(const char *text)
     for (size_t i = 0; i < size; i++)
         copy[i] = text[i];
     sw_source library;
-    bool is_open = sw_open_libclc(&(sw_source){"program", copy, size}, &library);
-    sw_close_libclc(&library);
+    bool is_open = sw_libclc_open(&(sw_source){"program", copy, size}, &library);
+    sw_libclc_close(&library);
     free(copy);
     return is_open;
 }

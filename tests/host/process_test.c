@@ -15,7 +15,7 @@ static sw_process_result shell(const char *script, sw_process_options options)
     const char *words[] = {"sh", "-c", script, NULL};
     options.size = sizeof options;
     options.words = words;
-    return sw_run_process(&options);
+    return sw_process_run(&options);
 }
 
 static void expect(sw_process_result result, sw_process_ending ending, int code, const char *output)
@@ -24,7 +24,7 @@ static void expect(sw_process_result result, sw_process_ending ending, int code,
     assert_int_equal(result.code, code);
     if (output)
         assert_string_equal(result.output, output);
-    sw_free_process_result(&result);
+    sw_process_result_free(&result);
 }
 
 static void streams_larger_than_a_pipe_arrive_whole(void **state)
@@ -50,9 +50,9 @@ static void endings_are_told_apart(void **state)
     (void)state;
     expect(shell("echo a; kill -TERM $$", (sw_process_options){0}), SW_PROCESS_SIGNALLED, SIGTERM, "a\n");
     const char *absent[] = {"seawall-no-such-program", NULL};
-    expect(sw_run_process(&(sw_process_options){sizeof(sw_process_options), .words = absent}),
+    expect(sw_process_run(&(sw_process_options){sizeof(sw_process_options), .words = absent}),
            SW_PROCESS_FAILED, ENOENT, NULL);
-    expect(sw_run_process(&(sw_process_options){.size = sizeof(size_t)}), SW_PROCESS_FAILED, EINVAL, NULL);
+    expect(sw_process_run(&(sw_process_options){.size = sizeof(size_t)}), SW_PROCESS_FAILED, EINVAL, NULL);
 }
 
 static void a_program_can_be_stopped(void **state)

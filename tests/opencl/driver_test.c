@@ -254,10 +254,9 @@ static void a_program_comes_from_spirv(void **state)
         "%y\nOpReturn\nOpFunctionEnd\n";
     sw_context *assembler = sw_context_create(NULL);
     const sw_spirv_output *module;
-    assert_int_equal(
-        sw_spirv_assemble(assembler, &(sw_source){NULL, text, strlen(text)},
-                          &(sw_spirv_assemble_options){.size = sizeof(sw_spirv_assemble_options)}, &module),
-        SW_OK);
+    assert_int_equal(sw_spirv_assemble(assembler, &(sw_source){NULL, text, strlen(text)},
+                                       &(sw_assemble_options){.size = sizeof(sw_assemble_options)}, &module),
+                     SW_OK);
     assert_int_equal(
         apply(only_kernel(built(cl->clCreateProgramWithIL(context, module->data, module->size, NULL), NULL)),
               9),

@@ -179,25 +179,25 @@ static module *make_module(uint64_t seed, uint32_t one_in)
     return m;
 }
 
-static sw_spirv_disassemble_options random_options(uint64_t *seed)
+static sw_disassemble_options random_options(uint64_t *seed)
 {
-    return (sw_spirv_disassemble_options){.size = sizeof(sw_spirv_disassemble_options),
-                                          .raw_ids = below(seed, 2),
-                                          .no_indent = below(seed, 2),
-                                          .nested_indent = below(seed, 2),
-                                          .offsets = below(seed, 2),
-                                          .comments = below(seed, 2)};
+    return (sw_disassemble_options){.size = sizeof(sw_disassemble_options),
+                                    .raw_ids = below(seed, 2),
+                                    .no_indent = below(seed, 2),
+                                    .nested_indent = below(seed, 2),
+                                    .offsets = below(seed, 2),
+                                    .comments = below(seed, 2)};
 }
 
 /* From a copy of the exact size, so that the sanitizer sees any read past the end. */
 static sw_status attempt(sw_context *context, const void *data, size_t size,
-                         const sw_spirv_disassemble_options *options, bool preserve_ids,
+                         const sw_disassemble_options *options, bool preserve_ids,
                          const sw_spirv_output **result)
 {
     void *copy = malloc(SW_MAX(size, 1));
     assert_non_null(copy);
     sw_source source = {"input", memcpy(copy, data, size), size};
-    sw_spirv_assemble_options plain = {.size = sizeof plain, .preserve_numeric_ids = preserve_ids};
+    sw_assemble_options plain = {.size = sizeof plain, .preserve_numeric_ids = preserve_ids};
     sw_status status = options ? sw_spirv_disassemble(context, &source, options, result)
                                : sw_spirv_assemble(context, &source, &plain, result);
     free(copy);
@@ -206,7 +206,7 @@ static sw_status attempt(sw_context *context, const void *data, size_t size,
 }
 
 static const sw_spirv_output *convert(sw_context *context, const void *data, size_t size,
-                                      const sw_spirv_disassemble_options *options, bool preserve_ids)
+                                      const sw_disassemble_options *options, bool preserve_ids)
 {
     const sw_spirv_output *result;
     if (attempt(context, data, size, options, preserve_ids, &result) != SW_OK)
@@ -239,7 +239,7 @@ static void text_gives_back_the_words(void **state)
 {
     for (uint64_t seed = 0; seed < 40; seed++) {
         module *m = make_module(seed, 1);
-        sw_spirv_disassemble_options options = random_options(&m->seed);
+        sw_disassemble_options options = random_options(&m->seed);
         options.raw_ids = true;
         const sw_spirv_output *text = convert(*state, m->words, 4 * (size_t)m->count, &options, false);
         const sw_spirv_output *words = convert(*state, text->data, text->size, NULL, true);
@@ -256,7 +256,7 @@ static void friendly_names_tell_ids_apart_in_either_byte_order(void **state)
     sw_context *other = sw_context_create(NULL);
     for (uint64_t seed = 0; seed < 40; seed++) {
         module *m = make_module(seed, 1);
-        sw_spirv_disassemble_options options = {.size = sizeof options, .raw_ids = true};
+        sw_disassemble_options options = {.size = sizeof options, .raw_ids = true};
         const sw_spirv_output *text = convert(other, m->words, 4 * (size_t)m->count, &options, false);
         const sw_spirv_output *expected = convert(other, text->data, text->size, NULL, false);
         for (uint32_t i = 0; i < m->count && seed % 2; i++)
@@ -276,7 +276,7 @@ static void damaged_modules_are_printed_or_refused(void **state)
     unsigned printed = 0;
     for (uint64_t seed = 0; seed < 4000; seed++) {
         module *m = make_module(seed, 30);
-        sw_spirv_disassemble_options options = random_options(&m->seed);
+        sw_disassemble_options options = random_options(&m->seed);
         options.colour = below(&m->seed, 2);
         options.reorder_blocks = below(&m->seed, 2);
         options.unknown_opcodes = below(&m->seed, 4);
@@ -298,8 +298,7 @@ static void damaged_text_is_assembled_or_refused_with_a_place(void **state)
     unsigned refused = 0;
     for (uint64_t seed = 0; seed < 3000; seed++) {
         module *m = make_module(seed, 30);
-        sw_spirv_disassemble_options options = {
-            .size = sizeof options, .no_indent = seed % 3, .no_header = true};
+        sw_disassemble_options options = {.size = sizeof options, .no_indent = seed % 3, .no_header = true};
         const sw_spirv_output *text = convert(*state, m->words, 4 * (size_t)m->count, &options, false),
                               *words;
         char *damaged = memcpy(m->words, text->data, text->size);

@@ -18,7 +18,8 @@ static void open_and_close_device(void *name)
 {
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     sw_device *device;
-    check_call(sw_device_open(context, name, false, &device), context, NULL);
+    sw_device_options options = {.size = sizeof options, .name = name};
+    check_call(sw_device_open(context, &options, &device), context, NULL);
     sw_device_close(device);
 }
 
@@ -122,7 +123,7 @@ static uint64_t read_plan(hunt_plan *plan, int count, char **words)
     for (size_t i = 0; i < plan->opt.count; i++)
         add_run_flag(plan, "--opt=", plan->opt.words[i]);
     add_run_flag(plan, "--target-env=", plan->environment);
-    jobs = jobs ? jobs : count_processors();
+    jobs = jobs ? jobs : sw_processor_count();
     return jobs < MOST_JOBS ? jobs : MOST_JOBS;
 }
 

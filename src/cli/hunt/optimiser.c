@@ -54,12 +54,12 @@ outcome optimise_outside(const hunt_plan *plan, const char *folder, const char *
                                   .words = words,
                                   .milliseconds = milliseconds_in(plan->seconds),
                                   .stop = &plan->tally->stop};
-    sw_process_result result = sw_run_process(&options);
+    sw_process_result result = sw_process_run(&options);
     outcome answer = judge_process(plan, &result);
     *optimised = (bytes){0};
     if (answer.kind == OUTCOME_SAME && (!try_to_read_file(out, optimised) || !optimised->size))
         answer = make_outcome(OUTCOME_ERROR, "the optimiser wrote no module");
-    sw_free_process_result(&result);
+    sw_process_result_free(&result);
     unlink(in);
     unlink(out);
     free(in);

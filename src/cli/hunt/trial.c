@@ -66,8 +66,8 @@ static outcome run_script(bench *self, size_t place, const sw_source *modules,
     sw_compile_options compile = plan->compile;
     compile.target = name == plan->device ? NULL : name;
     if (name == plan->device && !self->device) {
-        sw_status status =
-            sw_device_open(self->context, name, compile.robustness == SW_ROBUST_ALL, &self->device);
+        sw_device_options wanted = {sizeof wanted, name, compile.robustness == SW_ROBUST_ALL};
+        sw_status status = sw_device_open(self->context, &wanted, &self->device);
         if (status != SW_OK)
             return outcome_of(status, self->context, OUTCOME_ERROR);
     }

@@ -10,8 +10,7 @@
 #endif
 
 typedef struct open_call {
-    const char *name;
-    bool robust;
+    const sw_device_options *options;
     sw_device made; /* here until it is whole, as a failure frees the arena before it can be released */
     sw_device *device;
 } open_call;
@@ -110,7 +109,9 @@ static void open_device(sw_context *context, void *argument)
 {
     open_call *call = argument;
     sw_device *device = &call->made;
-    const char *name = call->name ? call->name : "";
+    sw_device_options options;
+    sw_read_sized_struct(context, &options, sizeof options, call->options);
+    const char *name = options.name ? options.name : "vulkan";
     size_t length = strcspn(name, ":");
     if (!sw_string_is((sw_string){name, length}, "vulkan"))
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "unknown device `%s`; write vulkan, or vulkan:NAME",
@@ -126,7 +127,7 @@ static void open_device(sw_context *context, void *argument)
     VkDeviceCreateInfo creation = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                    .queueCreateInfoCount = 1,
                                    .pQueueCreateInfos = &queue};
-    sw_vulkan_choose_features(context, device, call->robust, &creation);
+    sw_vulkan_choose_features(context, device, options.robust, &creation);
     VkDevice logical;
     sw_vulkan_check(context, device->CreateDevice(device->physical, &creation, NULL, &logical),
                     "open the device");
@@ -144,9 +145,9 @@ static void release(const sw_device *device)
         device->DestroyInstance(device->instance, NULL);
 }
 
-sw_status sw_device_open(sw_context *context, const char *name, bool robust, sw_device **device)
+sw_status sw_device_open(sw_context *context, const sw_device_options *options, sw_device **device)
 {
-    open_call call = {.name = name, .robust = robust};
+    open_call call = {.options = options};
     sw_status status = sw_guarded_call(context, open_device, &call);
     if (status != SW_OK)
         release(&call.made);

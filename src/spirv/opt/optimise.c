@@ -71,7 +71,7 @@ static void print_module(call *self, sw_editor *editor, const char *when, const 
 {
     sw_arena *arena = &self->context->phase;
     sw_print(&self->trace.log, "; %s %s\n", when, flag);
-    sw_spirv_print_module(arena, sw_edit_snapshot(editor, arena), &(sw_spirv_disassemble_options){0},
+    sw_spirv_print_module(arena, sw_edit_snapshot(editor, arena), &(sw_disassemble_options){0},
                           &self->trace.log);
     sw_arena_clear(arena);
 }

@@ -180,7 +180,7 @@ static bool applies(size_t function, sw_language language, const float_format *f
     return functions[function].language == language && format->bits <= functions[function].most_bits;
 }
 
-static sw_translation translate(sw_language language, const float_format *format)
+static sw_translation *translate(sw_language language, const float_format *format)
 {
     static char text[1 << 15];
     int length =
@@ -206,9 +206,9 @@ static sw_translation translate(sw_language language, const float_format *format
     length += sprintf(text + length, "}\n");
     const char *flag = language == SW_LANGUAGE_GLSL ? "-Dint_of=int" : "-Dint_of=(int)";
     sw_translate_options options = {sizeof options, language, .flags = &flag, .flag_count = 1};
-    sw_translation made;
+    sw_translation *made;
     if (sw_translate(&(sw_source){"functions", text, (size_t)length}, &options, &made) != SW_OK)
-        fail_msg("%s", made.messages);
+        fail_msg("%s", made->messages);
     return made;
 }
 
@@ -216,7 +216,7 @@ static void run(const sw_translation *code, const char *target, sw_argument *buf
 {
     sw_context *context = sw_context_create(NULL);
     sw_source source = {"functions", code->data, code->size}, library;
-    assert_true(sw_open_libclc(NULL, &library));
+    assert_true(sw_libclc_open(NULL, &library));
     sw_compile_options options = {.size = sizeof options, .target = target, .library = &library};
     sw_launch_options launch = {.size = sizeof launch,
                                 .arguments = buffers,
@@ -230,7 +230,7 @@ static void run(const sw_translation *code, const char *target, sw_argument *buf
         fail_msg("%s", sw_context_diagnostic(context, 0)->message);
     sw_program_destroy(program);
     sw_context_destroy(context);
-    sw_close_libclc(&library);
+    sw_libclc_close(&library);
 }
 
 /* An infinity stands for any number beyond the largest. */
@@ -289,14 +289,14 @@ static size_t count_failures(sw_language language, const float_format *format)
     for (size_t i = 0; i < counts[0]; i++)
         sw_store_little((uint8_t *)buffers[0].data + i * bytes, argument_bits(i / 2, i % 2, format),
                         (unsigned)bytes);
-    sw_translation code = translate(language, format);
+    sw_translation *code = translate(language, format);
     for (const char *const *target = targets; *target; target++) {
         memset(buffers[1].data, 0x55, buffers[1].size);
-        run(&code, *target, buffers);
+        run(code, *target, buffers);
         for (size_t i = 0; i < SW_COUNT_OF(functions); i++)
             failures += applies(i, language, format) && !is_within_limits(i, format, *target, buffers);
     }
-    sw_free_translation(&code);
+    sw_translation_destroy(code);
     free(buffers[0].data);
     free(buffers[1].data);
     return failures;

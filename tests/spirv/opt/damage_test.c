@@ -81,10 +81,9 @@ static void damage_is_refused_or_harmless(void **unused)
     static uint32_t words[MOST_WORDS];
     sw_context *context = sw_context_create(NULL);
     const sw_spirv_output *binary;
-    assert_int_equal(
-        sw_spirv_assemble(context, &(sw_source){NULL, sample, strlen(sample)},
-                          &(sw_spirv_assemble_options){.size = sizeof(sw_spirv_assemble_options)}, &binary),
-        SW_OK);
+    assert_int_equal(sw_spirv_assemble(context, &(sw_source){NULL, sample, strlen(sample)},
+                                       &(sw_assemble_options){.size = sizeof(sw_assemble_options)}, &binary),
+                     SW_OK);
     damage(binary->data, binary->size / sizeof *words, *paths ? 0 : 6000);
     sw_context_destroy(context);
     for (; *paths; paths++) {
