@@ -9,6 +9,7 @@ typedef struct sw_trace {
     sw_buffer log;
     SW_VECTOR(sw_pass_time) times; /* in the log's arena */
     uint64_t last_time;
+    struct sw_recorder *recorder; /* NULL unless details are wanted */
 } sw_trace;
 
 /* Is the name in a list with commas between? The list may be NULL. */

@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "machine/recorder.h"
 #include "passes/flatten.h"
 #include "passes/forward.h"
 #include "passes/frame.h"
@@ -110,6 +111,8 @@ static void run_passes(const sw_job *job, sw_function *function, bool early)
         if (step->need == OPTIONAL &&
             (options->optimisation == SW_OPTIMISE_NOTHING || sw_is_listed(options->skip, step->name)))
             continue;
+        if (trace->recorder)
+            sw_record_pass(trace->recorder, function, step->name);
         if (step->run)
             step->run(function);
         else

@@ -5,6 +5,7 @@
  * after its definition, and is dropped from its register for nothing ever after. Whatever differs across an
  * edge is settled afterwards, in resolve.c. */
 #include "machine/allocator.h"
+#include "machine/notes.h"
 
 typedef sw_allocator_state allocator;
 
@@ -370,6 +371,8 @@ sw_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file 
 {
     sw_arena *scratch = sw_machine_scratch(machine);
     sw_arena_mark mark = sw_arena_here(scratch);
+    if (machine->notes)
+        sw_note_pressure(machine, file);
     allocator state = {.machine = machine, .file = file, .liveness = sw_find_liveness(machine, file->bank)};
     state.members = sw_find_families(machine, file, &state.liveness);
     state.blocks = find_loops(machine);

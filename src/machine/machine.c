@@ -1,6 +1,8 @@
 /* machine.c - making the parts of machine IR. */
 #include "machine/machine.h"
 
+#include "machine/notes.h"
+
 uint32_t sw_comfortable_count(const sw_register_file *file, uint32_t needed)
 {
     for (const uint16_t *step = file->occupancy_steps; *step && *step < file->count; step++)
@@ -33,6 +35,8 @@ sw_machine_inst *sw_new_machine_inst(sw_machine *machine, uint32_t operand_count
 {
     sw_machine_inst *inst = sw_allocate(machine->arena, 1, sizeof *inst + operand_count * sizeof(sw_operand));
     *inst = (sw_machine_inst){.operand_count = (uint8_t)operand_count};
+    if (machine->notes)
+        sw_note_new_inst(machine, inst);
     return inst;
 }
 

@@ -117,7 +117,8 @@ typedef struct sw_machine {
     sw_arena *arena; /* not the scratch arena */
     SW_VECTOR(sw_virtual_data) virtuals;
     SW_VECTOR(sw_machine_block) blocks;
-    uint32_t mask_size; /* a lane mask is so many virtuals with consecutive numbers */
+    uint32_t mask_size;     /* a lane mask is so many virtuals with consecutive numbers */
+    struct sw_notes *notes; /* NULL unless details are wanted */
 } sw_machine;
 
 /* The registers of one bank that a function may use. There must be so many that any instruction's last group

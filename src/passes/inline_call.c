@@ -104,7 +104,8 @@ static void copy_inst(copier *copy, sw_block block, sw_value value)
     }
     for (uint32_t i = 0; i < inst.arg_count; i++)
         sw_arg_slots(&inst)[i] = copy_of(copy, sw_arg(callee->function, value, i));
-    copy->builder.line = inst.line;
+    copy->builder.line =
+        inst.line ? inst.line : copy->builder.line; /* libclc has none, and takes the call's */
     sw_value made = callee->values[value] = sw_build(&copy->builder, inst);
     if (inst.op == SW_OP_ALLOCATE && block == SW_ENTRY_BLOCK &&
         sw_op_of(function, sw_arg(function, made, 0)) == SW_OP_CONSTANT) {

@@ -197,12 +197,21 @@ static void emit_item(emitter *e, uint32_t index)
         emit(e, &item->inst);
 }
 
+static void tell_offsets(const emitter *e)
+{
+    for (uint32_t i = 0; i < e->stream->count; i++) {
+        const sw_amd_item *item = &e->stream->items[i];
+        if (item->given && !sw_amd_only_asks(&item->inst))
+            e->stream->offsets[item->given - 1] = 1 + 4 * (e->places[i] + sw_amd_additions(item));
+    }
+}
+
 sw_amd_code sw_amd_assemble(sw_arena *arena, const sw_amd_target *target, const sw_amd_function *function)
 {
     sw_arena *scratch = &arena->context->scratch;
     SW_ASSERT(arena->context, arena != scratch);
     sw_arena_mark mark = sw_arena_here(scratch);
-    sw_amd_stream stream = {.scratch = scratch, .target = target};
+    sw_amd_stream stream = {.scratch = scratch, .target = target, .offsets = function->offsets};
     sw_amd_flatten(&stream, function);
     sw_amd_insert_waits(&stream);
     if (target->generation == SW_AMD_GFX9)
@@ -223,6 +232,8 @@ sw_amd_code sw_amd_assemble(sw_arena *arena, const sw_amd_target *target, const 
     e.code.bytes = e.bytes = sw_allocate(arena, e.places[stream.count], 4);
     for (uint32_t i = 0; i < stream.count; i++)
         emit_item(&e, i);
+    if (stream.offsets)
+        tell_offsets(&e);
     sw_arena_rewind(scratch, mark);
     return e.code;
 }

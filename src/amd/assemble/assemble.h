@@ -39,7 +39,13 @@ typedef struct sw_amd_function {
     uint32_t block_count;
     /* For branches beyond 128 KiB: an SGPR pair that holds nothing at any branch. SCC survives them. */
     uint16_t spare_pair;
+
+    /* May be NULL. Otherwise it is zeroed, and each instruction but a branch or a wait gets its byte offset
+     * plus one, or SW_AMD_PAIRED_WITH plus the index of the one that it is issued with. */
+    uint32_t *offsets;
 } sw_amd_function;
+
+#define SW_AMD_PAIRED_WITH UINT32_C(0x80000000)
 
 /* An SW_P_SYMBOL_ADDRESS, as three instructions: s_getpc_b64, then two additions whose literals are left for
  * the object writer to fill in. */
@@ -56,7 +62,8 @@ typedef struct sw_amd_code {
     SW_VECTOR(sw_amd_reference) references; /* by rising offset */
     uint32_t vgprs, sgprs;                  /* one more than the highest that any instruction names */
     bool uses_vcc, uses_flat_scratch;
-    bool uses_spare_pair; /* `sgprs` then counts it */
+    bool uses_spare_pair;                /* `sgprs` then counts it */
+    struct sw_function_details *details; /* may be NULL; the object's writer sets its address */
 } sw_amd_code;
 
 /* The result lives in `arena`, which must not be the context's scratch arena. An instruction that cannot be

@@ -133,8 +133,10 @@ static void add_block(flattener *f, uint32_t b, uint32_t next)
     sw_amd_stream *stream = f->stream;
     block *at = &f->blocks[b];
     at->item = stream->count;
-    for (uint32_t i = at->start; i < at->branches; i++)
+    for (uint32_t i = at->start; i < at->branches; i++) {
         add_ordinary(stream, &f->insts[i]);
+        stream->items[stream->count - 1].given = i + 1;
+    }
     if (sw_amd_is_rdna(stream->target))
         sw_amd_interleave(stream, at->item);
     for (uint32_t i = at->branches; i < at->end; i++)

@@ -16,6 +16,7 @@ typedef struct candidate {
     sw_amd_inst inst;
     registers reads, writes;
     uint32_t bit, waits_for; /* its own, and those of the candidates that must go first */
+    uint32_t given;
     bool is_valu, is_access, may_be_half;
 } candidate;
 
@@ -54,7 +55,7 @@ static bool may_move(const sw_amd_inst *inst)
            format != SW_AMD_SOPP && format != SW_AMD_MUBUF;
 }
 
-static void admit(window *w, const sw_amd_inst *inst)
+static void admit(window *w, const sw_amd_inst *inst, uint32_t given)
 {
     const sw_amd_info *info = sw_amd_info_of(inst);
     sw_amd_touched touched = sw_amd_touched_by(w->stream->target, inst);
@@ -64,6 +65,7 @@ static void admit(window *w, const sw_amd_inst *inst)
                          .reads = set_of(&touched.reads, info->traits & SW_AMD_READS_SCC),
                          .writes = set_of(&touched.writes, info->traits & SW_AMD_WRITES_SCC),
                          .bit = 1U << place,
+                         .given = given,
                          .is_valu = sw_amd_is_valu(info->format),
                          .is_access = info->traits & (SW_AMD_VMCNT | SW_AMD_LGKMCNT),
                          .may_be_half = w->pairs && inst->encoding == SW_AMD_PLAIN &&
@@ -138,9 +140,12 @@ static void issue(window *w)
         chosen = cost < least ? i : chosen;
         least = SW_MIN(least, cost);
     }
-    sw_amd_inst *inst = &w->stream->items[w->issued++].inst;
-    *inst = w->places[w->order[chosen]].inst;
-    unsigned partner = find_partner(w, chosen, inst);
+    sw_amd_item *item = &w->stream->items[w->issued++];
+    item->inst = w->places[w->order[chosen]].inst;
+    item->given = w->places[w->order[chosen]].given;
+    unsigned partner = find_partner(w, chosen, &item->inst);
+    if (w->stream->offsets && partner != chosen)
+        w->stream->offsets[w->places[w->order[partner]].given - 1] = SW_AMD_PAIRED_WITH + item->given - 1;
     memmove(w->fresh + 1, w->fresh, (LATENCY - 1) * sizeof *w->fresh);
     w->fresh[0] = 0;
     retire(w, SW_MAX(chosen, partner));
@@ -159,9 +164,9 @@ void sw_amd_interleave(sw_amd_stream *stream, uint32_t first)
         while (w.count > (moves ? WINDOW - 1U : 0))
             issue(&w);
         if (moves)
-            admit(&w, inst);
+            admit(&w, inst, stream->items[at].given);
         else
-            stream->items[w.issued++].inst = *inst;
+            stream->items[w.issued++] = stream->items[at];
     }
     while (w.count > 0)
         issue(&w);

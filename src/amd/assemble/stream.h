@@ -24,6 +24,7 @@ typedef struct sw_amd_item {
     uint8_t clause;         /* RDNA: how many more instructions follow in the clause that this one begins */
     uint32_t first_arrival; /* one more than the index of the last branch that comes here, or 0 */
     uint32_t next_arrival;  /* in a branch: likewise for the previous one with the same target */
+    uint32_t given;         /* one more than its index in the function, or 0 if the assembler made it */
 } sw_amd_item;
 
 typedef struct sw_amd_stream {
@@ -31,6 +32,7 @@ typedef struct sw_amd_stream {
     const sw_amd_target *target;
     sw_amd_item *items;
     uint32_t count;
+    uint32_t *offsets; /* the function's */
 } sw_amd_stream;
 
 /* In an s_waitcnt's literal: it stands where a loop is entered, and may take over waits from inside. */

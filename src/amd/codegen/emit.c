@@ -149,8 +149,11 @@ static void emit_move(emitter *state, const sw_move *move)
 
 static void emit_moves(emitter *state, const sw_machine_edge *edge)
 {
-    SW_EACH (move, &edge->moves)
+    SW_EACH (move, &edge->moves) {
+        uint32_t first = state->insts.count;
         emit_move(state, move);
+        sw_note_emitted_move(state->machine, move, first, state->insts.count);
+    }
 }
 
 static void emit_branch(emitter *state, sw_amd_opcode opcode, uint32_t piece)
@@ -205,10 +208,12 @@ static void emit_block(emitter *state, uint32_t index)
     if (index == 0)
         transfer_lane_store(state, SW_SCRATCH_STORE_DWORD);
     SW_EACH (inst, &block->insts) {
+        uint32_t first = state->insts.count;
         if ((*inst)->traits & SW_IS_MOVE)
             emit_move(state, (*inst)->move);
         else
             emit_native(state, *inst);
+        sw_note_emitted(state->machine, *inst, first, state->insts.count);
     }
     if (block->edge_count == 2) {
         emit_fork(state, block, index);

@@ -178,6 +178,7 @@ void sw_amd_define_scalar_inputs(sw_amd_writer *writer, sw_amd_frame *frame, sw_
         sw_amd_input_value(writer, frame, SW_AMD_INPUT_WAVE_OFFSET);
     }
     note_launch_inputs(writer->target, frame, kernel);
+    sw_note_origin(writer->machine, SW_ROLE_SETUP, 0);
     sw_machine_insts body = empty_entry_block(writer);
     sw_amd_draft draft;
     sw_amd_begin(&draft, SW_AMD_NO_OPCODE);
@@ -277,4 +278,5 @@ void sw_amd_write_vector_move(sw_amd_writer *writer, const sw_amd_frame *frame, 
     if (move->to < SW_FIRST_SLOT)
         draft.native.destinations[0] = (uint16_t)(SW_AMD_VGPR + move->to);
     sw_amd_finish(writer, &draft);
+    sw_note_as_move(writer->machine, move);
 }

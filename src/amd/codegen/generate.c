@@ -4,6 +4,7 @@
  * value is alive only where that lane needs it, so the two arms of a divergent branch share registers. */
 #include "amd/codegen/generate.h"
 
+#include "amd/codegen/describe.h"
 #include "amd/codegen/emit.h"
 #include "amd/codegen/masks.h"
 #include "amd/codegen/selector.h"
@@ -133,6 +134,8 @@ static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
 {
     const sw_compile_options *options = state->trace->options;
     state->machine = sw_new_machine(arena, state->target->wave_size / 32U);
+    if (state->trace->recorder)
+        sw_keep_notes(&state->machine);
     state->frame = (sw_amd_frame){.function = state->function, .callees = &state->unit->callees};
     state->kernel = (sw_amd_kernel){0};
     sw_amd_writer writer = {.target = state->target, .machine = &state->machine, .known = {.arena = arena}};
@@ -193,7 +196,17 @@ static sw_amd_code assemble(generator *state)
     sw_amd_function code = sw_amd_emit(&state->machine, state->target, lanes);
     code.spare_pair =
         (uint16_t)SW_MIN(sw_align_up(state->scalars.registers, 2), state->target->max_sgprs - 2U);
-    return sw_amd_assemble(&sw_context_of(state->function)->work, state->target, &code);
+    const sw_notes *notes = state->machine.notes;
+    if (notes)
+        code.offsets = SW_NEW(state->machine.arena, uint32_t, code.block_starts[code.block_count]);
+    sw_amd_code result = sw_amd_assemble(&sw_context_of(state->function)->work, state->target, &code);
+    if (notes) {
+        sw_listing listing =
+            sw_amd_list_code(&state->unit->symbols, state->function, notes, code.offsets, &result);
+        result.details =
+            sw_record_function(state->trace->recorder, state->function, &state->divergence, notes, &listing);
+    }
+    return result;
 }
 
 static void add_kernel(generator *state, sw_amd_code code)
@@ -218,6 +231,8 @@ static void add_kernel(generator *state, sw_amd_code code)
     kernel->flush_f32_denormals = function->flushes_f32_denormals;
     kernel->flush_f16_f64_denormals = function->flushes_other_denormals;
     SW_PUSH(&sw_context_of(function)->work, &state->unit->object.kernels, *kernel);
+    if (code.details)
+        sw_amd_record_occupancy(state->trace->recorder, state->target, kernel);
 }
 
 static void add_function(generator *state, uint32_t index, sw_amd_code code)

@@ -362,6 +362,7 @@ static void lower_step(lowering *state)
 {
     const sw_step *step = &state->steps[state->at];
     const sw_machine_block *lane_block = &state->lane_blocks[state->at];
+    sw_note_origin(state->writer->machine, SW_ROLE_CONTROL, 0);
     start_block(state);
     join_arrivals(state);
     if (step->leaves_unevenly)
@@ -369,6 +370,8 @@ static void lower_step(lowering *state)
     if (gathers(state, state->at))
         gather_lanes(state);
     copy_body(state);
+    sw_note_origin(state->writer->machine, SW_ROLE_CONTROL,
+                   sw_block_of(state->frame->function, step->block)->last);
     if (step->parts) {
         branch_apart(state, lane_block);
         return;

@@ -149,6 +149,7 @@ static void select_body(sw_amd_selector *selector)
 {
     sw_each_inst (value, selector->function, selector->block) {
         sw_op op = sw_op_of(selector->function, value);
+        sw_note_origin(selector->writer->machine, SW_ROLE_WORK, value);
         if (op == SW_OP_PHI)
             select_phi(selector, value);
         else if (!sw_op_has(op, SW_ENDS_BLOCK))
@@ -191,6 +192,7 @@ static void select_end(sw_amd_selector *selector, const sw_step *step)
 {
     sw_amd_writer *writer = selector->writer;
     const sw_block_data *data = sw_block_of(selector->function, selector->block);
+    sw_note_origin(writer->machine, SW_ROLE_WORK, data->last);
     for (unsigned i = 0; i < step->successor_count; i++) {
         sw_add_machine_edge(writer->machine, writer->block, i, step->successors[i]);
         if (data->successors[i])

@@ -4,7 +4,7 @@
 
 #include "amd/isa/isa.h"
 #include "base/map.h"
-#include "machine/machine.h"
+#include "machine/notes.h"
 
 /* Up to 64 bits. Each half may be in either bank, or a scalar immediate. A boolean is a lane mask, as wide as
  * the wave, whose bits mean nothing in lanes that are not active. */

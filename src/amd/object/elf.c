@@ -4,6 +4,7 @@
  * Sections are written in file order. Those that hold addresses are given their room first and filled in at
  * the end. A segment's addresses are its file offsets plus whole pages, so the file needs no padding. */
 #include "amd/object/module.h"
+#include "seawall/details.h"
 
 enum { HEADER_BYTES = 64, SEGMENT_BYTES = 56, SECTION_BYTES = 64, SYMBOL_BYTES = 24, RELOCATION_BYTES = 24 };
 enum { DYNAMIC_BYTES = 16, PAGE = 4096, SEGMENT_COUNT = 6 };
@@ -265,6 +266,8 @@ static void write_code(const linker *l, const definition *d, const sw_amd_code *
 {
     uint8_t *bytes = section_bytes(l, TEXT) + d->offset;
     memcpy(bytes, code->bytes, code->size);
+    if (code->details)
+        code->details->address = address_of(l, d);
     SW_EACH (reference, &code->references) {
         uint64_t distance = address_of(l, &l->definitions[reference->symbol]) +
                             (uint64_t)(int64_t)reference->addend - (address_of(l, d) + reference->offset);

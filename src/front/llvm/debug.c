@@ -1,4 +1,4 @@
-/* debug.c - source places and variables' names, which are read only for the sanitizer.
+/* debug.c - source places and variables' names, which are read only for the sanitizer and for details.
  *
  * Debug information never makes a module invalid: what is not understood is left out. */
 #include "base/buffer.h"
@@ -47,17 +47,34 @@ static const char *text_of(llvm_reader *reader, uint32_t node, const char *field
     return *text;
 }
 
-static void note_place(llvm_reader *reader, uint32_t location)
+static sw_debug_line read_location(llvm_reader *reader, uint32_t location)
 {
     uint32_t scope = as_node(reader, field_of(reader, location, "scope"));
-    const char *file = text_of(reader, as_node(reader, field_of(reader, scope, "file")), "filename");
-    sw_place place = {as_count(field_of(reader, location, "line")),
-                      as_count(field_of(reader, location, "column"))};
-    if (!file || place.line == 0)
+    sw_debug_line read = {.file =
+                              text_of(reader, as_node(reader, field_of(reader, scope, "file")), "filename"),
+                          .place = {as_count(field_of(reader, location, "line")),
+                                    as_count(field_of(reader, location, "column"))}};
+    return read.file && read.place.line ? read : (sw_debug_line){0};
+}
+
+static void note_place(llvm_reader *reader, uint32_t location)
+{
+    enum { DEEPEST_INLINING = 16 };
+    sw_debug_line own = read_location(reader, location);
+    if (!own.file)
         return;
     sw_debug_line *entry = sw_debug_entry(reader->debug, reader->place.line);
-    entry->file = file;
-    entry->place = place;
+    entry->file = own.file;
+    entry->place = own.place;
+    for (unsigned depth = 0; reader->debug->wants_origins && depth < DEEPEST_INLINING; depth++) {
+        location = as_node(reader, field_of(reader, location, "inlinedAt"));
+        sw_debug_line call = read_location(reader, location);
+        if (!call.file)
+            return;
+        sw_debug_line *kept = sw_copy(reader->module->arena, &call, 1, sizeof call);
+        entry->inlined_at = kept;
+        entry = kept;
+    }
 }
 
 static void note_name(llvm_reader *reader, uint32_t line, const char *name)

@@ -167,6 +167,8 @@ sw_module *sw_read_spirv(sw_context *context, const sw_source *source, const sw_
                          .builder = &builder};
     reader.module->robustness = options->robustness;
     sw_spv_open(&reader, source);
+    if (debug && debug->wants_origins)
+        sw_spv_note_lines(&reader);
     read_entry_points(&reader);
     if (!reader.is_shader && !options->entry_point)
         need_exported_functions(&reader);

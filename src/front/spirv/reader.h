@@ -84,6 +84,10 @@ typedef struct spv_reader {
 _Noreturn void sw_spv_refuse(const spv_reader *reader, const char *format, ...) SW_PRINTF(2);
 _Noreturn void sw_spv_fail(const spv_reader *reader, const char *format, ...) SW_PRINTF(2);
 sw_place sw_spv_place(const spv_reader *reader);
+uint32_t sw_spv_line(const spv_reader *reader); /* for the IR that the current instruction becomes */
+
+/* lines.c */
+void sw_spv_note_lines(spv_reader *reader);
 
 /* What OpName calls the id, or NULL. It lasts as long as the module. */
 const char *sw_spv_name_of(const spv_reader *reader, uint32_t id);

@@ -11,7 +11,7 @@ bool sw_is_spirv(sw_string input);
 
 /* Validates first. The module lives in the context's work arena, and has only what the entry points and the
  * exported functions reach. Bad input fails the call, and so does anything there that Seawall lacks.
- * `debug`, unless it is NULL, gets the names of private variables. */
+ * `debug`, unless it is NULL, gets the names of private variables, or the origins that it wants. */
 sw_module *sw_read_spirv(sw_context *context, const sw_source *source, const sw_compile_options *options,
                          sw_debug_info *debug);
 

@@ -4,6 +4,7 @@
  * and vectors get the registers that are left. */
 #include "intel/codegen/generate.h"
 
+#include "intel/codegen/describe.h"
 #include "intel/codegen/emitter.h"
 #include "intel/codegen/selector.h"
 #include "ir/text.h"
@@ -145,6 +146,8 @@ static void allocate_flags_and_scalars(generator *state, uint32_t lanes)
     for (;; state->avoids_scalars = true) {
         sw_arena_clear(arena);
         state->machine = sw_new_machine(arena, 1);
+        if (state->trace->recorder)
+            sw_keep_notes(&state->machine);
         state->kernel = (sw_intel_kernel){
             .source = state->function, .lanes = lanes, .shared_bytes = state->function->signature.size};
         sw_intel_writer writer = {
@@ -261,6 +264,17 @@ static sw_kernel_statistics statistics_of(const generator *state)
                                   .subgroup_size = state->kernel.lanes};
 }
 
+/* Every thread has registers of its own, and the share of workgroup memory is not modelled. */
+static void record(const generator *state)
+{
+    sw_recorder *recorder = state->trace->recorder;
+    sw_listing listing = sw_intel_list_code(state->target, &state->kernel, &state->machine);
+    sw_function_details *details =
+        sw_record_function(recorder, state->function, &state->divergence, state->machine.notes, &listing);
+    sw_occupancy_limit threads = {.resource = "hardware", .waves = statistics_of(state).occupancy};
+    sw_record_occupancy(recorder, details, &threads, 1);
+}
+
 sw_kernel_statistics sw_intel_generate(sw_intel_module *module, sw_function *function, sw_trace *trace)
 {
     generator state = {.target = module->target,
@@ -278,6 +292,8 @@ sw_kernel_statistics sw_intel_generate(sw_intel_module *module, sw_function *fun
     build_widest(&state);
     divide_thread_memory(&state);
     assemble(&state);
+    if (trace->recorder)
+        record(&state);
     SW_PUSH(function->module->arena, &module->kernels, state.kernel);
     sw_arena_clear(&sw_context_of(function)->phase);
     sw_pass_ended(trace, "assemble", NULL);

@@ -109,8 +109,12 @@ static sw_intel_instruction lanes_labelled(nester *state, uint32_t step)
 
 static void emit_moves(nester *state, sw_intel_instruction like, const sw_moves *moves)
 {
-    SW_EACH (move, moves)
-        sw_intel_emit_move(state->emitter, like, move);
+    sw_intel_emitter *emitter = state->emitter;
+    SW_EACH (move, moves) {
+        uint32_t first = emitter->kernel->code.count;
+        sw_intel_emit_move(emitter, like, move);
+        sw_note_emitted_move(emitter->machine, move, first, emitter->kernel->code.count);
+    }
 }
 
 /* Returns its index. */
@@ -181,8 +185,12 @@ static void close_region(nester *state, uint32_t at)
 static void emit_step(nester *state, uint32_t at)
 {
     const sw_machine_block *block = &state->blocks[at];
-    SW_EACH (inst, &block->insts)
-        sw_intel_emit_inst(state->emitter, *inst);
+    sw_intel_emitter *emitter = state->emitter;
+    SW_EACH (inst, &block->insts) {
+        uint32_t first = emitter->kernel->code.count;
+        sw_intel_emit_inst(emitter, *inst);
+        sw_note_emitted(emitter->machine, *inst, first, emitter->kernel->code.count);
+    }
     for (const sw_machine_edge *edge = block->edges; edge != block->edges + block->edge_count; edge++) {
         sw_intel_instruction like = lanes_between(state, at, edge->target);
         const region *target = &state->regions[edge->target];
@@ -241,6 +249,8 @@ void sw_intel_emit(sw_intel_emitter *emitter, const sw_divergence *divergence)
     if (emitter->target->generation == SW_INTEL_GEN12)
         emitter->scoreboard = sw_intel_new_scoreboard(emitter->target, emitter->kernel, emitter->arena);
     emit_start(&state);
+    if (emitter->machine->notes)
+        sw_add_emitted(emitter->machine, (sw_note){.role = SW_ROLE_SETUP}, 0, emitter->kernel->code.count);
     for (uint32_t at = 0; at < state.end; at++) {
         open_region(&state, at);
         emit_step(&state, at);

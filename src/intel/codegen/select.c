@@ -136,6 +136,7 @@ static void select_body(sw_intel_selector *selector, uint32_t at)
     sw_machine_block *block = enter_step(selector, at);
     sw_each_inst (value, selector->function, selector->block) {
         sw_op op = sw_op_of(selector->function, value);
+        sw_note_origin(selector->writer->machine, SW_ROLE_WORK, value);
         if (op == SW_OP_PHI)
             select_phi(selector, value, block);
         else if (!sw_op_has(op, SW_ENDS_BLOCK))
@@ -168,6 +169,7 @@ static void select_end(sw_intel_selector *selector, uint32_t at)
     const sw_step *step = &selector->divergence->steps[at];
     sw_machine_block *block = enter_step(selector, at);
     const sw_block_data *data = sw_block_of(selector->function, selector->block);
+    sw_note_origin(writer->machine, SW_ROLE_WORK, data->last);
     for (unsigned i = 0; i < step->successor_count; i++) {
         sw_add_machine_edge(writer->machine, at, i, step->successors[i]);
         if (data->successors[i])

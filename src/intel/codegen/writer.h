@@ -7,7 +7,7 @@
 
 #include "base/map.h"
 #include "intel/isa/message.h"
-#include "machine/machine.h"
+#include "machine/notes.h"
 
 typedef enum sw_intel_word_kind {
     SW_INTEL_NOTHING,
