@@ -44,14 +44,18 @@ static void read_scalar(spv_reader *reader, uint64_t bits)
     result[0] = constant(reader, result_form(reader)->part, specialised(reader, bits));
 }
 
-static void read_filler(spv_reader *reader, bool is_null)
+void sw_spv_fill(spv_reader *reader, const spv_form *form, bool is_null, sw_value *parts)
 {
-    sw_value *parts = sw_spv_new_result(reader);
-    spv_leaves leaves = sw_spv_leaves(reader, (spv_view){.form = result_form(reader)});
+    spv_leaves leaves = sw_spv_leaves(reader, (spv_view){.form = form});
     SW_EACH (leaf, &leaves)
         *parts++ =
             is_null ? constant(reader, leaf->held, sw_is_pointer(leaf->held) ? sw_null_bits(leaf->held) : 0)
                     : sw_undefined(reader->builder->function, leaf->held);
+}
+
+static void read_filler(spv_reader *reader, bool is_null)
+{
+    sw_spv_fill(reader, result_form(reader), is_null, sw_spv_new_result(reader));
 }
 
 /* It is read as the instruction that it names. */

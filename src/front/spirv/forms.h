@@ -15,7 +15,7 @@ typedef struct spv_traits {
     uint32_t component_stride; /* of a column of a row-major matrix; otherwise 0 */
     uint8_t alignment_log2;
     bool is_coherent, is_volatile;
-    bool is_held;  /* its parts are those of the value that it points to (held.c) */
+    bool is_held;  /* it leads to a variable that is in no memory (held.h) */
     bool is_table; /* a variable that only ever holds one constant, and so lies in constant memory */
 } spv_traits;
 

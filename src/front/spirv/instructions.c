@@ -1,6 +1,6 @@
 /* instructions.c - hands each instruction to the file that reads it, and reads the extended ones. */
 #include "front/builtins/builtins.h"
-#include "front/spirv/reader.h"
+#include "front/spirv/held.h"
 
 static sw_operand operand_at(spv_reader *reader, uint32_t word)
 {

@@ -1,6 +1,6 @@
 /* module.c - sw_read_spirv: validate, read the types and constants, then the entry points and what they call.
  */
-#include "front/spirv/reader.h"
+#include "front/spirv/joins.h"
 #include "front/spirv/spirv.h"
 #include "spirv/tokens.h"
 
@@ -92,7 +92,7 @@ void sw_spv_open(spv_reader *reader, const sw_source *source)
     reader->values = SW_NEW(arena, spv_value, reader->source.module->insts.count);
     reader->constants = SW_NEW(arena, spv_value, reader->first_function);
     reader->functions = SW_NEW(arena, uint32_t, reader->source.functions.functions.count);
-    reader->blocks = SW_NEW(arena, sw_block, reader->source.functions.blocks.count);
+    reader->blocks = SW_NEW_UNSET(arena, spv_block, reader->source.functions.blocks.count);
     reader->constant_function = sw_add_function(reader->module, "constants");
     reader->module->functions.count--;
     sw_spv_begin_function(reader, reader->constant_function);
@@ -105,6 +105,7 @@ void sw_spv_open(spv_reader *reader, const sw_source *source)
     }
     reader->arena = &reader->context->phase;
     reader->inst = NULL;
+    sw_spv_survey_variables(reader);
 }
 
 static _Noreturn void fail_for_want_of_entry_point(spv_reader *reader)

@@ -15,6 +15,8 @@
 
 typedef const sw_spirv_inst spv_inst;
 
+typedef struct spv_block spv_block; /* joins.h */
+
 typedef struct spv_value {
     const sw_value *parts; /* NULL until it is defined */
     const spv_form *form;
@@ -58,9 +60,10 @@ typedef struct spv_reader {
     sw_function *constant_function; /* holds the constants' parts */
     sw_map tables, names;           /* by id: a constant's global, from 1; the number of an OpName */
     sw_name_map entry_names;
-    uint32_t workgroup_size;  /* the id of the constant that is decorated as that */
-    sw_block *blocks;         /* by SPIR-V block: where it begins in the function that is being made */
-    sw_loops loops;           /* of the SPIR-V blocks, found when they are first needed */
+    uint32_t workgroup_size; /* the id of the constant that is decorated as that */
+    spv_block *blocks;       /* by SPIR-V block */
+    sw_loops loops;          /* see sw_spv_loops */
+    struct spv_held *held;
     uint32_t *functions;      /* by the number of a SPIR-V function: the IR's, from 1 */
     sw_ids pending_functions; /* those of them that are yet to be read */
     SW_VECTOR(spv_binding) bindings;
@@ -72,6 +75,7 @@ typedef struct spv_reader {
     uint32_t generation;
     uint64_t work_left;
     sw_map copied_constants;       /* by a value of the constants' function: its copy in this one */
+    sw_map phi_inputs;             /* of long phis, by the ids of the phi and of a label */
     spv_float_mode float_modes[3]; /* for f16, f32 and f64 */
     uint32_t shared_block;         /* the global, from 1, that workgroup blocks share */
     bool is_convergent;            /* the current block has an operation across lanes */
@@ -132,6 +136,9 @@ bool sw_spv_read_access(spv_reader *reader);     /* memory.c */
 bool sw_spv_read_atomic(spv_reader *reader);     /* atomics.c */
 bool sw_spv_read_group(spv_reader *reader);      /* groups.c */
 
+/* constants.c: zeros, or else undefined values. */
+void sw_spv_fill(spv_reader *reader, const spv_form *form, bool is_null, sw_value *parts);
+
 /* instructions.c: any that is not control flow. */
 void sw_spv_read_instruction(spv_reader *reader);
 
@@ -190,10 +197,6 @@ void sw_spv_read_variable(spv_reader *reader);  /* in a function, or on first us
 sw_value sw_spv_allocate(spv_reader *reader, const spv_form *form);
 const spv_form *sw_spv_form_of_variable(const spv_reader *reader, spv_inst *variable);
 
-/* held.c. Each does nothing, and says so, unless the variable or the pointer carries its value. */
-bool sw_spv_hold_variable(spv_reader *reader, const spv_form *form);
-bool sw_spv_read_held(spv_reader *reader);
-
 /* launch.c: the parts of a built-in variable. */
 void sw_spv_built_in(spv_reader *reader, uint32_t built_in, const spv_form *form, sw_value *parts);
 
@@ -230,6 +233,7 @@ void sw_spv_read_body(spv_reader *reader, uint32_t function);
 
 /* reconvergence.c: at the end of a shader's block that has an operation across lanes. */
 void sw_spv_stay_in_loops(spv_reader *reader);
+const sw_loops *sw_spv_loops(spv_reader *reader); /* of the SPIR-V blocks, found when first needed */
 
 /* module.c: validates the source, and reads all that stands before its functions. */
 void sw_spv_open(spv_reader *reader, const sw_source *source);

@@ -1,5 +1,5 @@
 /* variables.c - where each variable lives: in private memory, in a global of the IR, or behind a binding. */
-#include "front/spirv/reader.h"
+#include "front/spirv/held.h"
 
 enum { WIDEST_ACCESS = 16, SHORTEST_TABLE = 9, LONGEST_CLEARED_BY_PARTS = 16, LARGEST_ALIGNMENT = 1 << 16 };
 
@@ -215,11 +215,10 @@ static uint32_t only_contents(const spv_reader *reader)
     sw_spirv_use_list uses = sw_spirv_uses_of(&reader->source.uses, reader->inst->id);
     SW_EACH (use, &uses) {
         spv_inst *user = &reader->source.module->insts.items[use->inst];
-        bool is_chain = user->opcode == SPV_OP_ACCESS_CHAIN || user->opcode == SPV_OP_IN_BOUNDS_ACCESS_CHAIN;
         if (user->opcode == SPV_OP_STORE && use->word == 1 && (!contents || contents == user->words[2]))
             contents = user->words[2];
         else if (user->block && user->opcode != SPV_OP_LOAD &&
-                 !(is_chain && is_only_loaded(reader, user->id)))
+                 !(is_plain_chain(user) && is_only_loaded(reader, user->id)))
             return 0;
     }
     uint32_t opcode = definition_of(reader, contents)->opcode;
@@ -269,6 +268,8 @@ static void initialise(spv_reader *reader, const spv_form *form)
 void sw_spv_read_variable(spv_reader *reader)
 {
     enum { BUFFER_ALIGNMENT_LOG2 = 2 };
+    if (sw_spv_hold_variable(reader))
+        return;
     const spv_form *pointer = result_form(reader), *form = sw_spv_form_of_variable(reader, reader->inst);
     sw_value *parts = sw_spv_new_parts(reader, pointer);
     bool is_built_in = decoration_of(reader, reader->inst->id, SPV_DECORATION_BUILT_IN);
@@ -283,7 +284,7 @@ void sw_spv_read_variable(spv_reader *reader)
                (pointer->storage == SPV_STORAGE_CLASS_PRIVATE && !reader->is_shader)) {
         sw_spv_refuse(reader, "%s are not supported",
                       form->refusal ? form->refusal : "variables of this storage class");
-    } else if (!sw_spv_hold_variable(reader, form) && !read_as_table(reader, form, parts)) {
+    } else if (!read_as_table(reader, form, parts)) {
         parts[POINTER_BASE] = sw_spv_allocate(reader, form);
         define_pointer(
             reader, parts,

@@ -3,6 +3,7 @@
  * A store to a part becomes an insertion, and a load of one an extraction. Phis are planned on the iterated
  * dominance frontiers of the stores, but only below a first store that dominates every access, and made only
  * if a load reaches them. */
+#include "base/frontiers.h"
 #include "spirv/opt/locals.h"
 
 typedef struct variable {
@@ -27,34 +28,20 @@ typedef struct promoter {
     sw_optimiser *o;
     sw_opt_locals locals;
     sw_edit_flow flow;
-    sw_lists frontiers;
-    uint32_t *visited, *first_plan, *arrivals; /* by block */
+    sw_frontiers frontiers;
+    uint32_t *first_plan, *arrivals; /* by block */
     uint32_t *sources; /* in step with the graph's predecessors: the blocks in the order that they arrived */
     SW_VECTOR(variable) variables; /* these three: from 1 */
     SW_VECTOR(definition) definitions;
     SW_VECTOR(plan) plans;
-    sw_ids needed, pending, path;
-    uint32_t visit;
+    sw_ids needed, writers, path;
 } promoter;
 
-static void find_frontiers(promoter *p)
+static void prepare_blocks(promoter *p)
 {
     const sw_spirv_flow *facts = &p->flow.facts;
-    uint32_t limit = facts->graph.limit, *latest = SW_NEW(p->o->scratch, uint32_t, limit);
-    sw_edges edges = {0};
-    for (uint32_t block = 2; block < facts->graph.entry; block++) {
-        sw_ids predecessors = sw_list(facts->graph.predecessors, block);
-        SW_EACH (from, &predecessors) {
-            for (uint32_t at = *from; sw_is_reachable(&facts->dominators, at) &&
-                                      at != facts->dominators.parent[block] && latest[at] != block;
-                 at = facts->dominators.parent[at]) {
-                SW_PUSH(p->o->scratch, &edges, (sw_edge){at, block});
-                latest[at] = block;
-            }
-        }
-    }
-    p->frontiers = sw_group_edges(p->o->scratch, &edges, limit, false);
-    p->visited = SW_NEW(p->o->scratch, uint32_t, limit);
+    uint32_t limit = facts->graph.limit;
+    p->frontiers = (sw_frontiers){.arena = p->o->scratch, .graph = &facts->graph, .tree = &facts->dominators};
     p->first_plan = SW_NEW(p->o->scratch, uint32_t, limit);
     p->arrivals = SW_NEW(p->o->scratch, uint32_t, limit);
     p->sources = SW_NEW(p->o->scratch, uint32_t, facts->graph.predecessors.starts[limit]);
@@ -88,25 +75,14 @@ static uint32_t home_of(const promoter *p, const sw_edit_inst *def)
     return first->block->number;
 }
 
-/* Leaves the blocks that need a phi in `pending`, after the `*store_count` that have stores. */
-static void find_joins(promoter *p, uint32_t home, uint32_t *store_count)
+static sw_ids find_joins(promoter *p, uint32_t home)
 {
-    p->visit++;
-    p->pending.count = 0;
+    p->writers.count = 0;
+    SW_PUSH(p->o->scratch, &p->writers, home);
     SW_EACH (access, &p->locals.accesses)
         if ((*access)->opcode == SPV_OP_STORE && (*access)->block->number != home)
-            SW_PUSH(p->o->scratch, &p->pending, (*access)->block->number);
-    *store_count = p->pending.count;
-    for (uint32_t at = 0; at < p->pending.count; at++) {
-        sw_ids frontier = sw_list(p->frontiers, p->pending.items[at]);
-        SW_EACH (join, &frontier) {
-            if (p->visited[*join] == p->visit || *join == home ||
-                !sw_dominates(&p->flow.facts.dominators, home, *join))
-                continue;
-            p->visited[*join] = p->visit;
-            SW_PUSH(p->o->scratch, &p->pending, *join);
-        }
-    }
+            SW_PUSH(p->o->scratch, &p->writers, (*access)->block->number);
+    return sw_find_joins(&p->frontiers, p->writers, home);
 }
 
 static void define(promoter *p, uint32_t number, uint32_t block, uint32_t value, uint32_t phi)
@@ -121,7 +97,7 @@ static void consider(promoter *p, uint32_t pointer)
     sw_optimiser *o = p->o;
     sw_edit_inst *def = p->locals.pointers.items[pointer].def;
     sw_opt_usage usage = sw_opt_examine(&p->locals, pointer);
-    uint32_t type = sw_edit_pointee(o->editor, def->id), home = home_of(p, def), store_count;
+    uint32_t type = sw_edit_pointee(o->editor, def->id), home = home_of(p, def);
     if (usage.escapes || !home)
         return;
     if (usage.is_indexed ||
@@ -129,8 +105,8 @@ static void consider(promoter *p, uint32_t pointer)
         sw_opt_bypass(&p->locals, pointer, usage);
         return;
     }
-    find_joins(p, home, &store_count);
-    bool is_unsure = p->pending.count > store_count || (!usage.whole_stores && def->count == 4);
+    sw_ids joins = find_joins(p, home);
+    bool is_unsure = joins.count > 0 || (!usage.whole_stores && def->count == 4);
     if (is_unsure && sw_opt_holdings(o, type) && !o->legalising)
         return;
     uint32_t number = p->locals.pointers.items[pointer].variable = p->variables.count;
@@ -141,8 +117,8 @@ static void consider(promoter *p, uint32_t pointer)
     SW_EACH (access, &p->locals.accesses)
         if (sw_opt_is_debug(*access, SPV_SHADER_DEBUG_DECLARE) && (*access)->words[6] == def->id)
             p->variables.items[number].description = *access;
-    for (uint32_t at = store_count; at < p->pending.count; at++) {
-        uint32_t block = p->pending.items[at];
+    for (uint32_t at = 0; at < joins.count; at++) {
+        uint32_t block = joins.items[at];
         SW_PUSH(o->scratch, &p->plans,
                 (plan){number, block, p->first_plan[block], 0,
                        SW_NEW(o->scratch, uint32_t, sw_list(p->flow.facts.graph.predecessors, block).count)});
@@ -308,7 +284,7 @@ bool sw_opt_promote(sw_optimiser *o, sw_edit_function *function)
         return false;
     sw_opt_split(&p.locals);
     p.flow = sw_opt_flow(o, function);
-    find_frontiers(&p);
+    prepare_blocks(&p);
 
     SW_PUSH(o->scratch, &p.variables, (variable){0});
     SW_PUSH(o->scratch, &p.definitions, (definition){0});
