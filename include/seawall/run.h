@@ -167,7 +167,18 @@ typedef struct sw_launch_options {
 
     /* Estimate cycles, in the statistics. Only the AMD emulator can; elsewhere it is SW_UNSUPPORTED. */
     bool estimate;
+
+    /* Count how often each instruction runs, in the statistics. Only the emulators can. */
+    bool profile;
 } sw_launch_options;
+
+/* An instruction that ran. */
+typedef struct sw_executed_instruction {
+    uint64_t address;      /* as sw_disassemble_object shows it; on Intel, from the kernel's start */
+    const char *text;      /* likewise */
+    uint64_t executions;   /* each is by one wave */
+    uint64_t active_lanes; /* the sum over those */
+} sw_executed_instruction;
 
 /* An instruction counts once for a whole wave. Belongs to the context, and is valid until its next call. */
 typedef struct sw_run_statistics {
@@ -183,12 +194,20 @@ typedef struct sw_run_statistics {
     /* Zero unless the launch asked for an estimate. They come from a model (docs/timing.md), not a GPU. */
     uint64_t estimated_cycles; /* on one compute unit that is kept full */
     uint32_t occupancy;        /* the waves on each of its SIMDs */
+
+    /* By rising address. There are none unless the launch asked for a profile, and an emulator ran it. */
+    const sw_executed_instruction *const *profile;
+    size_t profile_count;
 } sw_run_statistics;
 
 /* Runs a kernel. SW_INVALID_USAGE means that the grid or the arguments do not suit the kernel, and nothing
  * has run. After SW_KERNEL_FAULT the buffers hold whatever had been written. `statistics` may be NULL. */
 SW_API sw_status sw_launch(sw_context *context, sw_program *program, const sw_launch_options *options,
                            const sw_run_statistics **statistics);
+
+/* Prints the machine code in an AMD code object, linked or not, or in a zebin. The text is for people,
+ * belongs to the context and ends in a zero. On failure `*text` is NULL. */
+SW_API sw_status sw_disassemble_object(sw_context *context, const sw_source *object, const char **text);
 
 #ifdef __cplusplus
 }

@@ -40,12 +40,13 @@ SW_API const char *sw_version(void);
 /* How a call ended. Every status but SW_OK comes with a diagnostic, and leaves the context usable. */
 typedef enum sw_status {
     SW_OK = 0,
-    SW_INVALID_INPUT, /* the source is wrong, or an expectation failed */
-    SW_INVALID_USAGE, /* the options or arguments are wrong, not the input */
-    SW_UNSUPPORTED,   /* valid input that needs a feature Seawall lacks */
-    SW_KERNEL_FAULT,  /* a running kernel did something wrong, or was stopped */
-    SW_OUT_OF_MEMORY, /* the allocator gave NULL */
-    SW_INTERNAL_ERROR /* one of Seawall's own checks failed: please report it */
+    SW_INVALID_INPUT,  /* the source is wrong, or an expectation failed */
+    SW_INVALID_USAGE,  /* the options or arguments are wrong, not the input */
+    SW_UNSUPPORTED,    /* valid input that needs a feature Seawall lacks */
+    SW_KERNEL_FAULT,   /* a running kernel did something wrong, or was stopped */
+    SW_OUT_OF_MEMORY,  /* the allocator gave NULL */
+    SW_INTERNAL_ERROR, /* one of Seawall's own checks failed: please report it */
+    SW_OVER_LIMIT      /* a kernel cannot keep to the registers that the options allow */
 } sw_status;
 
 /* Where a context's memory comes from. It must outlive the context and all that the context made. Fixed. */
@@ -126,7 +127,7 @@ typedef struct sw_compile_options {
     const char *skip;             /* optional passes to leave out, named likewise */
     bool verify;                  /* check the program after every pass, and replay the register allocation */
     bool time_passes;             /* fill the result's `passes` */
-    uint32_t max_vector_registers; /* spill rather than use more; 0 leaves it to the compiler */
+    uint32_t max_vector_registers; /* spill rather than use more, or else fail; 0 leaves it to the compiler */
     uint32_t max_scalar_registers; /* likewise */
     uint32_t max_flags; /* Intel: keep booleans in general registers rather than use more; 0 for all four */
     bool sanitize;      /* for sw_program_load only: launches report the mistakes of docs/sanitize.md */
@@ -145,6 +146,8 @@ typedef struct sw_compile_options {
     const sw_source *library; /* libclc's SPIR-V, for OpenCL's maths functions; may be NULL */
     const sw_source *linked;  /* more sources, but no code objects: what one declares, another may define */
     size_t linked_count;
+
+    bool details; /* fill the result's `details` */
 } sw_compile_options;
 
 /* What one compiled kernel needs. */
@@ -175,6 +178,8 @@ typedef struct sw_compiled {
     size_t kernel_count;
     const sw_pass_time *passes; /* with time_passes */
     size_t pass_count;
+    const struct sw_details
+        *details; /* see details.h; NULL unless the options asked, and with SW_OUTPUT_IR */
 } sw_compiled;
 
 /* Compiles LLVM IR text, or SPIR-V as a binary or text. On failure `*result` holds only the log, or is NULL.

@@ -10,6 +10,7 @@
 #ifndef SW_BASE_DISPATCH_H
 #define SW_BASE_DISPATCH_H
 
+#include "base/buffer.h"
 #include "base/context.h"
 #include "seawall/run.h"
 
@@ -129,6 +130,10 @@ typedef struct sw_fault {
     char message[320];
 } sw_fault;
 
+typedef struct sw_tally {
+    uint64_t executions, active_lanes;
+} sw_tally;
+
 /* One thread's link with the device layer. */
 typedef struct sw_worker sw_worker;
 typedef struct sw_findings sw_findings;
@@ -141,8 +146,15 @@ struct sw_worker {
     uint32_t occupancy;                        /* that the estimate assumes */
     sw_fault fault;
     sw_findings *findings;          /* NULL unless the dispatch sanitizes */
+    sw_tally *tallies;              /* by dword of the code; NULL unless the launch is profiled */
     bool (*is_wanted)(sw_worker *); /* the device layer's */
 };
+
+static inline void sw_add_to_tallies(sw_tally *tallies, uint32_t offset, uint64_t lanes)
+{
+    tallies[offset / 4].executions++;
+    tallies[offset / 4].active_lanes += sw_bit_count(lanes);
+}
 
 /* Call it, with `executed` up to date, after every so many instructions and at a workgroup's end. It shows
  * progress and enforces the limit. On false, describe the current instruction in the fault and give up. */
@@ -153,6 +165,11 @@ typedef struct sw_executor {
     const void *prepared;
     void *(*make_state)(const void *prepared, sw_arena *arena);
     bool (*run_workgroup)(void *state, sw_worker *worker); /* false after filling in the worker's fault */
+
+    /* For a profile; without one they are 0. The second prints an instruction that ran, and gives its
+     * address. */
+    uint32_t code_dwords;
+    uint64_t (*describe)(const void *prepared, uint32_t offset, sw_buffer *text);
 } sw_executor;
 
 /* These set the status to SW_KERNEL_FAULT and the message, and return false. */

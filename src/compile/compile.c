@@ -5,6 +5,7 @@
 #include "compile/pipeline.h"
 #include "ir/text.h"
 #include "ir/verify.h"
+#include "machine/recorder.h"
 #include "passes/robust/robust.h"
 
 typedef struct compilation {
@@ -17,15 +18,19 @@ typedef struct compilation {
 
 static sw_module *read_module(sw_context *context, compilation *state)
 {
+    sw_recorder *recorder = state->trace.recorder;
     if (sw_is_listed(state->options.dump_after, "rules"))
         context->rule_trace = &state->trace.log;
     sw_start_clock(&state->trace);
-    sw_module *module = sw_read_source(context, state->source, &state->options, NULL);
+    sw_module *module =
+        sw_read_source(context, state->source, &state->options, recorder ? &recorder->debug : NULL);
     if (sw_pass_ended(&state->trace, "read", "the module"))
         sw_print_module(&state->trace.log, module);
     if (module->robustness != SW_ROBUST_NONE) {
         sw_start_clock(&state->trace);
         sw_add_guards(module);
+        if (recorder)
+            sw_survey_copies(module, &recorder->copy_lines);
         if (sw_pass_ended(&state->trace, "robust", "the module"))
             sw_print_module(&state->trace.log, module);
     }
@@ -48,6 +53,8 @@ static void compile(sw_context *context, void *argument)
     sw_target target = sw_target_named(context, state->options.target);
     sw_check_pass_names(context, &target, &state->options);
     sw_set_source_name(context, state->source->name);
+    if (state->options.details && state->options.output != SW_OUTPUT_IR)
+        state->trace.recorder = sw_new_recorder(context);
 
     sw_job job = {.target = &target,
                   .module = read_module(context, state),
@@ -66,6 +73,8 @@ static void compile(sw_context *context, void *argument)
     state->result->kernel_count = job.statistics.count;
     state->result->passes = state->trace.times.items;
     state->result->pass_count = state->trace.times.count;
+    if (state->trace.recorder)
+        state->result->details = sw_finish_recording(state->trace.recorder, job.statistics.items);
 }
 
 sw_status sw_compile(sw_context *context, const sw_source *source, const sw_compile_options *options,
@@ -76,6 +85,8 @@ sw_status sw_compile(sw_context *context, const sw_source *source, const sw_comp
     sw_buffer *log = &state.trace.log;
     if (log->items)
         log->items[log->count] = '\0'; /* a buffer always has room for it */
+    if (state.trace.recorder && status != SW_OK)
+        sw_restore_places(state.trace.recorder);
     if (state.result && status != SW_OK)
         *state.result = (sw_compiled){0};
     if (state.result)

@@ -78,8 +78,20 @@ void sw_settle_subgroup_size(sw_module *module, const sw_target *target, uint32_
     module->subgroup_size = size;
 }
 
+static void check_registers(sw_context *context, const char *kernel, const char *bank, uint32_t used,
+                            uint32_t limit)
+{
+    if (limit && used > limit)
+        sw_fail(context, SW_OVER_LIMIT, SW_NOWHERE,
+                "kernel %s needs %u %s registers even with spilling, and the limit is %u", kernel, used, bank,
+                limit);
+}
+
 void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics)
 {
+    const sw_compile_options *options = job->trace->options;
+    check_registers(job->module->context, statistics.name, "vector", statistics.vector_registers,
+                    options->max_vector_registers);
     sw_arena *results = &job->module->context->results;
     statistics.name = sw_copy_string(results, sw_string_of(statistics.name));
     const sw_kernel_statistics *kept = sw_copy(results, &statistics, 1, sizeof statistics);

@@ -49,7 +49,7 @@ void sw_settle_subgroup_size(sw_module *module, const sw_target *target, uint32_
 /* The first function whose meaning depends on the size of a subgroup, and where; or NULL. */
 const sw_function *sw_find_subgroup_user(const sw_module *module, sw_place *place);
 
-/* Copies them, and their name, to the results. */
+/* Copies them, and their name, to the results. Fails if it has more registers than the options allow. */
 void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics);
 
 #endif

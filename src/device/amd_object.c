@@ -45,9 +45,6 @@ typedef struct loader {
 
 static void check_header(sw_context *context, const sw_elf *elf)
 {
-    if (elf->machine != EM_AMDGPU)
-        sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
-                "this ELF file is not a GPU code object (its machine is %" PRIu32 ")", elf->machine);
     if (elf->os != ELFOSABI_AMDGPU_HSA)
         sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE,
                 "only HSA code objects are supported: compile for amdgcn-amd-amdhsa");
@@ -63,8 +60,11 @@ static void check_header(sw_context *context, const sw_elf *elf)
         SW_FAIL_DAMAGED(context, "its ELF type is %" PRIu32 ", not that of a shared object", elf->type);
 }
 
-static const char *target_of(sw_context *context, const sw_elf *elf)
+const char *sw_amd_object_target(sw_context *context, const sw_elf *elf)
 {
+    if (elf->machine != EM_AMDGPU)
+        sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
+                "this ELF file is not a GPU code object (its machine is %" PRIu32 ")", elf->machine);
     uint8_t number = (uint8_t)elf->flags;
     for (size_t i = 0; sw_amd_target_at(i); i++)
         if (sw_amd_target_at(i)->elf_machine == number)
@@ -200,8 +200,8 @@ static sw_executor prepare(sw_context *context, const sw_program *program, const
 void sw_load_amd_object(sw_context *context, sw_program *program, const uint8_t *bytes, size_t size)
 {
     loader self = {context, program, sw_read_elf_header(context, bytes, size)};
+    program->target = sw_amd_object_target(context, &self.elf);
     check_header(context, &self.elf);
-    program->target = target_of(context, &self.elf);
     program->prepare = prepare;
     program->has_timing_model = true;
     uint32_t *elf_flags = SW_NEW(&context->work, uint32_t, 1);

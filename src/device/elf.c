@@ -13,9 +13,10 @@ enum {
     SHT_REL = 9,
     SHT_DYNSYM = 11,
     SHT_RELR = 19,
-    SHF_ALLOC = 2
+    SHF_ALLOC = 2,
+    SHF_EXECINSTR = 4
 };
-enum { SHN_UNDEF = 0, SHN_ABS = 0xfff1, STB_WEAK = 2 };
+enum { SHN_UNDEF = 0, SHN_ABS = 0xfff1, STB_WEAK = 2, STT_FUNC = 2 };
 
 static sw_slice part(sw_slice whole, uint64_t offset, uint64_t size, const char *what)
 {
@@ -104,10 +105,12 @@ static void read_symbols(sw_arena *arena, sw_elf *elf, sw_slice table, sw_slice 
         SW_PUSH(arena, &elf->symbols,
                 (sw_elf_symbol){.name = string_at(names, field(table, at, 4)),
                                 .value = field(table, at + 8, 8),
+                                .size = field(table, at + 16, 8),
                                 .section = (uint32_t)section,
                                 .defined = section != SHN_UNDEF,
                                 .absolute = section == SHN_ABS,
-                                .weak = field(table, at + 4, 1) >> 4 == STB_WEAK});
+                                .weak = field(table, at + 4, 1) >> 4 == STB_WEAK,
+                                .is_function = (field(table, at + 4, 1) & 15) == STT_FUNC});
     }
 }
 
@@ -175,16 +178,21 @@ void sw_read_elf_sections(sw_arena *arena, sw_elf *elf, const char *note_section
 {
     sw_slice table = header_table(elf->file, 40, 58, SECTION_SIZE, "the section table");
     sw_slice names = section_contents(elf, table, field(elf->file, 62, 2));
+    uint64_t symbol_type = SHT_DYNSYM;
+    for (uint64_t at = 0; at < table.size; at += SECTION_SIZE)
+        if (field(table, at + 4, 4) == SHT_SYMTAB)
+            symbol_type = SHT_SYMTAB;
     uint64_t bytes_read = 0;
     for (uint64_t index = 0; index < table.size / SECTION_SIZE; index++) {
         uint64_t at = index * SECTION_SIZE, type = field(table, at + 4, 4);
         sw_elf_section section = {string_at(names, field(table, at, 4)), field(table, at + 32, 8),
                                   type == SHT_NOBITS ? part(elf->file, 0, 0, "a section")
-                                                     : section_contents(elf, table, index)};
+                                                     : section_contents(elf, table, index),
+                                  field(table, at + 16, 8), field(table, at + 8, 8) & SHF_EXECINSTR};
         if ((bytes_read += section.contents.size) > elf->file.size)
             SW_FAIL_DAMAGED(arena->context, "its sections overlap");
         SW_PUSH(arena, &elf->sections, section);
-        if (type == SHT_SYMTAB)
+        if (type == symbol_type)
             read_symbols(arena, elf, section.contents,
                          section_contents(elf, table, field(table, at + 40, 4)));
         else if (type == SHT_REL || type == SHT_RELA)

@@ -22,13 +22,15 @@ typedef struct sw_elf_section {
     sw_string name;
     uint64_t size;
     sw_slice contents; /* empty if the section holds only zeros */
+    uint64_t address;
+    bool executable;
 } sw_elf_section;
 
 typedef struct sw_elf_symbol {
     sw_string name;
-    uint64_t value;
+    uint64_t value, size;
     uint32_t section;
-    bool defined, absolute, weak;
+    bool defined, absolute, weak, is_function;
 } sw_elf_symbol;
 
 typedef struct sw_elf_relocation {
@@ -60,7 +62,8 @@ bool sw_is_elf(const void *bytes, size_t size);
 sw_elf sw_read_elf_header(sw_context *context, const uint8_t *bytes, size_t size);
 void sw_read_elf_tables(sw_arena *arena, sw_elf *elf);
 
-/* For a relocatable file: its sections, symbols and relocations, and the notes of one section. */
+/* For a relocatable file, or to list any: its sections, symbols and relocations, and the notes of one
+ * section. A stripped file gives its dynamic symbols. */
 void sw_read_elf_sections(sw_arena *arena, sw_elf *elf, const char *note_section);
 
 #define SW_FAIL_DAMAGED(context, ...) \

@@ -28,9 +28,9 @@ static bool starts_with(sw_string text, const char *start)
     return text.length >= strlen(start) && memcmp(text.text, start, strlen(start)) == 0;
 }
 
-static const sw_intel_target *target_of(const loader *self)
+const sw_intel_target *sw_intel_object_target(sw_context *context, const sw_elf *elf)
 {
-    SW_EACH (note, &self->elf.notes) {
+    SW_EACH (note, &elf->notes) {
         if (note->type != NT_INTELGT_PRODUCT_FAMILY || !sw_string_is(note->owner, "IntelGT") ||
             note->contents.length != 4)
             continue;
@@ -38,10 +38,10 @@ static const sw_intel_target *target_of(const loader *self)
         for (size_t i = 0; sw_intel_target_at(i); i++)
             if (sw_intel_target_at(i)->product == product)
                 return sw_intel_target_at(i);
-        sw_fail(self->context, SW_UNSUPPORTED, SW_NOWHERE,
+        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE,
                 "the code object's processor (Intel's product family %" PRIu64 ") is not supported", product);
     }
-    SW_FAIL_DAMAGED(self->context, "no note names its processor");
+    SW_FAIL_DAMAGED(context, "no note names its processor");
 }
 
 static void place_sections(loader *self)
@@ -144,8 +144,8 @@ void sw_load_intel_object(sw_context *context, sw_program *program, const uint8_
                    .program = program,
                    .elf = sw_read_elf_header(context, bytes, size),
                    .code_sections.arena = &context->scratch};
-    sw_read_elf_sections(&context->scratch, &self.elf, ".note.intelgt.compat");
-    const sw_intel_target *target = target_of(&self);
+    sw_read_elf_sections(&context->scratch, &self.elf, SW_INTEL_NOTE_SECTION);
+    const sw_intel_target *target = sw_intel_object_target(context, &self.elf);
     program->target = target->name;
     program->prepare = prepare;
     program->memory.is_narrow = !target->has_wide_addresses;

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "device/faults.h"
+#include "device/profile.h"
 
 enum { MAX_THREADS = 256 };
 
@@ -144,6 +145,8 @@ void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_exec
         workers[i] = &members[i].worker;
         if (dispatch->sanitizes)
             workers[i]->findings = SW_NEW(&context->work, sw_findings, 1);
+        if (options->profile && executor.describe)
+            workers[i]->tallies = SW_NEW(&context->work, sw_tally, executor.code_dwords);
     }
 
     statistics->threads = run_crew(members, count);
@@ -160,4 +163,6 @@ void sw_run_workgroups(sw_context *context, const sw_dispatch *dispatch, sw_exec
         statistics->occupancy = SW_MAX(statistics->occupancy, workers[i]->occupancy);
     }
     sw_report_faults(context, workers, count, faulted);
+    if (options->profile)
+        sw_gather_profile(context, executor, workers, count, statistics);
 }

@@ -194,9 +194,21 @@ class Program:
                 command += ["--arg", f"@{before}", "--save", f"{index}={saved[argument.name]}"]
             else:
                 command += ["--arg", "bytes:" + pack(argument.kind, argument.values).hex()]
-        (folder / f"{way.name}.command").write_text(shlex.join(map(str, command)) + "\n")
-        execute(*command)
+        execute_within_reach(command, way, folder / f"{way.name}.command")
         return {name: path.read_bytes() for name, path in saved.items()}
+
+
+def execute_within_reach(command, way, record):
+    """Calls and matrices need more registers than a cramped way allows, and then get the fewest that will do."""
+    while True:
+        record.write_text(shlex.join(map(str, command)) + "\n")
+        try:
+            return execute(*command)
+        except CommandFailure as failure:
+            needed = re.search(r"needs (\d+) (v|s)\w+ registers even with spilling", failure.message)
+            if not needed or f"--max-{needed[2]}gprs" not in way.options or int(needed[1]) > 64:
+                raise
+            command = [*command, f"--max-{needed[2]}gprs", needed[1]]
 
 
 def describe_difference(name, found, wanted):

@@ -1,7 +1,7 @@
 ; In a wave of 64 a lane holds four sums. These multiply bfloats and nibbles, in a loop.
 ;
 ; machines: gfx1100-wave64
-; options: --max-vgprs 12
+; options: --max-vgprs 48
 ; launch: --global 64
 ; argument: f32 out[256]
 ; argument: i32 sums[256]

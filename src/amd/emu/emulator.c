@@ -59,7 +59,7 @@ static inline bool execute(sw_emu_wave *wave, const sw_emu_step *step)
 }
 
 /* A turn ends early at a barrier or the wave's end. Its limit lets one wave spin until another has acted. */
-static inline __attribute__((always_inline)) bool take_turn(sw_emu_wave *wave, bool is_timed)
+static inline __attribute__((always_inline)) bool take_turn(sw_emu_wave *wave, bool is_watched)
 {
     sw_worker *worker = wave->core->worker;
     sw_emu_step *step = NULL;
@@ -69,10 +69,12 @@ static inline __attribute__((always_inline)) bool take_turn(sw_emu_wave *wave, b
             return blame(wave, step);
         wave->next = step->next;
         worker->executed[step->kind]++;
+        if (is_watched && worker->tallies)
+            sw_add_to_tallies(worker->tallies, step->offset, sw_emu_exec(wave));
         bool goes_on = execute(wave, step);
         if (!goes_on && wave->state == SW_EMU_RUNNING)
             return blame(wave, step);
-        if (is_timed)
+        if (is_watched && wave->core->timing)
             sw_emu_time_step(wave, step);
         if (!goes_on)
             break;
@@ -95,11 +97,12 @@ static void pass_barrier(sw_emu_core *core)
 
 static bool run_waves(sw_emu_core *core)
 {
+    bool is_watched = core->timing || core->worker->tallies;
     for (;;) {
         unsigned in_state[SW_EMU_ENDED + 1] = {0};
         for (sw_emu_wave *wave = core->waves; wave < core->waves + core->wave_count; wave++) {
             if (wave->state == SW_EMU_RUNNING &&
-                !(core->timing ? take_turn(wave, true) : take_turn(wave, false)))
+                !(is_watched ? take_turn(wave, true) : take_turn(wave, false)))
                 return false;
             in_state[wave->state]++;
         }
@@ -139,6 +142,16 @@ static bool run_workgroup(void *state, sw_worker *worker)
         sw_emu_time_workgroup_end(core);
     fesetenv(&host);
     return finished;
+}
+
+static uint64_t describe(const void *prepared, uint32_t offset, sw_buffer *text)
+{
+    const sw_emu_program *program = prepared;
+    sw_amd_inst inst;
+    if (!sw_amd_decode(program->target, program->code->host + offset, program->code->size - offset, &inst)
+             .problem)
+        sw_append_text(text, sw_amd_text_of(program->target, &inst).text);
+    return program->code->address + offset - program->load_base;
 }
 
 /* Preparing */
@@ -231,5 +244,5 @@ sw_executor sw_amd_emulator_prepare(sw_arena *arena, const sw_dispatch *dispatch
                 "bytes of private memory");
     program->max_waves = waves_for(program->target, size);
     program->scratch_bytes = sw_align_up(dispatch->private_bytes, 4) * program->target->wave_size;
-    return (sw_executor){program, make_core, run_workgroup};
+    return (sw_executor){program, make_core, run_workgroup, (uint32_t)(program->code->size / 4), describe};
 }

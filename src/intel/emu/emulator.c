@@ -111,6 +111,8 @@ static bool execute(sw_eu_thread *thread, const sw_eu_step *step)
         sw_eu_set_dword(thread, SW_EU_ENABLES, thread->active);
     thread->address = step->next_address;
     thread->core->worker->executed[step->kind]++;
+    if (thread->core->worker->tallies)
+        sw_add_to_tallies(thread->core->worker->tallies, step->address, thread->active);
     if ((has_scoreboard && !sw_eu_check_scoreboard(thread, step)) || !step->action(thread, step, channels))
         return false;
     if (has_scoreboard)
@@ -189,6 +191,17 @@ static bool run_workgroup(void *state, sw_worker *worker)
     return finished;
 }
 
+static uint64_t describe(const void *prepared, uint32_t offset, sw_buffer *text)
+{
+    const sw_intel_emulated_kernel *kernel = ((const sw_eu_program *)prepared)->kernel;
+    sw_intel_instruction instruction;
+    char printed[SW_INTEL_TEXT_BYTES] = "";
+    if (!sw_intel_decode(kernel->target, kernel->code + offset, kernel->code_size - offset, &instruction))
+        sw_intel_print(kernel->target, &instruction, offset, printed);
+    sw_append_text(text, printed);
+    return offset;
+}
+
 /* Preparing */
 
 static sw_region make_region(sw_arena *arena, uint64_t address, uint32_t size, const char *name)
@@ -242,5 +255,5 @@ sw_executor sw_intel_emulator_prepare(sw_arena *arena, const sw_dispatch *dispat
     SW_EACH (surface, &kernel->surfaces)
         program->surfaces[surface->index] =
             (struct sw_eu_surface){true, sw_load_little(program->arguments + surface->from, 8)};
-    return (sw_executor){program, make_core, run_workgroup};
+    return (sw_executor){program, make_core, run_workgroup, kernel->code_size / 4, describe};
 }

@@ -266,5 +266,6 @@ sw_executor sw_interpreter_prepare(sw_arena *arena, const sw_dispatch *dispatch,
             plan->is_reached[*symbol - module->functions.count] = true;
     plan->workgroup_bytes = (uint32_t)lay_out_workgroup(module, &symbols, plan->addresses);
     size_stacks(arena->context, plan, &symbols);
-    return (sw_executor){plan, sw_make_interpreter, sw_interpret_workgroup};
+    return (sw_executor){
+        .prepared = plan, .make_state = sw_make_interpreter, .run_workgroup = sw_interpret_workgroup};
 }

@@ -383,7 +383,7 @@ static void check_seed(sw_context *writing, sw_context *running, uint64_t seed)
         {0},
         {.verify = true},
         {.verify = true, .optimisation = SW_OPTIMISE_NOTHING},
-        {.verify = true, .skip = "flatten", .max_vector_registers = 18, .max_scalar_registers = 24}};
+        {.verify = true, .skip = "flatten", .max_vector_registers = 18, .max_scalar_registers = 30}};
     for (unsigned way = 0; way < SW_COUNT_OF(ways); way++) {
         ways[way].size = sizeof *ways;
         ways[way].target = way ? machines[seed % SW_COUNT_OF(machines)].target : "ref";
