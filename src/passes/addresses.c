@@ -1,9 +1,9 @@
 /* addresses.c - giving neighbouring accesses one base.
  *
  * Addresses with equal bases and canonical terms differ by a constant, and form a family. The first of a
- * family builds its base from its cheapest terms, and those that it dominates use that. Uniform terms are
- * added before the others, and those of outer loops before those of inner ones, so that the most can be
- * hoisted. */
+ * family builds its base from its cheapest terms, and those that it dominates use that. The terms of outer
+ * loops are added before those of inner ones, so that the most can be hoisted, and then uniform terms before
+ * the others. */
 #include "passes/addresses.h"
 
 #include "ir/build.h"
@@ -34,6 +34,7 @@ typedef struct sharer {
     SW_VECTOR(family) families;
     SW_VECTOR(member) members;
     sw_map family_by_hash, member_by_pointer; /* counted from 1 */
+    bool keeps_apart;                         /* the uniform terms of the address in hand all come first */
 } sharer;
 
 /* Folding would move constants about, and so undo the form. */
@@ -62,11 +63,13 @@ static uint32_t loop_depth(const sharer *s, sw_value value)
 /* Terms of one rank are summed together, and lower ranks come first. */
 static uint64_t rank_of(const sharer *s, const sw_term *term)
 {
-    return sw_pair_key(term->is_divergent, loop_depth(s, term->value));
+    uint32_t depth = loop_depth(s, term->value);
+    return s->keeps_apart ? sw_pair_key(term->is_divergent, depth) : sw_pair_key(depth, term->is_divergent);
 }
 
-static void sort_by_rank(const sharer *s, sw_terms *terms)
+static void sort_by_rank(sharer *s, sw_terms *terms, bool apart)
 {
+    s->keeps_apart = apart;
     for (uint32_t i = 1; i < terms->count; i++)
         for (sw_term *at = &terms->items[i]; at != terms->items && rank_of(s, at - 1) > rank_of(s, at); at--)
             SW_SWAP(sw_term, at[-1], at[0]);
@@ -147,7 +150,7 @@ static bool fits_lane_offset(sw_extent extent)
 static bool build_apart(sharer *s, sw_address *address, family *made)
 {
     sw_terms *terms = &address->cheapest;
-    sort_by_rank(s, terms);
+    sort_by_rank(s, terms, true);
     const sw_term *first = terms->items, *end = first + terms->count, *lanes = first;
     while (lanes != end && !lanes->is_divergent)
         lanes++;
@@ -177,7 +180,7 @@ static void build_whole(sharer *s, sw_value pointer, sw_address *address, family
         made->origin = address->constant;
         return;
     }
-    sort_by_rank(s, terms);
+    sort_by_rank(s, terms, false);
     made->base = add_terms(s, address->base, first, end);
     if (sw_op_of(s->function, address->base) == SW_OP_ALLOCATE && extent.least >= 0 &&
         extent.greatest <= INT32_MAX)

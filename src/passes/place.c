@@ -18,6 +18,7 @@ typedef struct placer {
     sw_flow flow;
     sw_block *wanted_in; /* by value: the lowest block above all its uses so far */
     uint32_t *lifted;    /* by loop: how many values have left it */
+    sw_map twins;        /* by a hash of the instruction and its new block: one that was lifted */
 } placer;
 
 static void move(sw_function *function, sw_value value, sw_block block, sw_value before)
@@ -34,6 +35,27 @@ static bool is_invariant(const placer *state, sw_value value, sw_block loop)
     return true;
 }
 
+/* Blocks that do not dominate one another may each have computed the same. */
+static void lift(placer *state, sw_value value, sw_block home)
+{
+    sw_function *function = state->function;
+    const sw_inst *inst = sw_inst_of(function, value);
+    uint64_t hash = sw_pair_key(home, inst->op);
+    sw_each_arg (arg, function, value)
+        hash = sw_hash_mix(hash << 1, *arg);
+    sw_value *slot = sw_map_slot(&state->twins, hash);
+    sw_inst *twin = sw_inst_of(function, *slot);
+    if (twin->block == home && twin->op == inst->op && twin->type == inst->type &&
+        twin->immediate == inst->immediate && inst->arg_count <= SW_FEW_ARGS &&
+        memcmp(twin->few_args, inst->few_args, inst->arg_count * sizeof(sw_value)) == 0) {
+        twin->flags &= inst->flags;
+        sw_replace(function, value, *slot);
+        return;
+    }
+    *slot = value;
+    move(function, value, home, sw_block_of(function, home)->last);
+}
+
 static void lift_invariants(placer *state, sw_block block)
 {
     sw_function *function = state->function;
@@ -48,7 +70,7 @@ static void lift_invariants(placer *state, sw_block block)
             home = state->flow.dominators.parent[loop];
         }
         if (home != block)
-            move(function, value, home, sw_block_of(function, home)->last);
+            lift(state, value, home);
     }
 }
 
@@ -111,9 +133,11 @@ void sw_place_code(sw_function *function)
 {
     if (!sw_block_of(function, SW_ENTRY_BLOCK)->successors[0])
         return;
-    placer state = {function, sw_find_flow_and_loops(function),
+    placer state = {function,
+                    sw_find_flow_and_loops(function),
                     SW_NEW(sw_scratch(function), sw_block, function->value_limit),
-                    SW_NEW(sw_scratch(function), uint32_t, function->blocks.count)};
+                    SW_NEW(sw_scratch(function), uint32_t, function->blocks.count),
+                    {.arena = sw_scratch(function)}};
     const sw_ids *order = &state.flow.dominators.order;
     SW_EACH (block, order)
         if (state.flow.loops.innermost[*block])
