@@ -80,12 +80,24 @@ static void add_delay(timeline *time, sw_amd_item *item, unsigned delay)
     time->open_position = time->position;
 }
 
+/* LLVM names no delay for a mask that is read this way, and nor do we. */
+static bool implies_vcc(const sw_amd_inst *inst)
+{
+    const sw_amd_info *info = sw_amd_info_of(inst);
+    return info->format == SW_AMD_VOPD
+               ? inst->dual[0] == SW_V_CNDMASK_B32 || inst->dual[1] == SW_V_CNDMASK_B32
+               : info->format == SW_AMD_VOP2 && inst->encoding == SW_AMD_PLAIN &&
+                     info->sources[2] == SW_AMD_TYPE_MASK;
+}
+
 static void follow_alu(const sw_amd_target *target, timeline *time, sw_amd_item *item)
 {
     const sw_amd_info *info = sw_amd_info_of(&item->inst);
     sw_amd_touched touched = sw_amd_touched_by(target, &item->inst);
     struct write now = {.position = time->position, .unit = UNITS};
     if (sw_amd_is_valu(info->format)) {
+        if (implies_vcc(&item->inst))
+            time->writes[SW_AMD_VCC].number = time->writes[SW_AMD_VCC + 1].number = 0;
         unsigned delay = delay_for(time, &touched.reads);
         if (delay)
             add_delay(time, item, delay);

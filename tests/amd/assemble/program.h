@@ -36,7 +36,8 @@ static inline void assemble_program(sw_context *context, void *argument)
             insts[count++] = p->list[i];
     }
     starts[blocks] = count;
-    p->function = (sw_amd_function){insts, starts, blocks, SPARE_PAIR};
+    p->function = (sw_amd_function){
+        .insts = insts, .block_starts = starts, .block_count = blocks, .spare_pair = SPARE_PAIR};
     p->code = sw_amd_assemble(&context->results, p->target ? p->target : GFX900, &p->function);
 }
 

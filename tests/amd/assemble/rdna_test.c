@@ -65,6 +65,10 @@ static void delays_name_what_an_instruction_waits_for(void **state)
     assert_string_equal(outline(*state, &gfx1030, true, chain), ". . . . .");
     assert_string_equal(outline(*state, &gfx1100, true, PROGRAM(SET_PAIR(S(0)), USE(S(1)), END)),
                         ". instid0(SALU_CYCLE_1) . .");
+    assert_string_equal(outline(*state, &gfx1100, true, PROGRAM(COMPARE(VCC, V(2)), CHOOSE(VCC), END)),
+                        ". . .");
+    assert_string_equal(outline(*state, &gfx1100, true, PROGRAM(COMPARE(S(4), V(2)), CHOOSE(S(4)), END)),
+                        ". instid0(VALU_DEP_1) . .");
 }
 
 static void transcendental_results_are_not_read_too_soon(void **state)
@@ -109,7 +113,7 @@ static void a_vector_write_of_a_lane_mask_is_waited_for_too(void **state)
     EXPECT(wave64, ". . va_sdst .", CHOOSE(S(4)), INST(V_READFIRSTLANE_B32, {S(5)}, FROM(V(1))), END);
     EXPECT(wave64, ". . va_vcc .", CHOOSE(VCC), INST(V_ADD_CO_U32, {V(0), VCC}, FROM(V(1), V(2))), END);
     EXPECT(wave64, ". . .", CHOOSE(VCC), COMPARE(VCC, S(9)), END);
-    EXPECT(wave64, ". va_vcc . cbranch_scc1 -5 .", BLOCK, COMPARE(VCC, V(2)), CHOOSE(VCC),
+    EXPECT(wave64, ". va_vcc . cbranch_scc1 -4 .", BLOCK, COMPARE(VCC, V(2)), CHOOSE(VCC),
            CONTROL(S_CBRANCH_SCC1, 1), BLOCK, END);
     EXPECT(gfx1100, ". . .", CHOOSE(VCC), COMPARE(VCC, V(2)), END);
 }
