@@ -20,11 +20,18 @@ typedef struct framer {
     sw_ids tests;      /* booleans that mean overflow, in order */
 } framer;
 
-static uint32_t bytes_for_values(uint32_t count)
+static uint32_t bytes_beyond_registers(uint64_t words)
 {
-    return count > SW_VALUES_IN_REGISTERS
-               ? (uint32_t)SW_MIN((uint64_t)count * SW_BYTES_PER_VALUE, TOO_MANY_BYTES)
-               : 0;
+    return (uint32_t)SW_MIN(4 * (SW_MAX(words, SW_WORDS_IN_REGISTERS) - SW_WORDS_IN_REGISTERS),
+                            TOO_MANY_BYTES);
+}
+
+static uint32_t bytes_for_arguments(const sw_function *function, sw_value call)
+{
+    uint64_t words = 0;
+    sw_each_arg (arg, function, call)
+        words += sw_type_bits(sw_type_of(function, *arg)) == 64 ? 2 : 1;
+    return bytes_beyond_registers(words);
 }
 
 static uint32_t alignment_of(const sw_function *function, sw_value allocation)
@@ -41,7 +48,7 @@ static void survey(framer *state, const sw_dominators *tree)
         sw_each_inst (value, function, *block) {
             const sw_inst *inst = sw_inst_of(function, value);
             if (sw_is_call(inst->op)) {
-                state->headroom = SW_MAX(state->headroom, bytes_for_values(inst->arg_count));
+                state->headroom = SW_MAX(state->headroom, bytes_for_arguments(function, value));
                 SW_PUSH(scratch, &state->users, value);
             } else if (sw_is_dynamic_allocation(function, value)) {
                 function->frame.grows = true;
@@ -100,7 +107,9 @@ static sw_value place_fixed(framer *state)
                    as_pointer(&builder, sw_binary_with(&builder, SW_OP_ADD, base, start)));
     }
     size = sw_align_up(size, state->users.count > 0 || !function->is_kernel ? SW_STACK_ALIGNMENT : 4);
-    uint32_t reach = SW_MAX((uint32_t)size + state->headroom, bytes_for_values(function->result_types.count));
+    uint32_t reach =
+        SW_MAX((uint32_t)size + state->headroom,
+               bytes_beyond_registers((uint64_t)SW_WORDS_PER_RESULT * function->result_types.count));
     function->frame.bytes = reach + (uint32_t)padding;
     if (!function->is_kernel && reach > 0)
         trap_beyond_limit(state, &builder, sw_binary_with(&builder, SW_OP_ADD, base, reach));

@@ -10,10 +10,9 @@
 
 enum {
     SW_STACK_ALIGNMENT = 16,
-    /* A call with no more arguments and results than this needs no memory for them. Otherwise it may use so
-     * many bytes for each, from the top of the caller's stack on. */
-    SW_VALUES_IN_REGISTERS = 8,
-    SW_BYTES_PER_VALUE = 8
+    /* Of a call's arguments or results. The rest lie from the top of the caller's stack on. */
+    SW_WORDS_IN_REGISTERS = 32,
+    SW_WORDS_PER_RESULT = 2 /* whatever its type, so that an indirect call can drop results that it ignores */
 };
 
 /* Replaces every `allocate` by an address, fills in `function->frame`, and gives every call the top of the

@@ -98,6 +98,14 @@ def clamped(op: str) -> Meaning:
     return meaning
 
 
+def fraction(use: Use, a: Term) -> Term:
+    def apply(op: str, *args: Term) -> Term:
+        return model.apply(op, use.result, [model.Value(arg, use.result) for arg in args], mode=use.mode).bits
+
+    rest = apply("fsub", a, apply("ffloor", a))
+    return choose(model.is_nan(rest), rest, apply("fmin", rest, number(0x3F7FFFFF, 32)))
+
+
 def byte_to_float(index: int) -> Meaning:
     return lambda _, a: model.rounded("to_fp_unsigned", "RNE", a.field(8 * index, 8).resize(32), 32)
 
@@ -129,6 +137,8 @@ INSTRUCTIONS: dict[str, Operation] = {
     "v_lshl_add_u32": Operation("w:www", lambda _, a, n, c: (a << (n & 31)) + c),
     "v_add_lshl_u32": Operation("w:www", lambda _, a, b, n: a + b << (n & 31)),
     "v_add3_u32": Operation("w:www", lambda _, a, b, c: a + b + c),
+    "v_addc_co_u32": Operation("w:wwb", lambda _, a, b, carry: a + b + carry.field(0, 1).resize(32)),
+    "v_subb_co_u32": Operation("w:wwb", lambda _, a, b, borrow: a - b - borrow.field(0, 1).resize(32)),
     "v_xad_u32": Operation("w:www", lambda _, a, b, c: (a ^ b) + c),
     "v_lshl_or_b32": Operation("w:www", lambda _, a, n, c: a << (n & 31) | c),
     "v_and_or_b32": Operation("w:www", lambda _, a, b, c: a & b | c),
@@ -145,6 +155,7 @@ INSTRUCTIONS: dict[str, Operation] = {
     "v_max3_u32": Operation("w:www", extreme(greatest, False)),
     "v_min3_f32": Operation("s:sss", float_extreme(True)),
     "v_max3_f32": Operation("s:sss", float_extreme(False)),
+    "v_fract_f32": Operation("s:s", fraction),
     "v_med3_f32": Operation("s:sss", float_median),
     **{f"v_cvt_f32_ubyte{n}": Operation("s:w", byte_to_float(n)) for n in range(4)},
 }
@@ -174,7 +185,7 @@ SPECIALS: dict[str, Special] = {
     "high_half": Special("sw_amd_word(({1}).high)"),
     "bitcast": Special("{1}"),
     "fneg": Special("sw_amd_negated({1})"),
-    "fma": Special(float_instruction("fma", "0")),
+    **{op: Special(float_instruction(op, "0")) for op in ("fma", "fmin")},
     **{
         f"clamped_{op}": Special(float_instruction(op, "SW_AMD_CLAMPED"), Operation(SHAPES[op], clamped(op)))
         for op in ("fadd", "fmul", "fma", "fmax")

@@ -21,6 +21,8 @@ unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *ins
             spans[count++] = (sw_amd_span){code, (uint16_t)sw_amd_source_dwords(target, inst, slot)};
         reads_vcc |= code == SW_AMD_VCCZ;
     }
+    if (inst->opcode == SW_V_MOVRELS_B32 || inst->opcode == SW_V_MOVRELD_B32)
+        spans[inst->opcode == SW_V_MOVRELS_B32].count = (uint16_t)SW_MAX(inst->literal, 1);
     if (reads_vcc)
         spans[count++] = (sw_amd_span){SW_AMD_VCC, target->wave_size / 32};
     if ((info->format == SW_AMD_FLAT || info->format == SW_AMD_SCRATCH) && !sw_amd_is_rdna(target))

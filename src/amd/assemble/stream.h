@@ -75,7 +75,8 @@ static inline bool sw_amd_overlap(sw_amd_span a, sw_amd_span b)
 }
 
 /* The registers in an instruction's slots, destinations first, and VCC and FLAT_SCRATCH where they are
- * implied. M0, EXEC and SCC appear only when a slot names them. Returns how many. */
+ * implied. M0, EXEC and SCC appear only when a slot names them. The `literal` of v_movrels or v_movreld says
+ * how many registers its index may reach. Returns how many. */
 unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *inst,
                              sw_amd_span spans[SW_AMD_MAX_SPANS]);
 

@@ -7,12 +7,9 @@
 #define SW_AMD_CODEGEN_ABI_H
 
 #include "amd/object/object.h"
-#include "ir/ir.h"
+#include "passes/frame.h"
 
 enum {
-    SW_AMD_WORDS_IN_REGISTERS = 16,
-    SW_AMD_WORDS_PER_RESULT =
-        2,                  /* whatever its type, so that an indirect call can drop results that it ignores */
     SW_AMD_SAVED_EXEC = 18, /* these three SGPRs are free as a function begins and ends */
     SW_AMD_SAVE_ADDRESS = 20,
     SW_AMD_ABI_SGPRS = 21,
@@ -37,7 +34,7 @@ typedef enum sw_amd_input {
     SW_AMD_INPUT_LOCAL_ID, /* K; three of them. From here on they are VGPRs */
     SW_AMD_INPUT_STACK = SW_AMD_INPUT_LOCAL_ID + 3,
     SW_AMD_INPUT_WORD, /* arguments, and on the way back results */
-    SW_AMD_INPUT_COUNT = SW_AMD_INPUT_WORD + SW_AMD_WORDS_IN_REGISTERS
+    SW_AMD_INPUT_COUNT = SW_AMD_INPUT_WORD + SW_WORDS_IN_REGISTERS
 } sw_amd_input;
 
 /* Where a function has it. */

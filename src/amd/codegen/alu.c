@@ -97,7 +97,8 @@ static void add_mask_source(sources_state *state, unsigned slot)
     }
 }
 
-/* Variables get the bus first, as a constant is no dearer to make in a vector register. */
+/* Variables get the bus first, as a constant is no dearer to make in a vector register. Of several constants
+ * the last gets the literal, because a multiply-add with a literal addend has a short form. */
 static void add_vector_sources(sources_state *state)
 {
     const uint8_t *types = state->info->sources;
@@ -112,10 +113,12 @@ static void add_vector_sources(sources_state *state)
         if (types[count] == SW_AMD_TYPE_MASK)
             add_mask_source(state, count);
     }
-    for (unsigned are_numbers = 0; are_numbers < 2; are_numbers++)
-        for (unsigned slot = 0; slot < count; slot++)
-            if (types[slot] != SW_AMD_TYPE_MASK && (numbers >> slot & 1) == are_numbers)
-                add_vector_source(state, slot);
+    for (unsigned slot = 0; slot < count; slot++)
+        if (types[slot] != SW_AMD_TYPE_MASK && !(numbers >> slot & 1))
+            add_vector_source(state, slot);
+    for (unsigned slot = count; slot-- > 0;)
+        if (types[slot] != SW_AMD_TYPE_MASK && numbers >> slot & 1)
+            add_vector_source(state, slot);
 }
 
 static bool multiplies_wide(const sw_amd_draft *draft)

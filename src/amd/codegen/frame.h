@@ -8,19 +8,27 @@
 #include "amd/codegen/abi.h"
 #include "amd/codegen/writer.h"
 
+/* Private memory that is kept in vector registers, one for each cell. */
+typedef struct sw_amd_resident {
+    uint32_t room;                  /* how many it may take */
+    uint32_t cell_size, cell_count; /* 0 if it is in scratch after all */
+    SW_VECTOR(sw_amd_inst *) insts; /* those that name cells */
+} sw_amd_resident;
+
 typedef struct sw_amd_frame {
     const sw_function *function;
     const sw_amd_callees *callees;
     sw_amd_value inputs[SW_AMD_INPUT_COUNT]; /* those that have been asked for */
     sw_amd_needs called;                     /* of all the calls that it makes */
     uint64_t private_limit, workgroup_bytes; /* of a kernel */
+    sw_amd_resident resident;
     uint32_t spill_bytes;
     sw_virtual spill_base;
     SW_VECTOR(sw_amd_inst *) past_spills; /* their literals will be the offset of the spills' end */
     uint8_t packed_ids; /* where the launch packs a kernel's work-item ids into one register: how many */
     bool uses_hidden_arguments, uses_workgroup_memory;
-    bool multiplies_matrices;
-    bool crosses_halves; /* it needs a vector register to itself, in all lanes */
+    bool has_wide_groups; /* matrices or indexed registers */
+    bool crosses_halves;  /* it needs a vector register to itself, in all lanes */
 } sw_amd_frame;
 
 /* Any that a callee may want. A kernel works out those that the launch does not give it. */

@@ -7,7 +7,7 @@
 #include "amd/codegen/describe.h"
 #include "amd/codegen/emit.h"
 #include "amd/codegen/masks.h"
-#include "amd/codegen/selector.h"
+#include "amd/codegen/resident.h"
 #include "ir/text.h"
 #include "machine/allocate.h"
 #include "machine/schedule.h"
@@ -17,8 +17,8 @@
 enum {
     EDGE_REGISTERS = 2,
     FEWEST_VGPRS = 12, /* the widest instruction's operands, and room to shuffle them */
-    FEWEST_VGPRS_WITH_CALLS = 32,
-    FEWEST_VGPRS_WITH_MATRICES = 48, /* three groups of eight, however the first two lie */
+    FEWEST_VGPRS_WITH_GROUPS =
+        48, /* a call's arguments, or three groups of eight however the first two lie */
     FEWEST_SGPRS = 24,
     SPREAD_VGPRS = 3,
     MOST_VGPRS_WITHOUT_KERNEL = 64, /* what a kernel with the largest workgroups has */
@@ -79,8 +79,10 @@ static uint32_t kernel_vgpr_limit(const sw_amd_unit *unit, const sw_function *ke
 
 static sw_register_file register_file(const generator *state, sw_bank bank, uint32_t limit)
 {
-    sw_register_file file = {
-        .bank = bank, .count = limit - EDGE_REGISTERS, .widest_alignment = bank == SW_BANK_SCALAR ? 4 : 1};
+    uint32_t taken = bank == SW_BANK_VECTOR ? state->frame.resident.cell_count : 0;
+    sw_register_file file = {.bank = bank,
+                             .count = limit - taken - EDGE_REGISTERS,
+                             .widest_alignment = bank == SW_BANK_SCALAR ? 4 : 1};
     file.spread = bank == SW_BANK_VECTOR && sw_amd_is_rdna(state->target) ? SPREAD_VGPRS : 0;
     unsigned count = 0;
     for (unsigned waves = state->target->max_waves;
@@ -88,8 +90,8 @@ static sw_register_file register_file(const generator *state, sw_bank bank, uint
         unsigned step = bank == SW_BANK_VECTOR ? sw_amd_vgpr_budget(state->target, waves)
                                                : sw_amd_sgpr_budget(state->target, waves) -
                                                      sw_amd_extra_sgprs(state->target, true, true);
-        if (count == 0 || step > file.occupancy_steps[count - 1])
-            file.occupancy_steps[count++] = (uint16_t)step;
+        if (step >= taken + FEWEST_VGPRS && (count == 0 || step - taken > file.occupancy_steps[count - 1]))
+            file.occupancy_steps[count++] = (uint16_t)(step - taken);
     }
     return file;
 }
@@ -124,9 +126,8 @@ static void select_instructions(generator *state, sw_amd_writer *writer)
 
 static uint32_t fewest_vgprs(const sw_amd_frame *frame)
 {
-    return frame->multiplies_matrices               ? FEWEST_VGPRS_WITH_MATRICES
-           : frame->called.clobbers[SW_BANK_SCALAR] ? FEWEST_VGPRS_WITH_CALLS
-                                                    : FEWEST_VGPRS;
+    return frame->has_wide_groups || frame->called.clobbers[SW_BANK_SCALAR] ? FEWEST_VGPRS_WITH_GROUPS
+                                                                            : FEWEST_VGPRS;
 }
 
 /* Leaves `kept_back` vector registers for spilled scalars. */
@@ -137,6 +138,9 @@ static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
     if (state->trace->recorder)
         sw_keep_notes(&state->machine);
     state->frame = (sw_amd_frame){.function = state->function, .callees = &state->unit->callees};
+    if (options->optimisation != SW_OPTIMISE_NOTHING &&
+        state->vgpr_limit > FEWEST_VGPRS_WITH_GROUPS + kept_back)
+        state->frame.resident.room = state->vgpr_limit - FEWEST_VGPRS_WITH_GROUPS - kept_back;
     state->kernel = (sw_amd_kernel){0};
     sw_amd_writer writer = {.target = state->target, .machine = &state->machine, .known = {.arena = arena}};
     select_instructions(state, &writer);
@@ -172,7 +176,8 @@ static void build_within_limits(generator *state, sw_arena *arena)
         build_machine(state, arena, kept_back);
         state->lane_vgprs = (state->scalars.slots + state->target->wave_size - 1) / state->target->wave_size +
                             state->frame.crosses_halves;
-        if (state->vectors.registers + state->lane_vgprs <= state->vgpr_limit)
+        if (state->vectors.registers + state->lane_vgprs + state->frame.resident.cell_count <=
+            state->vgpr_limit)
             return;
         kept_back = SW_MAX(state->lane_vgprs, kept_back + 1);
         uint32_t fewest = fewest_vgprs(&state->frame);
@@ -192,6 +197,7 @@ static sw_amd_code assemble(generator *state)
                                .count = state->lane_vgprs,
                                .is_saved = !state->function->is_kernel,
                                .save_offset = state->frame.spill_bytes};
+    sw_amd_place_resident(&state->frame, state->vectors.registers + state->lane_vgprs);
     sw_amd_close_frame(&state->frame, state->lane_vgprs);
     sw_amd_function code = sw_amd_emit(&state->machine, state->target, lanes);
     code.spare_pair =
@@ -263,9 +269,7 @@ void sw_amd_begin_unit(sw_amd_unit *unit, const sw_module *module, const sw_ids 
 {
     *unit = (sw_amd_unit){.object = {.target = target}, .trace = trace};
     unit->symbols = sw_amd_new_symbols(module, &unit->object);
-    uint32_t limit = UINT32_MAX;
-    uint32_t fewest = sw_amd_has_opcode(target, SW_V_WMMA_F32_16X16X16_F16) ? FEWEST_VGPRS_WITH_MATRICES
-                                                                            : FEWEST_VGPRS_WITH_CALLS;
+    uint32_t limit = UINT32_MAX, fewest = FEWEST_VGPRS_WITH_GROUPS;
     SW_EACH (index, order)
         if (module->functions.items[*index]->is_kernel)
             limit = SW_MIN(limit, kernel_vgpr_limit(unit, module->functions.items[*index], fewest));

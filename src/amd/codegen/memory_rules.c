@@ -8,8 +8,8 @@
 
 /* Scratch is interleaved by dword, so nothing may straddle two. A flat access may turn out to be there, and
  * its aperture is chosen before the offset is added. No scratch offset is negative, which GFX9 gets wrong. */
-#define DWORD_RULES(reach, merge)                                                                           \
-    {.greatest_offset = (reach) - 1, .checks_base = true, .widest_merge = (merge),                          \
+#define DWORD_RULES(reach)                                                                                  \
+    {.greatest_offset = (reach) - 1, .checks_base = true, .widest_merge = 16,                               \
      .alignments = {[1] = 1, [2] = 2, [4] = 4, [8] = 4, [12] = 4, [16] = 4}}
 
 /* Pairs of dwords and of quadwords have instructions of their own; three dwords have not. */
@@ -18,9 +18,9 @@
      .alignments = {[1] = 1, [2] = 1, [4] = 1, [8] = 4, [12] = 16, [16] = 8}}
 
 #define RULES(reach)                                                                                        \
-    {.spaces = {[SW_SPACE_GENERIC] = DWORD_RULES(reach, 16), [SW_SPACE_GLOBAL] = GLOBAL_RULES(reach),       \
+    {.spaces = {[SW_SPACE_GENERIC] = DWORD_RULES(reach), [SW_SPACE_GLOBAL] = GLOBAL_RULES(reach),           \
                 [SW_SPACE_CONSTANT] = GLOBAL_RULES(reach), [SW_SPACE_WORKGROUP] = WORKGROUP_RULES,          \
-                [SW_SPACE_PRIVATE] = DWORD_RULES(reach, 0)},                                                \
+                [SW_SPACE_PRIVATE] = DWORD_RULES(reach)},                                                   \
      .uniform_loads = {.greatest_offset = (1 << 20) - 1, .widest_merge = SW_WIDEST_UNIFORM_LOAD}}
 /* clang-format on */
 

@@ -114,6 +114,11 @@ sw_amd_value sw_amd_choose(sw_amd_selector *selector, sw_value condition, sw_amd
     return sw_amd_alu2(writer, if_true.high ? SW_S_CSELECT_B64 : SW_S_CSELECT_B32, if_true, if_false);
 }
 
+static bool has_vector_modifier(const sw_amd_writer *writer, sw_amd_value source)
+{
+    return (source.neg || source.abs) && !sw_amd_is_scalar(writer, source);
+}
+
 sw_amd_value sw_amd_select_choice(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_amd_writer *writer = selector->writer;
@@ -125,6 +130,16 @@ sw_amd_value sw_amd_select_choice(sw_amd_selector *selector, sw_value value, sw_
         return sw_amd_mask_alu(writer, SW_S_OR_B64, taken,
                                sw_amd_mask_alu(writer, SW_S_ANDN2_B64, if_false, mask));
     }
-    (void)value;
+    if (sw_amd_is_uniform(selector, condition)) {
+        sw_amd_value indexed = sw_amd_select_indexed(selector, value, inst);
+        if (indexed.low)
+            return indexed;
+    }
+    if (inst->type == SW_TYPE_F32) {
+        sw_amd_value first = sw_amd_float_source(selector, inst->few_args[1]),
+                     second = sw_amd_float_source(selector, inst->few_args[2]);
+        if (has_vector_modifier(writer, first) || has_vector_modifier(writer, second))
+            return sw_amd_alu3(writer, SW_V_CNDMASK_B32, second, first, sw_amd_value_of(selector, condition));
+    }
     return sw_amd_choose(selector, condition, if_true, if_false);
 }

@@ -18,7 +18,7 @@ static void fix(sw_operand *group, sw_amd_input input)
 static void begin_stack_access(sw_amd_writer *writer, sw_amd_draft *draft, sw_amd_opcode opcode,
                                sw_amd_value stack, uint32_t word)
 {
-    uint32_t offset = 4 * (word - SW_AMD_WORDS_IN_REGISTERS),
+    uint32_t offset = 4 * (word - SW_WORDS_IN_REGISTERS),
              near = SW_MIN(offset, sw_amd_scratch_reach(writer->target) - 4);
     sw_amd_begin(draft, opcode);
     draft->traits = SW_HAS_EFFECT;
@@ -38,7 +38,7 @@ static sw_virtual load_word(sw_amd_writer *writer, sw_amd_value stack, uint32_t 
 static void send_word(sw_amd_writer *writer, sw_amd_draft *sender, sw_amd_value stack, uint32_t word,
                       sw_virtual part)
 {
-    if (word < SW_AMD_WORDS_IN_REGISTERS) {
+    if (word < SW_WORDS_IN_REGISTERS) {
         fix(sw_amd_use(writer, sender, SW_AMD_NO_SLOT, SW_BANK_VECTOR, &part, 1), SW_AMD_INPUT_WORD + word);
         return;
     }
@@ -78,7 +78,7 @@ void sw_amd_select_parameters(sw_amd_selector *selector, const sw_value *paramet
             continue;
         for (uint32_t at = word; at < word + words_of(types->items[i]); at++)
             words[at - word] =
-                at < SW_AMD_WORDS_IN_REGISTERS
+                at < SW_WORDS_IN_REGISTERS
                     ? sw_amd_input_value(writer, selector->frame, SW_AMD_INPUT_WORD + at).low
                     : load_word(writer, sw_amd_input_value(writer, selector->frame, SW_AMD_INPUT_STACK), at);
         sw_amd_set_value(selector, parameters[i], received(writer, types->items[i], words));
@@ -94,7 +94,7 @@ void sw_amd_select_return(sw_amd_selector *selector, sw_inst *inst)
     draft.traits = SW_HAS_EFFECT | SW_STAYS_LAST;
     sw_amd_value stack = sw_amd_input_value(writer, selector->frame, SW_AMD_INPUT_STACK);
     for (uint32_t i = 0; i < inst->arg_count; i++)
-        send(selector, &draft, stack, SW_AMD_WORDS_PER_RESULT * i, sw_arg_slots(inst)[i]);
+        send(selector, &draft, stack, SW_WORDS_PER_RESULT * i, sw_arg_slots(inst)[i]);
     sw_amd_finish(writer, &draft);
 }
 
@@ -131,18 +131,17 @@ static sw_ids results_of(const sw_amd_selector *selector, sw_value call)
 static uint32_t first_word(const sw_function *function, sw_value result)
 {
     const sw_inst *inst = sw_inst_of(function, result);
-    return inst->op == SW_OP_EXTRACT ? SW_AMD_WORDS_PER_RESULT * inst->immediate : 0;
+    return inst->op == SW_OP_EXTRACT ? SW_WORDS_PER_RESULT * inst->immediate : 0;
 }
 
 static void finish_call(sw_amd_selector *selector, sw_amd_draft *call, sw_ids results, sw_amd_value stack)
 {
     sw_amd_writer *writer = selector->writer;
     const sw_function *function = selector->function;
-    sw_virtual registers[SW_AMD_WORDS_IN_REGISTERS] = {0};
+    sw_virtual registers[SW_WORDS_IN_REGISTERS] = {0};
     SW_EACH (result, &results) {
         uint32_t first = first_word(function, *result), end = first + words_of(sw_type_of(function, *result));
-        for (uint32_t word = first; word < end && word < SW_AMD_WORDS_IN_REGISTERS && !registers[word];
-             word++) {
+        for (uint32_t word = first; word < end && word < SW_WORDS_IN_REGISTERS && !registers[word]; word++) {
             registers[word] = sw_new_virtuals(writer->machine, SW_BANK_VECTOR, 1);
             fix(sw_amd_define(writer, call, SW_AMD_NO_SLOT, registers[word], 1), SW_AMD_INPUT_WORD + word);
         }
@@ -152,7 +151,7 @@ static void finish_call(sw_amd_selector *selector, sw_amd_draft *call, sw_ids re
         sw_type type = sw_type_of(function, *result);
         sw_virtual words[2];
         for (uint32_t i = 0, word = first_word(function, *result); i < words_of(type); i++, word++)
-            words[i] = word < SW_AMD_WORDS_IN_REGISTERS ? registers[word] : load_word(writer, stack, word);
+            words[i] = word < SW_WORDS_IN_REGISTERS ? registers[word] : load_word(writer, stack, word);
         sw_amd_set_value(selector, *result, received(writer, type, words));
     }
 }

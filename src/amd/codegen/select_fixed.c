@@ -1,5 +1,5 @@
 /* select_fixed.c - constants, what the launch or the caller supplies, and the addresses of variables. */
-#include "amd/codegen/selector.h"
+#include "amd/codegen/resident.h"
 
 #include "passes/inline_call.h"
 
@@ -140,7 +140,9 @@ void sw_amd_select_fixed_values(sw_amd_selector *selector)
             SW_PUSH(sw_scratch(function), &values, value);
     }
     frame->called.is_unbounded |= function->frame.grows;
-    frame->private_limit = function->frame.bytes + frame->called.data_bytes +
+    sw_amd_consider_residence(selector);
+    frame->private_limit = (frame->resident.cell_count ? 0 : function->frame.bytes) +
+                           frame->called.data_bytes +
                            (frame->called.is_unbounded ? frame->callees->stack_bytes : 0);
     if (function->is_kernel && selector->writer->target->features & SW_AMD_PACKED_IDS)
         frame->packed_ids = count_work_item_ids(frame, &values);

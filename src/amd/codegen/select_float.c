@@ -164,6 +164,9 @@ sw_amd_value sw_amd_select_float(sw_amd_selector *selector, sw_value value, sw_i
     sw_type type = sw_type_of(selector->function, sw_arg_slots(inst)[0]);
     if (inst->op == SW_OP_FSUB && type == SW_TYPE_F64)
         return sw_amd_alu2(writer, SW_V_ADD_F64, sources[0], sw_amd_negated(sources[1]));
+    if (inst->op == SW_OP_FADD && type != SW_TYPE_F64 && sources[0].neg != sources[1].neg) /* it is shorter */
+        return sw_amd_alu2(writer, sw_amd_float_opcode(SW_OP_FSUB, type), sources[sources[0].neg],
+                           sw_amd_negated(sources[sources[1].neg]));
     if (inst->op == SW_OP_FCANONICALISE)
         return sw_amd_alu2(writer, sw_amd_float_opcode(SW_OP_FMAX, type), sources[0], sources[0]);
     sw_amd_opcode opcode = sw_amd_float_opcode(inst->op, type);

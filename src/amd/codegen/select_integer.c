@@ -73,11 +73,13 @@ static sw_amd_value select_funnel(sw_amd_selector *selector, sw_inst *inst, sw_a
     sw_amd_writer *writer = selector->writer;
     sw_amd_value amount = sw_amd_arg(selector, inst, 2);
     uint64_t bits;
-    if (sw_amd_is_scalar(writer, sw_amd_pair(low.low, high.low)) && sw_amd_is_number(writer, amount, &bits))
-        return sw_amd_word(sw_amd_alu2(writer, SW_S_LSHR_B64, sw_amd_pair(low.low, high.low),
-                                       sw_amd_number(writer, bits & 31))
-                               .low);
-    return sw_amd_alu3(writer, SW_V_ALIGNBIT_B32, high, low, amount);
+    if (!sw_amd_is_scalar(writer, sw_amd_pair(low.low, high.low)) || !sw_amd_is_number(writer, amount, &bits))
+        return sw_amd_alu3(writer, SW_V_ALIGNBIT_B32, high, low, amount);
+    if (high.low == low.low) /* with a copy of its own, the allocator can put the value beside that */
+        high = sw_amd_alu1(writer, SW_S_MOV_B32, low);
+    return sw_amd_word(
+        sw_amd_alu2(writer, SW_S_LSHR_B64, sw_amd_pair(low.low, high.low), sw_amd_number(writer, bits & 31))
+            .low);
 }
 
 sw_amd_value sw_amd_select_integer(sw_amd_selector *selector, sw_value value, sw_inst *inst)

@@ -3,6 +3,7 @@
 #include "amd/codegen/memory_model.h"
 #include "amd/codegen/memory_rules.h"
 #include "amd/codegen/pairs.h"
+#include "amd/codegen/resident.h"
 
 enum family { FLAT, GLOBAL, SCRATCH, DS, FAMILY_COUNT };
 enum queue { SCALAR_QUEUE = 1, VECTOR_QUEUE, WORKGROUP_QUEUE };
@@ -281,6 +282,8 @@ static sw_amd_value select_atomic(sw_amd_selector *selector, sw_value value, sw_
 
 static sw_amd_value select_access(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
+    if (selector->frame->resident.cell_count && space_of(selector, inst) == SW_SPACE_PRIVATE)
+        return sw_amd_select_resident(selector, value, inst);
     sw_access access = inst->access;
     if (access.ordering & SW_RELEASE)
         sw_amd_write_fence(selector, access.scope, SW_RELEASE);

@@ -80,6 +80,6 @@ sw_amd_value sw_amd_select_matrix_product(sw_amd_selector *selector, sw_value va
     for (unsigned i = 0; i < sums; i++)
         parts[i] = apart_from_factors(writer, &draft, sw_amd_arg(selector, inst, 2 * factors + i).low);
     sw_amd_use(writer, &draft, 2, SW_BANK_VECTOR, parts, sums)->flags |= SW_TIED;
-    selector->frame->multiplies_matrices = true;
+    selector->frame->has_wide_groups = true;
     return sw_amd_word(sw_amd_finish_with_result(writer, &draft, SW_BANK_VECTOR, sums).low);
 }

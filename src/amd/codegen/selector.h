@@ -94,6 +94,14 @@ sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a,
  */
 bool sw_amd_loads_with_sign(const sw_amd_selector *selector, sw_value load);
 
+/* select_indexed.c: for a select with a uniform condition. The result's `low` is 0 if it is an ordinary one.
+ */
+sw_amd_select_function sw_amd_select_indexed;
+
+/* The move, whose index may reach `count` registers, must be finished straight after M0 is set. */
+void sw_amd_set_m0(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b);
+void sw_amd_begin_relative_move(sw_amd_draft *draft, sw_amd_opcode opcode, unsigned count);
+
 /* select_packed.c */
 sw_amd_value sw_amd_join_halfwords(sw_amd_selector *selector, sw_value low, sw_value high);
 

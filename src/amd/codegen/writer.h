@@ -81,7 +81,7 @@ sw_virtual sw_amd_in_bank(sw_amd_writer *writer, sw_virtual part, sw_bank bank);
 enum { SW_AMD_SAME_AS_SOURCE = SW_AMD_NONE + 1 };
 
 /* An instruction being put together. A slot of `native` that is set already names a physical register. */
-enum { SW_AMD_MOST_OPERANDS = 40, SW_AMD_NO_SLOT = 0xff };
+enum { SW_AMD_MOST_OPERANDS = 56, SW_AMD_NO_SLOT = 0xff };
 typedef struct sw_amd_draft {
     sw_amd_inst native;
     uint8_t traits, reads, writes, queue, clobbers[2]; /* as in sw_machine_inst */

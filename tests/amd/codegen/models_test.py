@@ -18,10 +18,12 @@ from device import assemble, pack, run
 from opcodes_test import kernel_for
 
 LANES = 64
-KINDS = {"w": "u32", "l": "u64", "s": "f32"}
+KINDS = {"w": "u32", "l": "u64", "s": "f32", "b": "u32"}
+WITH_CARRY = "v_and_b32 {{c}}, 1, {{c}}\nv_cmp_eq_u32 vcc, 1, {{c}}\n{} {{d}}, vcc, {{a}}, {{b}}, vcc"
 SPELLINGS = {
     "v_mad_u64_u32": "v_mad_u64_u32 {d}, vcc, {a}, {b}, {c}",
     "v_mad_i64_i32": "v_mad_i64_i32 {d}, vcc, {a}, {b}, {c}",
+    **{name: WITH_CARRY.format(name) for name in ("v_addc_co_u32", "v_subb_co_u32")},
     "v_cvt_f32_f16_high": "v_cvt_f32_f16_sdwa {d}, {a} src0_sel:WORD_1",
 }
 
