@@ -2,6 +2,7 @@
 """Compiles the kernels in bench/kernels with Seawall and with llc, checks both results, and compares the two.
 
 Both get the same LLVM IR, which clang has optimised and linked with ROCm's device libraries.
+It fails on a wrong result, and where Seawall's code misses one of the bars in docs/performance.md.
 """
 
 import argparse
@@ -10,7 +11,7 @@ import random
 import re
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
@@ -48,6 +49,10 @@ COLUMNS = {
     "scratch": ".0f",
 }
 Figures = dict[str, float]
+
+# The bars, as ratios to llc's figures.
+QUALITY_COLUMNS = ("executed", "est. cycles")
+WORST_MEAN, WORST_KERNEL = 1.0, 1.15
 
 
 def device_libraries() -> Path:
@@ -132,23 +137,31 @@ def summarise(column: str, table: list[list[Figures]]) -> tuple[str, str]:
     )
 
 
-def print_shortfalls(table: dict[str, list[Figures]]) -> None:
-    print()
-    for column in ("executed", "est. cycles"):
-        ratios = sorted(
-            ((ours[column] / llc[column], name) for name, (ours, llc) in table.items()), reverse=True
+def ratios_in(column: str, table: dict[str, list[Figures]]) -> list[tuple[float, str]]:
+    """The worst comes first."""
+    return sorted(((ours[column] / llc[column], name) for name, (ours, llc) in table.items()), reverse=True)
+
+
+def shortfalls(table: dict[str, list[Figures]]) -> Iterator[str]:
+    """The means count only when they are of all the kernels."""
+    for column in QUALITY_COLUMNS:
+        ratios = ratios_in(column, table)
+        if len(table) == len(WORKLOADS) and geometric_mean(ratio for ratio, _ in ratios) > WORST_MEAN:
+            yield f"the geometric mean of {column} is above {WORST_MEAN} of llc's"
+        yield from (
+            f"{name}: {column} is {ratio:.2f} of llc's, above {WORST_KERNEL}"
+            for ratio, name in ratios
+            if ratio > WORST_KERNEL
         )
-        print(f"Worst in {column}: " + ", ".join(f"{name} {ratio:.2f}" for ratio, name in ratios[:5]))
-    crowded = [
-        name
-        for name, (ours, llc) in table.items()
-        if ours["waves"] < llc["waves"] and ours["est. cycles"] >= llc["est. cycles"]
-    ]
-    print(f"Fewer waves with no gain in estimated cycles: {', '.join(crowded) or 'none'}")
+    for name, (ours, llc) in table.items():
+        if ours["waves"] < llc["waves"] and ours["est. cycles"] >= llc["est. cycles"]:
+            yield f"{name}: fewer waves than llc's, with no gain in estimated cycles"
+        if ours["scratch"] and not llc["scratch"]:
+            yield f"{name}: scratch memory where llc uses none"
 
 
 def compare(target: str, workloads: dict[str, Workload], root: Path, timed: bool) -> bool:
-    """Prints a target's table, and tells whether every result was right."""
+    """Prints a target's table, and tells whether every result was right and every bar is met."""
     columns = list(COLUMNS)[0 if timed else 2 :]
     print(f"Seawall / llc 19 for {target}. Compile time is CPU time less start-up; cycles are estimates.\n")
     print_row("kernel", columns)
@@ -170,7 +183,11 @@ def compare(target: str, workloads: dict[str, Workload], root: Path, timed: bool
         summaries = [summarise(column, list(table.values())) for column in columns]
         print_row("geometric mean", [means for means, _ in summaries])
         print_row("Seawall over llc", [ratio for _, ratio in summaries])
-        print_shortfalls(table)
+        print()
+        for column in QUALITY_COLUMNS:
+            worst = ratios_in(column, table)[:5]
+            print(f"Worst in {column}: " + ", ".join(f"{name} {ratio:.2f}" for ratio, name in worst))
+        failures += (f"falls short: {text}" for text in shortfalls(table))
     verdict = f"{len(table)} of {len(workloads)} kernels give the right results with both compilers"
     print(*failures, verdict, "", sep="\n")
     return not failures
