@@ -46,6 +46,7 @@ QUANTIFIERS = {"": 0, "?": 1, "*": 2}
 VENDORS = "KHR|EXT|NVX|NV|AMDX|AMD|INTEL|ALTERA|ARM|QCOM|GOOGLE|VALVE|HUAWEI"
 NO_VERSION = 0xFF
 NAME_SLOTS = 8192
+PLAIN_OPCODES, PLAIN_WORDS = 256, 8  # as in src/spirv/grammar.h
 
 
 def constant(name: str) -> str:
@@ -277,6 +278,22 @@ class Tables:
             )
         )
 
+    def plain_form(self, opcode: int) -> str:
+        """As far as each operand is one word that needs no more reading."""
+        rows = [row for row in self.grammar.opcodes.rows if row_value(row) == opcode]
+        operands = rows[0].get("operands", []) if rows else []
+        kinds: list[int] = []
+        for operand in operands:
+            if not operand["kind"].startswith("Id") and operand["kind"] != "LiteralInteger":
+                break
+            repeats = PLAIN_WORDS if operand.get("quantifier") == "*" else 1
+            kinds += [self.grammar.kind("", operand["kind"])] * repeats
+        least = 1 + sum("quantifier" not in operand for operand in operands)
+        most = min(1 + len(kinds), PLAIN_WORDS) if rows else 0
+        padded = [0xFF, *kinds, *[0xFF] * PLAIN_WORDS][:PLAIN_WORDS]
+        results = sum(operand["kind"].startswith("IdResult") for operand in operands)
+        return record(record(*padded), least, most, results)
+
     def add_table(self, number: int, table: Table) -> str:
         first = len(self.entries)
         for row in sorted(table.rows, key=row_value):
@@ -301,6 +318,7 @@ class Tables:
                 array("sw_spirv_operand_rule sw_spirv_operand_rules", self.operands.items),
                 array("uint16_t sw_spirv_numbers", self.numbers.items),
                 array("uint16_t sw_spirv_opcode_entries", self.opcode_entries),
+                array("sw_spirv_plain_form sw_spirv_plain_forms", map(self.plain_form, range(PLAIN_OPCODES))),
                 array("sw_spirv_spelling sw_spirv_spellings", self.names),
                 array("uint16_t sw_spirv_spelling_slots", self.name_slots),
                 array("uint32_t sw_spirv_generator_names", tools),

@@ -641,6 +641,8 @@ sw_spirv_assembly sw_spirv_assemble_text(sw_arena *arena, sw_string text,
 
 bool sw_spirv_is_text(const void *data, size_t size)
 {
+    if (sw_spirv_has_magic((sw_string){data, size}))
+        return false;
     sw_spirv_lexer lexer = sw_spirv_start_lexer((sw_string){data, size});
     bool has_comment = lexer.at < lexer.end && *lexer.at == ';';
     sw_spirv_token first;

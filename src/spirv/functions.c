@@ -5,6 +5,8 @@
  * memory. */
 enum { MOST_REACHED = 1 << 22 };
 
+enum { BLOCK_MASK = (1 << 27) - 1 };
+
 /* In the order of their bits. */
 static const uint16_t models[SW_STAGE_COUNT] = {SPV_EXECUTION_MODEL_VERTEX,
                                                 SPV_EXECUTION_MODEL_TESSELLATION_CONTROL,
@@ -86,12 +88,24 @@ const sw_spirv_inst *sw_spirv_find_mode(const sw_spirv_functions *functions,
     return NULL;
 }
 
+/* Most of a module: what neither begins nor ends a block or a function, nor names a function. */
+static bool only_continues(uint32_t opcode)
+{
+    return opcode > SPV_OP_FUNCTION_CALL
+               ? opcode < SPV_OP_LABEL
+               : opcode < SPV_OP_FUNCTION && opcode != SPV_OP_ENTRY_POINT && opcode != SPV_OP_EXECUTION_MODE;
+}
+
 /* Returns the instructions that name functions, to be looked at once all functions are known. */
 static sw_ids divide(sw_arena *arena, sw_spirv_module *module, sw_spirv_functions *found)
 {
     sw_ids references = {0};
     uint32_t function = 0, block = 0;
-    for (sw_spirv_inst *inst = module->insts.items + 1; inst < sw_spirv_end(module); inst++) {
+    for (sw_spirv_inst *inst = module->insts.items + 1, *end = inst + module->insts.count - 1; inst < end;
+         inst++) {
+        /* The last of such a run stands for it below. */
+        for (; inst + 1 < end && only_continues(inst->opcode) && only_continues(inst[1].opcode); inst++)
+            inst->block = block & BLOCK_MASK;
         switch (inst->opcode) {
         case SPV_OP_FUNCTION:
             function = found->functions.count;
@@ -114,7 +128,7 @@ static sw_ids divide(sw_arena *arena, sw_spirv_module *module, sw_spirv_function
         case SPV_OP_EXECUTION_MODE_ID: SW_PUSH(arena, &references, sw_spirv_number(module, inst)); break;
         default: break;
         }
-        inst->block = block & ((1u << 27) - 1);
+        inst->block = block & BLOCK_MASK;
         if (function)
             found->functions.items[function].last = inst;
         if (block)

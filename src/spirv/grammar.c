@@ -7,8 +7,10 @@ static const sw_spirv_entry *find_by_value(unsigned table, uint32_t value)
 {
     const sw_spirv_entry *entries = sw_spirv_entries + sw_spirv_tables[table].first;
     uint32_t low = 0, high = sw_spirv_tables[table].count;
-    if (value < high && entries[value].value == value) /* most tables begin 0, 1, 2... */
-        return &entries[value];
+    /* Most tables begin 0, 1, 2... and leave out few. */
+    for (uint32_t missing = 0; missing < 4 && value - missing < high; missing++)
+        if (entries[value - missing].value == value)
+            return &entries[value - missing];
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (entries[middle].value == value)

@@ -62,11 +62,21 @@ typedef struct sw_spirv_spelling {
     uint8_t length, table;
 } sw_spirv_spelling;
 
+enum { SW_SPIRV_PLAIN_OPCODES = 256, SW_SPIRV_PLAIN_WORDS = 8 };
+
+/* The lengths at which a common instruction has only ids and literals of one word, and their kinds. */
+typedef struct sw_spirv_plain_form {
+    uint8_t kinds[SW_SPIRV_PLAIN_WORDS];
+    uint8_t fewest_words, most_words;
+    uint8_t result_word; /* 0 without one */
+} sw_spirv_plain_form;
+
 extern const sw_spirv_table sw_spirv_tables[];
 extern const sw_spirv_entry sw_spirv_entries[];
 extern const sw_spirv_operand_rule sw_spirv_operand_rules[];
 extern const uint16_t sw_spirv_numbers[];
 extern const uint16_t sw_spirv_opcode_entries[SPV_OP_LIMIT];
+extern const sw_spirv_plain_form sw_spirv_plain_forms[SW_SPIRV_PLAIN_OPCODES];
 extern const sw_spirv_spelling sw_spirv_spellings[];
 extern const uint16_t sw_spirv_spelling_slots[SPV_NAME_SLOTS];
 extern const uint32_t sw_spirv_generator_names[SPV_GENERATOR_LIMIT];
@@ -93,6 +103,13 @@ bool sw_spirv_set_is_non_semantic(spv_set set);
 
 /* Is it among the operations of OpSpecConstantOp, with some capability or version? */
 bool sw_spirv_can_specialise(uint32_t opcode);
+
+/* In either byte order. */
+static inline bool sw_spirv_has_magic(sw_string bytes)
+{
+    uint32_t first = bytes.length >= sizeof first ? (uint32_t)sw_load_little(bytes.text, sizeof first) : 0;
+    return first == SPV_MAGIC || first == __builtin_bswap32(SPV_MAGIC);
+}
 
 /* Reading an entry */
 

@@ -55,8 +55,9 @@ sw_spirv_module *sw_spirv_parse(sw_arena *arena, const void *data, size_t size,
 
 void sw_spirv_write(const sw_spirv_module *module, sw_buffer *out);
 
-#define SW_SPIRV_EACH_INST(inst, module) \
-    for (const sw_spirv_inst *inst = (module)->insts.items + 1; inst < sw_spirv_end(module); inst++)
+#define SW_SPIRV_EACH_INST(inst, module)                                                            \
+    for (const sw_spirv_inst *inst = (module)->insts.items + 1, *inst##_end = sw_spirv_end(module); \
+         inst < inst##_end; inst++)
 
 static inline const sw_spirv_inst *sw_spirv_end(const sw_spirv_module *module)
 {

@@ -233,7 +233,7 @@ static void read_import(parser *p)
     p->inst->set = set & 31;
 }
 
-/* Most instructions are ids and nothing else. Gives the first rule that is left for read_operands. */
+/* Gives the first rule that is left for read_operands. */
 static unsigned read_leading_ids(parser *p, const sw_spirv_entry *entry)
 {
     sw_spirv_inst *inst = p->inst;
@@ -308,24 +308,52 @@ static uint32_t count_instructions(parser *p)
     return count;
 }
 
+/* Most instructions need no more than this. It may write kinds beyond the instruction's end. */
+static inline bool read_plain(sw_spirv_inst *inst, sw_ids definitions, uint32_t number)
+{
+    const sw_spirv_plain_form *form = &sw_spirv_plain_forms[inst->opcode % SW_SPIRV_PLAIN_OPCODES];
+    const uint32_t *words = inst->words, count = inst->count, result_word = form->result_word;
+    if (inst->opcode >= SW_SPIRV_PLAIN_OPCODES || count > form->most_words || count < form->fewest_words)
+        return false;
+    for (uint32_t word = count; --word;)
+        if (!words[word] && form->kinds[word] != SPV_KIND_LITERAL_INTEGER)
+            return false;
+    if (result_word) {
+        uint32_t id = words[result_word];
+        if (id >= definitions.count || definitions.items[id])
+            return false;
+        definitions.items[id] = number;
+        inst->id = id;
+        inst->type = result_word == 2 ? words[1] : 0;
+    }
+    memcpy(inst->kinds, form->kinds, sizeof form->kinds);
+    return true;
+}
+
 static void read_instructions(parser *p)
 {
     sw_spirv_module *module = p->module;
     sw_arena *records = p->options.records ? p->options.records : module->arena;
-    uint32_t count = count_instructions(p) + 1;
-    uint8_t *kinds = SW_NEW_UNSET(module->arena, uint8_t, p->word_count);
+    uint32_t count = count_instructions(p) + 1, *words = p->words;
+    uint8_t *kinds = SW_NEW_UNSET(module->arena, uint8_t, p->word_count + SW_SPIRV_PLAIN_WORDS);
     memset(kinds, SW_SPIRV_WORD_CONTINUED, p->word_count);
     module->definitions.count = module->definitions.capacity = SW_MIN(module->bound, p->word_count);
     module->definitions.items = SW_NEW(records, uint32_t, module->definitions.count);
     module->insts.count = module->insts.capacity = count;
-    module->insts.items = p->inst = SW_NEW_UNSET(records, sw_spirv_inst, count);
-    *p->inst = (sw_spirv_inst){.words = p->words, .kinds = kinds};
-    for (uint32_t at = SPV_HEADER_WORDS; at < p->word_count; at += p->inst->count) {
-        *++p->inst = (sw_spirv_inst){.words = p->words + at,
-                                     .kinds = kinds + at,
-                                     .opcode = (uint16_t)p->words[at],
-                                     .count = (uint16_t)(p->words[at] >> 16)};
-        read_instruction(p);
+    sw_spirv_inst *inst = module->insts.items = SW_NEW_UNSET(records, sw_spirv_inst, count);
+    *inst = (sw_spirv_inst){.words = words, .kinds = kinds};
+    for (uint32_t number = 1, at = SPV_HEADER_WORDS; number < count; number++) {
+        uint32_t first = words[at];
+        *++inst = (sw_spirv_inst){.words = words + at,
+                                  .kinds = kinds + at,
+                                  .opcode = (uint16_t)first,
+                                  .count = (uint16_t)(first >> 16)};
+        if (!read_plain(inst, module->definitions, number)) {
+            memset(kinds + at, SW_SPIRV_WORD_CONTINUED, SW_SPIRV_PLAIN_WORDS);
+            p->inst = inst;
+            read_instruction(p);
+        }
+        at += first >> 16;
     }
 }
 

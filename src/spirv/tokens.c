@@ -146,6 +146,8 @@ static bool read_hexadecimal(sw_string word, unsigned size, uint64_t *value)
 
 sw_string sw_spirv_read_hexadecimal_module(sw_arena *arena, sw_string text)
 {
+    if (sw_spirv_has_magic(text))
+        return (sw_string){NULL, 0};
     sw_spirv_lexer lexer = sw_spirv_start_lexer(text);
     sw_spirv_token token;
     sw_spirv_next_token(&lexer, &token);

@@ -140,7 +140,8 @@ void sw_spv_describe_bindings(spv_reader *reader, sw_signature *signature)
                                .size = reader->push_constant_bytes});
     for (uint32_t i = 0; i < reader->buffer_count; i++) {
         sw_buffer name = {.arena = arena};
-        sw_print(&name, "%s.size", signature->parameters.items[i].name);
+        sw_append_text(&name, signature->parameters.items[i].name);
+        sw_append_text(&name, ".size");
         SW_PUSH(arena, &signature->parameters,
                 (sw_parameter){.name = sw_buffer_text(&name),
                                .type_name = SW_BUFFER_SIZE_TYPE,

@@ -116,19 +116,30 @@ static bool read_other(spv_reader *reader)
     }
 }
 
-void sw_spv_read_instruction(spv_reader *reader)
+/* Arithmetic is commonest, and has its opcodes together. */
+static bool read_anyhow(spv_reader *reader)
 {
     static bool (*const readers[])(spv_reader *) = {
-        sw_spv_read_access, sw_spv_read_pointer,  sw_spv_read_arithmetic, sw_spv_read_composite,
-        read_other,         sw_spv_read_constant, sw_spv_read_conversion, sw_spv_read_product,
-        sw_spv_read_atomic, sw_spv_read_group};
+        sw_spv_read_access,   sw_spv_read_pointer,    read_other,          sw_spv_read_composite,
+        sw_spv_read_constant, sw_spv_read_conversion, sw_spv_read_product, sw_spv_read_arithmetic,
+        sw_spv_read_atomic,   sw_spv_read_group};
+    uint32_t opcode = reader->inst->opcode;
+    if (opcode >= SPV_OP_S_NEGATE && opcode <= SPV_OP_BIT_COUNT && sw_spv_read_arithmetic(reader))
+        return true;
+    for (size_t i = 0; i < SW_COUNT_OF(readers); i++)
+        if (readers[i](reader))
+            return true;
+    return false;
+}
+
+void sw_spv_read_instruction(spv_reader *reader)
+{
     sw_spv_spend(reader, 1);
     if (reader->is_shader && reader->inst->block && sw_spv_read_held(reader))
         return;
     sw_spv_set_permissions(reader);
-    for (size_t i = 0; i < SW_COUNT_OF(readers); i++)
-        if (readers[i](reader))
-            return;
+    if (read_anyhow(reader))
+        return;
     const char *refusal = result_form(reader)->refusal;
     if (refusal)
         sw_spv_refuse(reader, "%s are not supported", refusal);

@@ -15,8 +15,7 @@ static bool begins_with_opcode(sw_string text)
 
 bool sw_is_spirv(sw_string input)
 {
-    uint32_t first = input.length >= sizeof first ? (uint32_t)sw_load_little(input.text, sizeof first) : 0;
-    return first == SPV_MAGIC || first == __builtin_bswap32(SPV_MAGIC) || begins_with_opcode(input);
+    return sw_spirv_has_magic(input) || begins_with_opcode(input);
 }
 
 /* Workgroup memory has an explicit layout if its variables are blocks, and no forms are made yet to ask. */

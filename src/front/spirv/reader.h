@@ -105,12 +105,29 @@ spv_leaves sw_spv_leaves(spv_reader *reader, spv_view view);
 
 /* values.c */
 
+_Noreturn void sw_spv_refuse_growth(const spv_reader *reader);
+
 /* Fails once a function has grown too large, as a small module can make it by nesting calls or types. */
-void sw_spv_spend(spv_reader *reader, uint64_t work);
+static inline void sw_spv_spend(spv_reader *reader, uint64_t work)
+{
+    if (work > reader->work_left)
+        sw_spv_refuse_growth(reader);
+    reader->work_left -= work;
+}
 
 /* Room for a value's parts. It refuses a form that cannot be held. */
 sw_value *sw_spv_new_parts(spv_reader *reader, const spv_form *form);
-const spv_value *sw_spv_value(spv_reader *reader, uint32_t id);
+
+/* Brings in what is defined outside functions, and refuses what cannot be used. */
+const spv_value *sw_spv_seek_value(spv_reader *reader, uint32_t id);
+
+static inline const spv_value *sw_spv_value(spv_reader *reader, uint32_t id)
+{
+    const spv_value *value = &reader->values[sw_spirv_def_number(reader->source.module, id)];
+    return value->generation == reader->generation && !value->traits.matrix_stride
+               ? value
+               : sw_spv_seek_value(reader, id);
+}
 
 /* The parts of the id in one of the current instruction's words, which must be so many. */
 const sw_value *sw_spv_parts(spv_reader *reader, uint32_t word, uint32_t count);

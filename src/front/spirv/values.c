@@ -3,13 +3,11 @@
 
 enum { MOST_WORK = 1 << 23 };
 
-void sw_spv_spend(spv_reader *reader, uint64_t work)
+void sw_spv_refuse_growth(const spv_reader *reader)
 {
-    if (work > reader->work_left)
-        sw_spv_refuse(
-            reader, "a function that grows to %d scalar operations, with its calls inlined, is not supported",
-            MOST_WORK);
-    reader->work_left -= work;
+    sw_spv_refuse(reader,
+                  "a function that grows to %d scalar operations, with its calls inlined, is not supported",
+                  MOST_WORK);
 }
 
 sw_value *sw_spv_new_parts(spv_reader *reader, const spv_form *form)
@@ -22,7 +20,9 @@ sw_value *sw_spv_new_parts(spv_reader *reader, const spv_form *form)
     if (form->part_count > MOST_PARTS)
         sw_spv_refuse(reader, "a value of more than %d scalars is not supported", MOST_PARTS);
     sw_spv_spend(reader, form->part_count);
-    return SW_NEW(reader->arena, sw_value, SW_MAX(form->part_count, 1));
+    sw_value *parts = SW_NEW_UNSET(reader->arena, sw_value, SW_MAX(form->part_count, 1));
+    parts[0] = 0;
+    return form->part_count > 1 ? memset(parts, 0, form->part_count * sizeof *parts) : parts;
 }
 
 void sw_spv_define(spv_reader *reader, const sw_value *parts, spv_traits traits)
@@ -136,7 +136,7 @@ static bool would_lose_layout(const spv_reader *reader, const spv_value *pointer
     }
 }
 
-const spv_value *sw_spv_value(spv_reader *reader, uint32_t id)
+const spv_value *sw_spv_seek_value(spv_reader *reader, uint32_t id)
 {
     uint32_t number = sw_spirv_def_number(reader->source.module, id);
     const spv_value *value = &reader->values[number];

@@ -397,8 +397,10 @@ void sw_check_block_layouts(sw_validator *v)
         if (is_pointer(type)) /* it may be used before it is declared */
             measure(&all, type);
     for (val_type *type = first; type < end; type++) {
-        measure(&all, type);
-        in_code |= is_untyped(type) || (is_pointer(type) && sw_type_has(v, type, SW_HAS_LAYOUT));
+        if (!is_pointer(type))
+            measure(&all, type);
+        in_code |=
+            v->vulkan && (is_untyped(type) || (is_pointer(type) && sw_type_has(v, type, SW_HAS_LAYOUT)));
     }
     for (val_type *type = first; type < end; type++)
         if (type->storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER && has_values(v, type))

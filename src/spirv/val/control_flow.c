@@ -92,6 +92,8 @@ static void check_uses(const checker *c, uint32_t number)
             check_phi(c, inst, reachable);
             continue;
         }
+        if (!c->v->has_doubtful_uses)
+            continue;
         for (uint32_t word = inst->id ? 3 : 1; word < inst->count; word++)
             if (sw_spirv_is_reference(inst->kinds[word]) && is_from_another_block(c, inst, word))
                 check_available(c, inst, inst->words[word], number, reachable);
@@ -147,7 +149,6 @@ static void check_function(const checker *c, const sw_spirv_function *function)
 void sw_check_control_flow(sw_validator *v)
 {
     const sw_spirv_functions *functions = &v->functions;
-    v->flow = sw_spirv_find_flow(v->arena, functions);
     checker c = {v, v->flow, functions->blocks.items,
                  SW_NEW(v->arena, uint32_t, functions->blocks.count + 1)};
     sw_bits broken = sw_bits_new(v->arena, functions->functions.count);

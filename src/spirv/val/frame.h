@@ -29,6 +29,7 @@ bool sw_check_layout(sw_validator *v);
  * should report it; otherwise it is marked as faulty. An id is its own key. */
 bool sw_is_first_want(sw_validator *v, val_inst *inst, uint64_t key);
 
+void sw_check_instructions(sw_validator *v, sw_spirv_module *module);
 bool sw_check_defined_once(sw_validator *v, val_inst *inst);
 
 /* Is the word's id defined in time, and of the right sort? */

@@ -145,7 +145,7 @@ static bool check_sort(sw_validator *v, val_inst *inst, uint32_t word, val_inst 
                    sw_spirv_opcode_name(def->opcode));
 }
 
-bool sw_check_reference(sw_validator *v, val_inst *inst, uint32_t word)
+static bool check_in_full(sw_validator *v, val_inst *inst, uint32_t word)
 {
     uint32_t id = inst->words[word];
     val_inst *def = def_of(v, id);
@@ -159,7 +159,21 @@ bool sw_check_reference(sw_validator *v, val_inst *inst, uint32_t word)
         return REQUIRE(v, inst, type_named(v, id)->id, NULL,
                        "the result type %s is not a type, but the result of an %s", sw_show_id(v, id),
                        sw_spirv_opcode_name(def->opcode));
+    v->has_doubtful_uses |=
+        inst->block && inst->opcode != SPV_OP_PHI && (def->block || def->opcode == SPV_OP_FUNCTION_PARAMETER);
     return check_sort(v, inst, word, def);
+}
+
+bool sw_check_reference(sw_validator *v, val_inst *inst, uint32_t word)
+{
+    val_inst *def = def_at(v, inst, word);
+    switch (inst->opcode) {
+    case SPV_OP_NAME:
+    case SPV_OP_MEMBER_NAME:
+    case SPV_OP_DECORATE:
+    case SPV_OP_MEMBER_DECORATE: return def->id || check_in_full(v, inst, word);
+    default: return (def->opcode == SPV_OP_LABEL && takes_label(inst, word)) || check_in_full(v, inst, word);
+    }
 }
 
 bool sw_check_defined_once(sw_validator *v, val_inst *inst)

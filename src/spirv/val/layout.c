@@ -226,10 +226,6 @@ static bool is_ordinary(val_inst *inst)
 
 static void place(layout *state, val_inst *inst)
 {
-    if (state->label && is_ordinary(inst)) {
-        state->past_block_start = true;
-        return;
-    }
     section wanted = section_of(state, inst);
     if (state->in_graph && (is_extended(inst) || inst->opcode == SPV_OP_COMPOSITE_EXTRACT))
         return;
@@ -250,7 +246,14 @@ bool sw_check_layout(sw_validator *v)
 {
     layout state = {.v = v, .sound = true};
     /* After one instruction out of place, there is no telling where the rest were meant to be. */
-    SW_SPIRV_EACH_INST (inst, v->module) {
+    for (val_inst *inst = v->module->insts.items + 1, *end = sw_spirv_end(v->module); inst < end; inst++) {
+        if (state.label && is_ordinary(inst)) {
+            state.past_block_start = true;
+            continue;
+        }
+        if (inst->opcode == inst[-1].opcode && inst[-1].count && state.reached < FUNCTIONS &&
+            !is_extended(inst))
+            continue; /* it belongs where the one before does */
         place(&state, inst);
         if (!state.sound)
             return false;

@@ -74,6 +74,7 @@ static void check_definition_and_uses(sw_validator *v, val_inst *inst)
         case SPV_OP_LOAD:
         case SPV_OP_STORE:
         case SPV_OP_ACCESS_CHAIN:
+        case SPV_OP_NAME:
         case SPV_OP_COOPERATIVE_VECTOR_MATRIX_MUL_NV:
         case SPV_OP_COOPERATIVE_VECTOR_MATRIX_MUL_ADD_NV: break;
         case SPV_OP_SELECT:

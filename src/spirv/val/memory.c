@@ -44,6 +44,8 @@ static bool check_alignment(sw_validator *v, val_inst *inst, uint32_t word, val_
 bool sw_check_memory_operands(sw_validator *v, val_inst *inst, uint32_t word, val_type *pointer, unsigned use)
 {
     uint32_t mask = word_at(inst, word);
+    if (!mask && pointer->storage != SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER)
+        return true;
     if (!check_alignment(v, inst, word, pointer))
         return false;
     if (mask & SPV_MEMORY_ACCESS_MAKE_POINTER_AVAILABLE && !(use & SW_WRITES))
@@ -99,17 +101,17 @@ static bool check_is_pointer(sw_validator *v, val_inst *inst, uint32_t word)
                    sw_show_id(v, word_at(inst, word)), sw_show_type(v, type_at(v, inst, word)));
 }
 
-static bool check_pointer(sw_validator *v, val_inst *inst, uint32_t word)
+static inline bool check_pointer(sw_validator *v, val_inst *inst, uint32_t word, val_type *type)
 {
     uint32_t opcode = def_at(v, inst, word)->opcode;
-    return check_is_pointer(v, inst, word) &&
+    return (is_pointer(type) || check_is_pointer(v, inst, word)) &&
            REQUIRE(v, inst,
                    v->addressing_model != SPV_ADDRESSING_MODEL_LOGICAL || gives_logical_pointer(v, opcode),
                    NULL, "with logical addressing, memory cannot be reached through the result of %s",
                    sw_spirv_opcode_name(opcode));
 }
 
-static bool check_pointee(sw_validator *v, val_inst *inst, val_type *pointer, val_type *value)
+static inline bool check_pointee(sw_validator *v, val_inst *inst, val_type *pointer, val_type *value)
 {
     return REQUIRE(v, inst, is_untyped(pointer) || pointer->element == value, NULL,
                    "the value is %s (%s), but the pointer points to %s (%s)", sw_show_type(v, value),
@@ -142,7 +144,7 @@ static bool check_heap(sw_validator *v, val_inst *inst, val_type *value)
 static void check_load(sw_validator *v, val_inst *inst)
 {
     val_type *pointer = type_at(v, inst, 3), *value = result_type(v, inst);
-    if (!check_pointer(v, inst, 3) || !check_pointee(v, inst, pointer, value))
+    if (!check_pointer(v, inst, 3, pointer) || !check_pointee(v, inst, pointer, value))
         return;
     if (value->holds & SW_HOLDS_RUNTIME_ARRAY && !v->options.before_hlsl_legalization)
         sw_report(v, inst, NULL, "a runtime array cannot be loaded whole; load its elements");
@@ -210,7 +212,7 @@ static bool check_writable(sw_validator *v, val_inst *inst, uint32_t storage)
 static void check_store(sw_validator *v, val_inst *inst)
 {
     val_type *pointer = type_at(v, inst, 1), *value = type_at(v, inst, 2);
-    if (!check_pointer(v, inst, 1) || !check_writable(v, inst, pointer->storage))
+    if (!check_pointer(v, inst, 1, pointer) || !check_writable(v, inst, pointer->storage))
         return;
     if (!value->opcode || value->opcode == SPV_OP_TYPE_VOID)
         sw_report(v, inst, NULL, "%s is not a value that can be stored", sw_show_id(v, word_at(inst, 2)));
@@ -314,7 +316,7 @@ static void check_cooperative(sw_validator *v, val_inst *inst, const struct coop
     if (!REQUIRE(v, inst, value->opcode == access->type_opcode, NULL,
                  "the value's type must be an %s, but it is %s", sw_spirv_opcode_name(access->type_opcode),
                  sw_show_type(v, value)) ||
-        !check_pointer(v, inst, access->pointer))
+        !check_pointer(v, inst, access->pointer, pointer))
         return;
     uint32_t storage = pointer->storage;
     if (storage != SPV_STORAGE_CLASS_WORKGROUP && storage != SPV_STORAGE_CLASS_STORAGE_BUFFER &&

@@ -4,7 +4,6 @@
 typedef struct type_facts {
     val_type *innermost;
     unsigned has;
-
 } type_facts;
 
 struct sw_memory_state {
@@ -70,16 +69,19 @@ static type_facts find_facts(const sw_validator *v, const type_facts *all, val_t
     return facts;
 }
 
-static struct sw_memory_state *state_of(sw_validator *v)
+static struct sw_memory_state *make_state(sw_validator *v)
 {
-    if (!v->memory_state) {
-        type_facts *all = SW_NEW(v->arena, type_facts, v->types.count);
-        for (uint32_t i = 0; i < v->types.count; i++)
-            all[i] = find_facts(v, all, &v->types.records[i]);
-        v->memory_state = SW_NEW(v->arena, struct sw_memory_state, 1);
-        v->memory_state->types = all;
-    }
+    type_facts *all = SW_NEW(v->arena, type_facts, v->types.count);
+    for (uint32_t i = 0; i < v->types.count; i++)
+        all[i] = find_facts(v, all, &v->types.records[i]);
+    v->memory_state = SW_NEW(v->arena, struct sw_memory_state, 1);
+    v->memory_state->types = all;
     return v->memory_state;
+}
+
+static inline struct sw_memory_state *state_of(sw_validator *v)
+{
+    return v->memory_state ? v->memory_state : make_state(v);
 }
 
 bool sw_type_has(sw_validator *v, val_type *type, unsigned facts)
@@ -89,7 +91,7 @@ bool sw_type_has(sw_validator *v, val_type *type, unsigned facts)
 
 val_type *sw_innermost(sw_validator *v, val_type *type)
 {
-    return state_of(v)->types[type_number(v, type)].innermost;
+    return is_array(type) ? state_of(v)->types[type_number(v, type)].innermost : type;
 }
 
 /* One step towards the origin, or the same number. Only earlier instructions count, so there is no cycle. */

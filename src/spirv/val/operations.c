@@ -100,8 +100,17 @@ static bool check_undefined(sw_validator *v, val_inst *inst)
            sw_require_full_type(v, inst, RESULT);
 }
 
+/* Among those that the grammar puts in another class. */
+static bool is_about_images(uint32_t opcode)
+{
+    return opcode == SPV_OP_TYPE_IMAGE || opcode == SPV_OP_TYPE_SAMPLED_IMAGE ||
+           opcode == SPV_OP_IMAGE_TEXEL_POINTER || opcode == SPV_OP_UNTYPED_IMAGE_TEXEL_POINTER_EXT;
+}
+
 static bool check_miscellaneous(sw_validator *v, val_inst *inst)
 {
+    if (is_about_images(inst->opcode))
+        return sw_check_image(v, inst);
     switch (inst->opcode) {
     case SPV_OP_UNDEF: return check_undefined(v, inst);
     case SPV_OP_ASSUME_TRUE_KHR: return SIGNATURE(BOOL);
@@ -120,10 +129,6 @@ static bool check_miscellaneous(sw_validator *v, val_inst *inst)
     case SPV_OP_F_DOT2_MIX_ACC32_VALVE:
     case SPV_OP_F_DOT2_MIX_ACC16_VALVE:
     case SPV_OP_F_DOT4_MIX_ACC32_VALVE: return sw_check_arithmetic(v, inst);
-    case SPV_OP_TYPE_IMAGE:
-    case SPV_OP_TYPE_SAMPLED_IMAGE:
-    case SPV_OP_IMAGE_TEXEL_POINTER:
-    case SPV_OP_UNTYPED_IMAGE_TEXEL_POINTER_EXT: return sw_check_image(v, inst);
     case SPV_OP_CONVERT_U_TO_ACCELERATION_STRUCTURE_KHR: return SIGNATURE(ACCELERATION_STRUCTURE, HANDLE);
     default: return sw_check_ray(v, inst) && sw_check_cooperative(v, inst) && sw_check_tensor(v, inst);
     }
@@ -170,21 +175,10 @@ static bool check_operation(sw_validator *v, val_inst *inst)
 
 bool sw_check_operations(sw_validator *v, val_inst *inst)
 {
-    switch (inst->opcode) {
-    /* The commonest instructions that are not operations. */
-    case SPV_OP_LOAD:
-    case SPV_OP_STORE:
-    case SPV_OP_ACCESS_CHAIN:
-    case SPV_OP_VARIABLE:
-    case SPV_OP_CONSTANT:
-    case SPV_OP_LABEL:
-    case SPV_OP_BRANCH:
-    case SPV_OP_BRANCH_CONDITIONAL:
-    case SPV_OP_SELECTION_MERGE:
-    case SPV_OP_PHI:
-    case SPV_OP_LINE:
-    case SPV_OP_NAME:
-    case SPV_OP_DECORATE: return false;
-    default: check_operation(v, inst); return true;
-    }
+    spv_class family = sw_spirv_find_opcode(inst->opcode)->instruction_class;
+    if ((family == SPV_CLASS_MEMORY || family == SPV_CLASS_TYPE_DECLARATION) &&
+        inst->opcode < SW_FIRST_VENDOR_OPCODE && !is_about_images(inst->opcode))
+        return false;
+    check_operation(v, inst);
+    return true;
 }

@@ -256,18 +256,29 @@ bool sw_check_pattern(sw_validator *v, val_inst *inst, uint32_t word, val_patter
                    "%s must be a constant", sw_show_operand(v, inst, word));
 }
 
+/* Does whatever type fits the result's pattern fit this one too, in an operand that has the result's type? */
+static bool follows_from(val_pattern result, val_pattern pattern)
+{
+    val_pattern rest = pattern & ~(val_pattern)LIKENESS_GROUP;
+    return pattern < AS_PREVIOUS && (!rest || rest == result);
+}
+
 bool sw_check_signature(sw_validator *v, val_inst *inst, const val_pattern *patterns, size_t count)
 {
     uint32_t word = 1;
+    val_pattern result = patterns[0];
     if (inst->type) {
-        if (!MATCH(RESULT, patterns[0]))
+        if (!MATCH(RESULT, result))
             return false;
         patterns++;
         count--;
         word = is_extended(inst) ? EXTENDED_OPERANDS : 3;
     }
-    for (uint32_t i = 0; i < count; i++)
-        if (!MATCH(word + i, patterns[i]))
+    for (uint32_t i = 0; i < count && word + i < inst->count; i++) {
+        bool is_plain =
+            inst->type && def_at(v, inst, word + i)->type == inst->type && follows_from(result, patterns[i]);
+        if (!is_plain && !MATCH(word + i, patterns[i]))
             return false;
+    }
     return true;
 }

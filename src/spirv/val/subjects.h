@@ -5,7 +5,8 @@
 #include "spirv/val/validator.h"
 
 /* These see instructions in the module's order. Each returns whether the OPCODE is among those it checks,
- * whatever it found: after a false, it is not shown that opcode again. Several may check the same opcode. */
+ * whatever it found: after a false, it is not shown that opcode again. Several may check the same opcode.
+ * A table in instructions.c says which are shown each class of core opcodes. */
 #define SW_INSTRUCTION_SUBJECTS(X) \
     X(debug)                       \
     X(types)                       \

@@ -19,10 +19,7 @@ static const uint32_t usual_limits[SW_LIMIT_COUNT] = {
 };
 
 #define AS_FUNCTION(name) sw_check_##name,
-static bool (*const instruction_subjects[])(sw_validator *,
-                                            val_inst *) = {SW_INSTRUCTION_SUBJECTS(AS_FUNCTION)};
 static void (*const module_subjects[])(sw_validator *) = {SW_MODULE_SUBJECTS(AS_FUNCTION)};
-_Static_assert(SW_COUNT_OF(instruction_subjects) < 64, "a set of subjects is one word");
 
 static void read_options(sw_validator *v, sw_context *context, const sw_validate_options *given)
 {
@@ -57,108 +54,6 @@ static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
     return sw_spirv_parse(v->arena, assembly->words.items, sizeof(uint32_t) * assembly->words.count, options);
 }
 
-/* Nearly every reference is a result type, or an ordinary value from earlier. */
-static inline bool is_plainly_right(const sw_validator *v, val_inst *inst, uint32_t word)
-{
-    val_inst *def = def_at(v, inst, word);
-    if (inst->kinds[word] == SPV_KIND_ID_RESULT_TYPE)
-        return def < inst && v->types.numbers[sw_spirv_number(v->module, def)];
-    return def < inst && def->type && !def->set && def->opcode != SPV_OP_FUNCTION;
-}
-
-/* The first word that is not a sound result type, a fresh result or an ordinary value. */
-static uint32_t first_doubtful_word(const sw_validator *v, val_inst *inst)
-{
-    uint32_t word = 1;
-    if (inst->type) {
-        if (!is_plainly_right(v, inst, 1) || def_of(v, inst->id) != inst)
-            return 1;
-        word = 3;
-    }
-    while (word < inst->count && inst->kinds[word] == SPV_KIND_ID_REF && is_plainly_right(v, inst, word))
-        word++;
-    return word;
-}
-
-static bool check_operands(sw_validator *v, val_inst *inst)
-{
-    for (uint32_t word = first_doubtful_word(v, inst); word < inst->count; word++) {
-        spv_kind kind = inst->kinds[word];
-        bool sound = true;
-        if (sw_spirv_is_reference(kind))
-            sound = is_plainly_right(v, inst, word) || sw_check_reference(v, inst, word);
-        else if (kind == SPV_KIND_ID_RESULT)
-            sound = sw_check_defined_once(v, inst);
-        else if (kind < SPV_KIND_COUNT && sw_spirv_kind_category(kind) >= SW_SPIRV_VALUE)
-            sound = sw_check_enumerants_available(v, inst, word);
-        if (!sound)
-            return false;
-    }
-    return true;
-}
-
-/* For each opcode seen, the subjects that have not turned it down. */
-typedef struct dispatcher {
-    SW_VECTOR(uint64_t) audiences;
-    uint16_t *slots; /* by opcode, from 1 */
-} dispatcher;
-
-static void dispatch(sw_validator *v, dispatcher *table, val_inst *inst)
-{
-    if (!table->slots[inst->opcode]) {
-        SW_PUSH(v->arena, &table->audiences, sw_low_mask(SW_COUNT_OF(instruction_subjects)));
-        table->slots[inst->opcode] = (uint16_t)table->audiences.count;
-    }
-    uint64_t *audience = &table->audiences.items[table->slots[inst->opcode] - 1];
-    for (uint64_t rest = *audience; rest; rest &= rest - 1)
-        if (!instruction_subjects[sw_trailing_zeros(rest)](v, inst))
-            *audience &= ~(rest & -rest);
-}
-
-/* An OpSpecConstantOp keeps the rules of its operation, so for a moment it is rewritten as that. */
-static void dispatch_operation(sw_validator *v, dispatcher *table, sw_spirv_inst *inst)
-{
-    sw_spirv_inst original = *inst;
-    /* OpenCL's compilers write constant access chains with whatever result type suits them. */
-    if (sw_spirv_find_opcode(original.words[3])->instruction_class == SPV_CLASS_MEMORY)
-        return;
-    inst->opcode = (uint16_t)original.words[3];
-    inst->count--;
-    inst->words = sw_copy(v->arena, original.words + 1, inst->count, sizeof(uint32_t));
-    inst->kinds = sw_copy(v->arena, original.kinds + 1, inst->count, 1);
-    memcpy(inst->words, original.words, 3 * sizeof(uint32_t));
-    memcpy(inst->kinds, original.kinds, 3);
-    dispatch(v, table, inst);
-    *inst = original;
-}
-
-/* `found` has the opcodes that have passed, but for the two whose operand is what is judged. */
-static bool is_available(sw_validator *v, sw_bits found, val_inst *inst)
-{
-    if (sw_bits_has(found, inst->opcode))
-        return true;
-    bool available = sw_check_opcode_available(v, inst);
-    if (available && inst->opcode != SPV_OP_CAPABILITY && inst->opcode != SPV_OP_EXT_INST_IMPORT)
-        sw_bits_add(found, inst->opcode);
-    return available;
-}
-
-static void check_instructions(sw_validator *v, sw_spirv_module *module)
-{
-    dispatcher table = {.slots = SW_NEW(v->arena, uint16_t, SPV_OP_LIMIT)};
-    sw_bits available = sw_bits_new(v->arena, SPV_OP_LIMIT);
-    for (sw_spirv_inst *inst = module->insts.items + 1; inst < sw_spirv_end(module); inst++) {
-        /* A faulty declaration spoils all that are built on it. */
-        if (!inst->block && sw_is_faulty(v, inst)) {
-            sw_bits_add(v->reports->faulty, sw_spirv_number(module, inst));
-        } else if (is_available(v, available, inst) && check_operands(v, inst)) {
-            dispatch(v, &table, inst);
-            if (inst->opcode == SPV_OP_SPEC_CONSTANT_OP && !sw_is_faulty(v, inst))
-                dispatch_operation(v, &table, inst);
-        }
-    }
-}
-
 static void check_module(sw_validator *v, sw_spirv_module *module)
 {
     v->module = module;
@@ -172,7 +67,8 @@ static void check_module(sw_validator *v, sw_spirv_module *module)
         return;
     v->uses = sw_spirv_find_uses(v->arena, module);
     v->decorations = sw_spirv_find_decorations(v->arena, module);
-    check_instructions(v, module);
+    v->flow = sw_spirv_find_flow(v->arena, &v->functions);
+    sw_check_instructions(v, module);
     for (size_t i = 0; i < SW_COUNT_OF(module_subjects); i++)
         module_subjects[i](v);
 }

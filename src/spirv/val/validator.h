@@ -24,6 +24,8 @@ typedef const sw_spirv_type val_type;
 typedef const sw_spirv_decoration val_decoration;
 typedef const sw_spirv_entry_point val_entry_point;
 
+enum { SW_FIRST_VENDOR_OPCODE = 4096 };
+
 typedef struct sw_validator {
     sw_arena *arena; /* lasts for the whole validation: never rewind it */
     const sw_spirv_module *module;
@@ -40,7 +42,8 @@ typedef struct sw_validator {
     sw_spirv_uses uses;
     sw_spirv_decorations decorations;
     sw_spirv_functions functions;
-    sw_spirv_flow flow; /* once control flow has been checked */
+    sw_spirv_flow flow;
+    bool has_doubtful_uses; /* not all are known to be dominated by their definitions */
 
     struct sw_reports *reports;
     sw_map unique_types, struct_traits; /* for the rules of types */
