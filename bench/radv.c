@@ -13,13 +13,7 @@
 
 #include "seawall/run.h"
 
-enum {
-    MOST_BINDINGS = 32,
-    MOST_STATISTICS = 64,
-    LARGEST_MODULE = 4 << 20,
-    PUSH_CONSTANT_BYTES = 128,
-    WAVE_SIZE = 64
-};
+enum { MOST_BINDINGS = 128, MOST_STATISTICS = 64, LARGEST_MODULE = 4 << 20, PUSH_CONSTANT_BYTES = 256 };
 
 typedef struct figures {
     double milliseconds;
@@ -92,8 +86,11 @@ static VkPipelineLayout make_layout(VkDevice device, sw_context *context, const 
     for (size_t i = 0; i < kernel->parameter_count && kernel->parameters[i]->kind == SW_ARGUMENT_BUFFER;
          i++) {
         const sw_parameter_info *buffer = kernel->parameters[i];
-        require(i < MOST_BINDINGS && buffer->set == 0 && buffer->element == 0,
-                "only single buffers in set 0 are measured");
+        require(i < MOST_BINDINGS && buffer->set == 0, "only a few buffers in set 0 are measured");
+        if (buffer->element > 0) {
+            bindings[set.bindingCount - 1].descriptorCount++;
+            continue;
+        }
         bool is_uniform = buffer->resource == SW_RESOURCE_UNIFORM_BUFFER;
         bindings[set.bindingCount++] = (VkDescriptorSetLayoutBinding){
             buffer->binding,
@@ -118,6 +115,12 @@ static VkPipelineLayout make_layout(VkDevice device, sw_context *context, const 
 
 static void read_statistics(VkDevice device, VkPipeline pipeline, figures *result)
 {
+    VkPipelineExecutablePropertiesKHR properties = {.sType =
+                                                        VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR};
+    VkPipelineInfoKHR whole = {.sType = VK_STRUCTURE_TYPE_PIPELINE_INFO_KHR, .pipeline = pipeline};
+    PFN_vkVoidFunction describe = vkGetDeviceProcAddr(device, "vkGetPipelineExecutablePropertiesKHR");
+    ((PFN_vkGetPipelineExecutablePropertiesKHR)describe)(device, &whole, &(uint32_t){1}, &properties);
+
     VkPipelineExecutableStatisticKHR all[MOST_STATISTICS];
     uint32_t count = MOST_STATISTICS;
     for (uint32_t i = 0; i < count; i++)
@@ -133,7 +136,7 @@ static void read_statistics(VkDevice device, VkPipeline pipeline, figures *resul
         if (strcmp(all[i].name, "VGPRs") == 0)
             result->vgprs = all[i].value.u64;
         if (strcmp(all[i].name, "Scratch size") == 0)
-            result->scratch = all[i].value.u64 / WAVE_SIZE;
+            result->scratch = all[i].value.u64 / properties.subgroupSize;
     }
 }
 

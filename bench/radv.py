@@ -6,6 +6,8 @@ A shader's opening comments say how to run it:
     // global: 64,64
     // buffers: f32[4096] u32[256]<100     seeded numbers: floats in -1 to 1, integers below any bound
     // push: u32=64 f32=0.5
+
+With --folder it compares the .spv files there instead, which are compiled but not run.
 """
 
 import argparse
@@ -18,10 +20,17 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from run import print_row
-from toolchain import ROOT, SEAWALL, TARGET, Buffer, Failure, execute
+from toolchain import ROOT, SEAWALL, Buffer, Failure, execute
 
 COLUMNS = {"compile ms": ".2f", "instructions": ".0f", "VGPRs": ".0f", "scratch": ".0f"}
 ROUNDS = 20
+SLOW_MILLISECONDS, FOLDER_ROUNDS = 150, 3  # a folder's module that takes RADV longer is timed only once
+
+# RADV's settings for each target. It would choose waves of 64 on gfx1100, where Seawall's have 32.
+FAMILIES = {
+    "gfx900": ["RADV_FORCE_FAMILY=vega10"],
+    "gfx1100": ["RADV_FORCE_FAMILY=gfx1100", "RADV_PERFTEST=cswave32"],
+}
 TOLERANCE = 1e-3  # as a share of a buffer's largest value
 
 
@@ -57,22 +66,27 @@ def run(shader: Path, module: Path, where: list[str]) -> list[Buffer]:
     return [Buffer(buffer.kind, path.read_bytes()) for buffer, path in zip(buffers, paths, strict=True)]
 
 
-def check(shader: Path, module: Path) -> None:
-    results = run(shader, module, ["-t", TARGET]), run(shader, module, ["--device", "vulkan:llvmpipe"])
-    for index, (ours, theirs) in enumerate(zip(*results, strict=True)):
-        allowed = TOLERANCE * max(abs(value) for value in theirs.values()) if ours.kind == "f32" else 0
-        for at, (value, wanted) in enumerate(zip(ours.values(), theirs.values(), strict=True)):
-            if not abs(value - wanted) <= allowed:
-                raise Failure(f"element {at} of buffer {index} is {value}, but lavapipe gives {wanted}")
+def check(shader: Path, module: Path, targets: list[str]) -> None:
+    expected = run(shader, module, ["--device", "vulkan:llvmpipe"])
+    for target in targets:
+        for index, (ours, theirs) in enumerate(
+            zip(run(shader, module, ["-t", target]), expected, strict=True)
+        ):
+            allowed = TOLERANCE * max(abs(value) for value in theirs.values()) if ours.kind == "f32" else 0
+            for at, (value, wanted) in enumerate(zip(ours.values(), theirs.values(), strict=True)):
+                if not abs(value - wanted) <= allowed:
+                    raise Failure(
+                        f"{target}: element {at} of buffer {index} is {value}, but lavapipe gives {wanted}"
+                    )
 
 
-def measure(modules: list[Path]) -> list[list[float]]:
+def measure(modules: list[Path], target: str, rounds: int) -> list[list[float]]:
     drivers = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
     if not drivers:
         raise SystemExit("error: RADV is not installed; Debian's package is mesa-vulkan-drivers")
-    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", "RADV_FORCE_FAMILY=vega10"]
+    settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", *FAMILIES[target]]
     settings += ["RADV_DEBUG=nocache", "MESA_SHADER_CACHE_DISABLE=true"]
-    lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", TARGET, ROUNDS, *modules])
+    lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", target, rounds, *modules])
     return [[float(word) for word in line.split()] for line in lines.splitlines()]
 
 
@@ -80,11 +94,12 @@ def cells(row: list[float]) -> list[str]:
     return [f"{row[i]:{form}} / {row[i + len(COLUMNS)]:{form}}" for i, form in enumerate(COLUMNS.values())]
 
 
-def print_table(shaders: list[Path], table: list[list[float]]) -> None:
+def print_table(target: str, shaders: list[Path], table: list[list[float]]) -> None:
+    print(f"\nSeawall / RADV with ACO for {target}. Compile time is CPU time inside one process.\n")
     print_row("shader", list(COLUMNS))
     print_row("-" * 18, ["-" * 14 + ":"] * len(COLUMNS))
     for shader, row in zip(shaders, table, strict=True):
-        print_row(shader.stem, cells(row))
+        print_row(shader.stem[:18], cells(row))
     columns = list(zip(*table, strict=True))
     means = [geometric_mean(column) if all(column) else 0 for column in columns]
     for name, row in (("geometric mean", means), ("total", [sum(column) for column in columns])):
@@ -96,17 +111,7 @@ def print_table(shaders: list[Path], table: list[list[float]]) -> None:
         )
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--only", default="", metavar="REGEX", help="just the shaders whose name matches")
-    options = parser.parse_args()
-    shaders = [
-        path for path in sorted((ROOT / "bench/shaders").glob("*.comp")) if re.search(options.only, path.stem)
-    ]
-    if not shaders:
-        parser.error("no shader matches")
+def compare_own(shaders: list[Path], targets: list[str]) -> list[str]:
     glslang = os.environ.get("SEAWALL_GLSLANG", "glslangValidator")
     failures = []
     with tempfile.TemporaryDirectory() as folder:
@@ -114,17 +119,52 @@ def main() -> int:
         for shader, module in zip(shaders, modules, strict=True):
             try:
                 execute([glslang, "-V", "--target-env", "vulkan1.1", shader, "-o", module])
-                check(shader, module)
+                check(shader, module, targets)
             except Failure as failure:
                 failures.append(f"{shader.stem}: {failure}")
-        print(f"Seawall / RADV with ACO for {TARGET}. Compile time is CPU time inside one process.\n")
         try:
-            print_table(shaders, measure(modules))
+            for target in targets:
+                print_table(target, shaders, measure(modules, target, ROUNDS))
         except Failure as failure:
             raise SystemExit("\n".join([*failures, f"error: {failure}"])) from None
-    print(
-        "", *failures, f"{len(shaders) - len(failures)} of {len(shaders)} give lavapipe's results", sep="\n"
+    print(f"\n{len(shaders) - len(failures)} of {len(shaders)} give lavapipe's results")
+    return failures
+
+
+def compare_folder(modules: list[Path], target: str) -> list[str]:
+    """Each is first tried alone, since either compiler may refuse it."""
+    rows, failures = {}, []
+    for module in modules:
+        try:
+            rows[module] = measure([module], target, 1)[0]
+        except Failure as failure:
+            failures.append(f"{module.stem} for {target}: {failure}")
+    quick = [module for module, row in rows.items() if row[len(COLUMNS)] < SLOW_MILLISECONDS]
+    rows |= zip(quick, measure(quick, target, FOLDER_ROUNDS) if quick else [], strict=True)
+    if rows:
+        print_table(target, list(rows), list(rows.values()))
+    return failures
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parser.add_argument("--only", default="", metavar="REGEX", help="just the shaders whose name matches")
+    parser.add_argument("-t", "--target", choices=list(FAMILIES), help="just this one")
+    parser.add_argument("--folder", type=Path, help="of compute shaders as .spv files")
+    options = parser.parse_args()
+    found = options.folder.glob("*.spv") if options.folder else (ROOT / "bench/shaders").glob("*.comp")
+    shaders = [path for path in sorted(found) if re.search(options.only, path.stem)]
+    if not shaders:
+        parser.error("no shader matches")
+    targets = [options.target] if options.target else list(FAMILIES)
+    if options.folder:
+        failures = [failure for target in targets for failure in compare_folder(shaders, target)]
+    else:
+        failures = compare_own(shaders, targets)
+    for failure in failures:
+        print(failure)
     return 1 if failures else 0
 
 
