@@ -1,10 +1,13 @@
 # A thin front for CMake. Each goal first installs what it lacks (see tools/install).
 #
 #   make            build/seawall, optimised
-#   make library    build/libseawall.so
+#   make library    the libraries too, and all else that is installed
+#   make install    under PREFIX, /usr/local by default; DESTDIR is honoured
+#   make package    a .deb and a tarball, in build/packages
 #   make demo       compile an example kernel and run it
 #   make test       the tests; ONLY=REGEX picks some
 #   make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make trials     the packages, other compilers and a fresh Debian; ONLY="deb fetch" picks some
 #   make lint       check layout and run the linters; FILES="..." picks some
 #   make format     fix the layout
 #   make rules      generate the matchers again after a change to a rule
@@ -17,13 +20,13 @@
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
 #   make clean
 
-JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900 $(if $(ONLY),-R '$(ONLY)')
 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all library demo test sanitize lint format bench bench-emulator bench-intel bench-spirv bench-radv spirv-tables rules prove clean
+.PHONY: all library install package trials demo test sanitize lint format bench bench-emulator bench-intel bench-spirv bench-radv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -32,7 +35,17 @@ all:
 	@cmake --build build --parallel $(JOBS) --target seawall seawall-opencl
 
 library: all
-	@cmake --build build --parallel $(JOBS) --target seawall-core-shared
+	@cmake --build build --parallel $(JOBS) --target seawall-products
+
+install: library
+	@cmake --install build $(if $(PREFIX),--prefix "$(PREFIX)")
+
+package: library
+	@tools/install package
+	@cpack --config build/CPackConfig.cmake
+
+trials: library
+	@tools/trials $(ONLY)
 
 demo: all
 	@examples/demo
