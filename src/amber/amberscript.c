@@ -1,6 +1,7 @@
 /* amberscript.c - read AmberScript: its shaders, buffers and commands. */
 #include "amber/amberscript.h"
 
+#include "base/encoding.h"
 #include "spirv/environment.h"
 
 const char *sw_amber_define(sw_amber_parser *self, sw_amber_names *known)
@@ -148,8 +149,8 @@ static void read_data_file(sw_amber_reader *reader, sw_amber_buffer *buffer)
     }
     sw_amber_reader inner = *reader;
     sw_amber_values values = {0};
-    sw_amber_start_reading(&inner, (sw_string){file.data, file.size});
     sw_set_source_name(reader->context, file.name);
+    sw_amber_start_reading(&inner, sw_check_encoding(reader->context, (sw_string){file.data, file.size}));
     while (sw_amber_next_statement(&inner))
         SW_PUSH(&reader->context->scratch, &values, sw_amber_value(&inner, buffer->format));
     sw_set_source_name(reader->context, reader->script->name);
@@ -301,10 +302,13 @@ static void read_command(sw_amber_parser *self, const char *wanted)
 
 static void read_repeat(sw_amber_parser *self)
 {
+    enum { MOST_REPEATS = 1000000 };
     sw_amber_reader *reader = self->reader;
     uint32_t number = self->script->commands.count, repeats = sw_amber_count(reader, "a number of times");
     if (repeats == 0)
         SW_AMBER_FAIL(reader, "commands must be repeated once at least");
+    if (repeats > MOST_REPEATS)
+        SW_AMBER_REFUSE(reader, "repeating more than %d times is not supported", MOST_REPEATS);
     SW_PUSH(reader->arena, &self->script->commands,
             (sw_amber_command){.action = SW_AMBER_REPEAT, .repeats = repeats});
     for (sw_amber_end_statement(reader); sw_amber_next_in_block(reader); sw_amber_end_statement(reader))

@@ -1,6 +1,8 @@
 /* reader.c - split statements into words, and read the kinds of word. */
 #include "amber/reader.h"
 
+enum { MOST_BUFFER_BYTES = 1 << 30 };
+
 void sw_amber_start_reading(sw_amber_reader *reader, sw_string text)
 {
     reader->next = reader->line_start = text.text;
@@ -174,9 +176,12 @@ void sw_amber_read_requirement(sw_amber_reader *reader)
 
 void sw_amber_grow_buffer(sw_amber_reader *reader, sw_amber_buffer *buffer, uint64_t size)
 {
-    if (size > SW_AMBER_MAX_BUFFER_BYTES)
-        SW_AMBER_REFUSE(reader, "buffers of more than 1 GiB are not supported");
     buffer->initial.arena = reader->arena;
-    if (size > buffer->initial.count)
-        sw_append_zeros(&buffer->initial, size - buffer->initial.count);
+    if (size <= buffer->initial.count)
+        return;
+    uint64_t growth = size - buffer->initial.count;
+    if (growth > MOST_BUFFER_BYTES - reader->buffer_bytes)
+        SW_AMBER_REFUSE(reader, "buffers of more than 1 GiB in all are not supported");
+    reader->buffer_bytes += (uint32_t)growth;
+    sw_append_zeros(&buffer->initial, growth);
 }

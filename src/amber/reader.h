@@ -14,6 +14,7 @@ typedef struct sw_amber_reader {
     const char *next, *end, *line_start;
     uint32_t line;
     sw_place place; /* of the latest word that was taken or looked at */
+    uint32_t buffer_bytes;
 } sw_amber_reader;
 
 #define SW_AMBER_FAIL(reader, ...) sw_fail((reader)->context, SW_INVALID_INPUT, (reader)->place, __VA_ARGS__)

@@ -1,31 +1,32 @@
 /* script.c - read a script in either syntax, describe it, and write it out with another shader. */
 #include "amber/reader.h"
+#include "base/encoding.h"
 #include "spirv/assemble.h"
 #include "spirv/disassemble.h"
 #include "spirv/tokens.h"
 
 /* Empty lines before the text give its messages the script's line numbers. */
-static sw_string at_its_line(sw_arena *arena, const sw_script_shader *shader)
+static sw_string at_its_line(sw_arena *arena, uint32_t first_line, sw_string code)
 {
     sw_buffer text = {.arena = arena};
-    memset(sw_append_zeros(&text, shader->first_line), '\n', shader->first_line);
-    sw_append(&text, shader->code.data, shader->code.size);
+    memset(sw_append_zeros(&text, first_line), '\n', first_line);
+    sw_append(&text, code.text, code.length);
     return (sw_string){(const char *)text.items + 1, text.count - 1};
 }
 
 void sw_amber_add_shader(sw_amber_reader *reader, sw_amber_shader shader, sw_amber_notation notation)
 {
     sw_script_shader *info = &shader.info;
-    sw_string code = {info->code.data, info->code.size};
     sw_arena *scratch = &reader->context->scratch;
     sw_set_source_name(reader->context, info->code.name);
+    sw_string code = sw_check_encoding(reader->context, (sw_string){info->code.data, info->code.size});
     if (notation == SW_AMBER_ASSEMBLY) {
-        sw_ids words = sw_spirv_assemble_text(reader->arena, at_its_line(scratch, info),
+        sw_ids words = sw_spirv_assemble_text(reader->arena, at_its_line(scratch, info->first_line, code),
                                               sw_spirv_find_environment(info->environment), false)
                            .words;
         code = (sw_string){(const char *)words.items, words.count * sizeof(uint32_t)};
     } else if (notation == SW_AMBER_HEXADECIMAL) {
-        code = sw_spirv_read_hexadecimal_module(reader->arena, at_its_line(scratch, info));
+        code = sw_spirv_read_hexadecimal_module(reader->arena, at_its_line(scratch, info->first_line, code));
         if (code.length == 0)
             sw_fail(reader->context, SW_INVALID_INPUT, (sw_place){info->first_line, 0},
                     "expected SPIR-V's magic number in hexadecimal");
@@ -111,7 +112,8 @@ static void read_script(sw_context *context, void *argument)
             ->name;
     sw_set_source_name(context, source->name);
     script->name = source->name ? sw_copy_string(arena, sw_string_of(source->name)) : NULL;
-    script->text = (sw_string){sw_copy_string(arena, (sw_string){source->data, source->size}), source->size};
+    sw_string text = sw_check_encoding(context, (sw_string){source->data, source->size});
+    script->text = (sw_string){sw_copy_string(arena, text), text.length};
     script->is_vkscript = strncmp(script->text.text, "#!amber", strlen("#!amber")) != 0;
     sw_amber_start_reading(&reader, script->text);
     (script->is_vkscript ? sw_read_vkscript : sw_read_amberscript)(&reader);

@@ -6,7 +6,6 @@
 #include "base/kept.h"
 #include "seawall/script.h"
 
-enum { SW_AMBER_MAX_BUFFER_BYTES = 1 << 30 };
 #define SW_AMBER_NONE UINT32_MAX
 
 typedef SW_VECTOR(const char *) sw_amber_words;

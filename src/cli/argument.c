@@ -30,9 +30,13 @@ static array zeros(element_type type, uint64_t count)
 
 static array read_array_file(const char *path)
 {
-    bytes file = read_file(path);
+    bytes file = read_data(path);
     if (is_npy(file))
         return read_npy(file, path);
+    if (has_suffix(path, ".npy") && is_reencoded_npy(file))
+        fail(EXIT_INVALID, path,
+             "this binary file has been saved as text, as PowerShell's `>` does, and its bytes are lost: "
+             "make it again with numpy.save");
     if (has_suffix(path, ".npy"))
         fail(EXIT_INVALID, path, "this is not a NumPy file; to pass its raw bytes, give it another suffix");
     return flat_array(file, byte_type);

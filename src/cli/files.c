@@ -15,17 +15,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "encoding.h"
 #include "messages.h"
+
+enum { LARGEST_INPUT = 1 << 30 };
 
 static bool is_standard_stream(const char *path)
 {
     return strcmp(path, "-") == 0;
 }
 
-static bool read_all(int file, bytes *contents)
+static bool read_all(int file, size_t limit, bytes *contents)
 {
     struct stat status;
     if (fstat(file, &status) != 0)
+        return false;
+    errno = EFBIG;
+    if (S_ISREG(status.st_mode) && (size_t)status.st_size > limit)
         return false;
     size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : 1 << 16;
     contents->data = or_out_of_memory(malloc(capacity));
@@ -33,19 +39,22 @@ static bool read_all(int file, bytes *contents)
         if (got < 0 && errno != EINTR)
             return false;
         contents->size += got > 0 ? (size_t)got : 0;
+        errno = EFBIG;
+        if (contents->size > limit)
+            return false;
         if (contents->size == capacity)
             contents->data = or_out_of_memory(realloc(contents->data, capacity *= 2));
     }
     return true;
 }
 
-bool try_to_read_file(const char *path, bytes *contents)
+static bool read_at_most(const char *path, size_t limit, bytes *contents)
 {
     *contents = (bytes){0};
     int file = is_standard_stream(path) ? STDIN_FILENO : open(path, O_RDONLY);
     if (file < 0)
         return false;
-    bool whole = read_all(file, contents);
+    bool whole = read_all(file, limit, contents);
     int error = errno;
     if (!is_standard_stream(path))
         close(file);
@@ -57,11 +66,43 @@ bool try_to_read_file(const char *path, bytes *contents)
     return whole;
 }
 
-bytes read_file(const char *path)
+bool try_to_read_file(const char *path, bytes *contents)
+{
+    return read_at_most(path, LARGEST_INPUT, contents);
+}
+
+bool try_to_read_input(const char *path, bytes *contents)
+{
+    if (!try_to_read_file(path, contents))
+        return false;
+    decode_text(contents);
+    return true;
+}
+
+const char *why_unreadable(int error)
+{
+    return error == EFBIG ? "an input of more than 1 GiB is not supported" : strerror(error);
+}
+
+void fail_to_read(const char *path)
+{
+    fail(errno == EFBIG ? EXIT_UNSUPPORTED : EXIT_INVALID, path, "cannot read the file: %s",
+         why_unreadable(errno));
+}
+
+bytes read_input(const char *path)
 {
     bytes contents;
-    if (!try_to_read_file(path, &contents))
-        fail(EXIT_INVALID, path, "cannot read the file: %s", strerror(errno));
+    if (!try_to_read_input(path, &contents))
+        fail_to_read(path);
+    return contents;
+}
+
+bytes read_data(const char *path)
+{
+    bytes contents;
+    if (!read_at_most(path, SIZE_MAX, &contents))
+        fail_to_read(path);
     return contents;
 }
 

@@ -9,8 +9,15 @@ typedef struct bytes {
     size_t size;
 } bytes;
 
-bytes read_file(const char *path);
-bool try_to_read_file(const char *path, bytes *contents); /* false sets errno */
+/* An input has at most 1 GiB, and text with a byte-order mark comes as plain UTF-8. */
+bytes read_input(const char *path);
+bytes read_data(const char *path); /* the bytes as they are, however many */
+
+/* False sets errno, for the next two. */
+bool try_to_read_input(const char *path, bytes *contents);
+bool try_to_read_file(const char *path, bytes *contents); /* the same, but not decoded */
+const char *why_unreadable(int error);
+_Noreturn void fail_to_read(const char *path);
 
 /* In place, for a file that nobody else looks at yet. False sets errno. */
 bool try_to_write_file(const char *path, const void *data, size_t size);

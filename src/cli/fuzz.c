@@ -120,7 +120,7 @@ static char *with_suffix(const char *path, const char *suffix)
 
 static const sw_fuzzed *transform(sw_context *context, request *self)
 {
-    bytes input = read_file(self->input);
+    bytes input = read_input(self->input);
     sw_source source = {self->input, input.data, input.size};
     const sw_fuzzed *result;
     if (self->shrink)

@@ -16,7 +16,7 @@ enum { LOG_VERSION = 1 };
 
 static json_t *read_json(const char *path)
 {
-    bytes contents = read_file(path);
+    bytes contents = read_input(path);
     json_error_t error;
     json_t *document = json_loadb((const char *)contents.data, contents.size, 0, &error);
     free(contents.data);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "encoding.h"
 #include "messages.h"
 #include "options.h"
 
@@ -25,6 +26,16 @@ array flat_array(bytes contents, element_type type)
 bool is_npy(bytes file)
 {
     return file.size >= MAGIC_SIZE && memcmp(file.data, magic, MAGIC_SIZE) == 0;
+}
+
+/* The magic's first byte is no ASCII, so it becomes a longer character, or a byte-order mark comes before it.
+ */
+bool is_reencoded_npy(bytes file)
+{
+    for (size_t at = 2; at <= 3 && at + MAGIC_SIZE <= file.size; at++)
+        if (memcmp(file.data + at, magic + 1, MAGIC_SIZE - 1) == 0)
+            return true;
+    return has_byte_order_mark(file);
 }
 
 static size_t item_size(const array *of)

@@ -19,6 +19,7 @@ typedef struct array {
 array flat_array(bytes contents, element_type type);
 
 bool is_npy(bytes file);
+bool is_reencoded_npy(bytes file);
 array read_npy(bytes file, const char *path); /* takes over the file's memory */
 bytes write_npy(const array *from);
 

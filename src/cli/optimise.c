@@ -65,7 +65,7 @@ static void read_words(request *self, char **words, const char *file);
 
 static void read_file_of_flags(request *self, const char *path)
 {
-    bytes contents = read_file(path);
+    bytes contents = read_input(path);
     char *text = copy_bytes(contents.data, contents.size);
     word_list words = split_words(text);
     read_words(self, (char **)words.words, path);

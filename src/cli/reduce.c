@@ -48,7 +48,7 @@ void reduce_command(int count, char **words)
     options.step_limit = at_most_32_bits(step_limit);
     options.target_function = at_most_32_bits(function);
 
-    bytes input = read_file(operands.words[0]);
+    bytes input = read_input(operands.words[0]);
     sw_source source = {operands.words[0], input.data, input.size};
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_reduced *result;

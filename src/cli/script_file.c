@@ -87,9 +87,10 @@ sw_status open_script(script_file *self, sw_context *context, const char *path, 
 {
     bytes contents;
     *self = (script_file){.source.name = strcmp(path, "-") == 0 ? "<stdin>" : path};
-    if (!try_to_read_file(path, &contents)) {
-        fprintf(stderr, "%s: error: cannot read the file: %s\n", path, strerror(errno));
-        return SW_INVALID_INPUT;
+    if (!try_to_read_input(path, &contents)) {
+        int error = errno;
+        fprintf(stderr, "%s: error: cannot read the file: %s\n", path, why_unreadable(error));
+        return error == EFBIG ? SW_UNSUPPORTED : SW_INVALID_INPUT;
     }
     self->source.data = contents.data;
     self->source.size = contents.size;

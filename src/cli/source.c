@@ -5,25 +5,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "encoding.h"
 #include "files.h"
+#include "flags.h"
 #include "messages.h"
 #include "seawall/host.h"
 
-static sw_source translate(settings *chosen, sw_language language, const sw_source *source)
+/* Neither compiler reads UTF-16, so they get decoded text on their standard input, and its folder to search.
+ */
+static sw_source translate(settings *chosen, sw_language language, const sw_source *source, bool is_plain)
 {
+    char search[FILENAME_MAX];
+    snprintf(search, sizeof search, "-I%.*s.", (int)(file_name_of(chosen->input) - chosen->input),
+             chosen->input);
+    word_list flags = {0};
+    if (!is_plain)
+        append_word(&flags, search);
+    for (size_t i = 0; i < chosen->source_flags.count; i++)
+        append_word(&flags, chosen->source_flags.words[i]);
     const sw_compile_options *compile = &chosen->compile;
     const sw_translate_options options = {
         .size = sizeof options,
         .language = language,
-        .is_file = strcmp(chosen->input, "-") != 0,
+        .is_file = is_plain && strcmp(chosen->input, "-") != 0,
         .target = language == SW_LANGUAGE_GLSL ? chosen->environment : compile->target,
-        .flags = chosen->source_flags.words,
+        .flags = flags.words,
         .subgroup_size = compile->subgroup_size,
-        .flag_count = chosen->source_flags.count,
+        .flag_count = flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
         .debug_information = compile->sanitize || chosen->instruments,
         .lists_includes = chosen->dependency_file != NULL};
     sw_status status = sw_translate(source, &options, &chosen->translation);
+    free(flags.words);
     const sw_translation *made = or_out_of_memory(chosen->translation);
     fputs(made->messages, stderr);
     if (status != SW_OK)
@@ -39,11 +52,15 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
 sw_source read_source(settings *chosen)
 {
     const char *path = chosen->input;
-    bytes contents = read_file(path);
+    bytes contents;
+    if (!try_to_read_file(path, &contents))
+        fail_to_read(path);
+    bool is_plain = !has_byte_order_mark(contents);
+    decode_text(&contents);
     sw_source source = {strcmp(path, "-") == 0 ? "<stdin>" : path, contents.data, contents.size};
     sw_language language = chosen->language ? chosen->language : sw_language_of_path(path);
     if (language != SW_LANGUAGE_NONE) {
-        source = translate(chosen, language, &source);
+        source = translate(chosen, language, &source, is_plain);
         free(contents.data);
     } else if (chosen->source_flags.count > 0) {
         fail(EXIT_USAGE, NULL,

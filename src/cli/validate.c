@@ -202,9 +202,10 @@ static sw_status validate_file(const batch *work, const char *path, FILE *out)
     workspace space;
     if (!try_to_open_workspace(&space, path, LARGE_INPUT)) {
         char message[160];
-        snprintf(message, sizeof message, "cannot read the file: %s", strerror(errno));
+        int error = errno;
+        snprintf(message, sizeof message, "cannot read the file: %s", why_unreadable(error));
         say_refusal(work, out, path, message, 0);
-        return SW_INVALID_INPUT;
+        return error == EFBIG ? SW_UNSUPPORTED : SW_INVALID_INPUT;
     }
     const sw_validated *result;
     sw_status status = sw_spirv_validate(space.context, &space.source, &work->options, &result);

@@ -3,7 +3,6 @@
 #define _DEFAULT_SOURCE
 #include "workspace.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "encoding.h"
 #include "files.h"
 #include "messages.h"
 
@@ -51,7 +51,7 @@ static bool take_huge_pages(workspace *self)
     return self->start != NULL;
 }
 
-/* False at any surprise, which read_file can then deal with. */
+/* False at any surprise, which try_to_read_input can then deal with. */
 static bool read_into_huge_pages(workspace *self, const char *path, long large)
 {
     struct stat status;
@@ -67,7 +67,7 @@ static bool read_into_huge_pages(workspace *self, const char *path, long large)
     self->source = (sw_source){path, data, size};
     bool whole = read(file, data, size + 1) == status.st_size;
     close(file);
-    return whole;
+    return whole && !has_byte_order_mark((bytes){data, size});
 }
 
 bool try_to_open_workspace(workspace *self, const char *path, long large)
@@ -78,7 +78,7 @@ bool try_to_open_workspace(workspace *self, const char *path, long large)
         bytes contents;
         free(self->start);
         self->start = NULL;
-        if (!try_to_read_file(path, &contents))
+        if (!try_to_read_input(path, &contents))
             return false;
         self->source = (sw_source){is_stream ? "<stdin>" : path, contents.data, contents.size};
     }
@@ -89,7 +89,7 @@ bool try_to_open_workspace(workspace *self, const char *path, long large)
 void open_workspace(workspace *self, const char *path)
 {
     if (!try_to_open_workspace(self, path, SMALLEST_INPUT))
-        fail(EXIT_INVALID, path, "cannot read the file: %s", strerror(errno));
+        fail_to_read(path);
 }
 
 void close_workspace(workspace *self)

@@ -1,4 +1,5 @@
 /* source.c - tells a source's kind from its content, and hands it to its front end. */
+#include "base/encoding.h"
 #include "compile/compile.h"
 #include "front/builtins/builtins.h"
 #include "front/llvm/llvm.h"
@@ -14,7 +15,7 @@ static bool starts_with(sw_string text, const char *prefix)
 static sw_module *read_one(sw_context *context, const sw_source *source, const sw_compile_options *options,
                            sw_debug_info *debug, sw_name_map *weak_names)
 {
-    sw_string text = {source->size ? source->data : "", source->size};
+    sw_string text = sw_check_encoding(context, (sw_string){source->size ? source->data : "", source->size});
     if (starts_with(text, "\177ELF"))
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
                 "this is an object file, which is compiled already: give LLVM IR text or SPIR-V");

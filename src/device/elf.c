@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/encoding.h"
+
 enum { HEADER_SIZE = 64, SEGMENT_SIZE = 56, SECTION_SIZE = 64, SYMBOL_SIZE = 24, RELOCATION_SIZE = 24 };
 enum { PT_LOAD = 1, PF_X = 1, PF_W = 2 };
 enum {
@@ -55,6 +57,7 @@ sw_elf sw_read_elf_header(sw_context *context, const uint8_t *bytes, size_t size
 {
     enum { CLASS_64 = 2, LITTLE_ENDIAN_DATA = 1 };
     sw_slice file = {context, bytes, size};
+    sw_check_encoding(context, text_of(file));
     sw_slice header = part(file, 0, HEADER_SIZE, "the ELF header");
     if (field(header, 4, 1) != CLASS_64 || field(header, 5, 1) != LITTLE_ENDIAN_DATA)
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,

@@ -81,4 +81,7 @@ void sw_choose_grid(sw_launcher *launcher)
     check_workgroup_size(launcher);
     for (unsigned axis = 0; axis < 3; axis++)
         grid->workgroups[axis] = (grid->size[axis] - 1) / grid->workgroup_size[axis] + 1;
+    if ((uint64_t)grid->workgroups[0] * grid->workgroups[1] * grid->workgroups[2] > UINT32_MAX)
+        sw_fail(launcher->context, SW_UNSUPPORTED, SW_NOWHERE,
+                "a launch of more than %" PRIu32 " workgroups is not supported", UINT32_MAX);
 }

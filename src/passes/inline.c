@@ -14,6 +14,9 @@
 /* Sizes count values. A few lines can ask for exponential growth, so even `alwaysinline` has a limit. */
 enum { CHEAPER_THAN_A_CALL = 24, LARGEST_TO_COPY = 2000, USUAL_GROWTH = 1 << 16, MOST_GROWTH = 1 << 20 };
 
+/* In a larger module no caller grows more than usual, or each of many could ask for the most. */
+enum { LARGEST_GROWING_MODULE = 1 << 21 };
+
 /* A round simplifies, to learn the targets of indirect calls. */
 enum { MOST_ROUNDS = 8 };
 
@@ -25,6 +28,7 @@ typedef struct inliner {
     sw_ids results;
     sw_map first_result; /* by inlined call */
     size_t growth;
+    size_t most_growth; /* 0 until the growth is more than usual */
     bool progressed;
     bool has_unknown_target;
     sw_value obstacle; /* the first call that can neither be inlined nor made */
@@ -103,11 +107,24 @@ static void schedule(inliner *in, const sw_ids *found)
     }
 }
 
-static bool is_worth_inlining(const inliner *in, const sw_function *callee)
+static bool has_room(inliner *in, size_t size)
+{
+    if (in->growth + size <= USUAL_GROWTH)
+        return true;
+    if (!in->most_growth) {
+        size_t total = 0;
+        SW_EACH (function, &in->function->module->functions)
+            total += (*function)->value_limit;
+        in->most_growth = total > LARGEST_GROWING_MODULE ? USUAL_GROWTH : MOST_GROWTH;
+    }
+    return in->growth + size <= in->most_growth;
+}
+
+static bool is_worth_inlining(inliner *in, const sw_function *callee)
 {
     size_t size = callee->value_limit;
     if (callee == in->function || callee->closes_cycle || callee->inlining == SW_INLINE_NEVER ||
-        in->growth + size > MOST_GROWTH)
+        !has_room(in, size))
         return false;
     bool replaces_original = callee->call_count == 1 && !callee->is_exported;
     return callee->inlining == SW_INLINE_ALWAYS || size <= CHEAPER_THAN_A_CALL ||

@@ -5,6 +5,7 @@
  * nest only as deeply as the grammar does. */
 #include "spirv/assemble.h"
 
+#include "base/encoding.h"
 #include "base/map.h"
 #include "spirv/numbers.h"
 #include "spirv/suggest.h"
@@ -620,6 +621,7 @@ static void begin_module(assembler *self, size_t text_length, uint32_t version)
 sw_spirv_assembly sw_spirv_assemble_text(sw_arena *arena, sw_string text,
                                          const sw_spirv_environment *environment, bool preserve_numeric_ids)
 {
+    text = sw_check_encoding(arena->context, text);
     assembler self = {.arena = arena,
                       .lexer = sw_spirv_start_lexer(text),
                       .by_name = {.arena = arena},

@@ -5,6 +5,8 @@
 
 #include "spirv/parse.h"
 
+#include "base/encoding.h"
+
 /* Block numbers must fit their field. */
 enum { MOST_WORDS = 1 << 27 };
 
@@ -367,6 +369,7 @@ static uint32_t load_word(const void *data, size_t index, bool big_endian)
 static void read_header(sw_spirv_module *module, const void *data, size_t size, uint32_t max_bound)
 {
     sw_context *context = module->arena->context;
+    sw_check_encoding(context, (sw_string){data, size});
     module->big_endian = size >= 4 && load_word(data, 0, true) == SPV_MAGIC;
     if (size >= 4 && load_word(data, 0, module->big_endian) != SPV_MAGIC)
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,

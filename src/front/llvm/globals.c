@@ -91,10 +91,10 @@ static void resolve_alias(llvm_reader *reader, llvm_symbol *alias)
 {
     llvm_lexer resume = *reader->lexer;
     sw_place place = reader->place;
-    if (++reader->constant_depth > LLVM_DEEPEST_NESTING || !alias->has_body)
-        fail_at(reader, alias->name.place,
-                "the alias '@%.*s' leads back to itself, or through too many others",
-                TOKEN_ARGS(alias->name));
+    if (!alias->has_body)
+        fail_at(reader, alias->name.place, "the alias '@%.*s' leads back to itself", TOKEN_ARGS(alias->name));
+    if (++reader->constant_depth > LLVM_DEEPEST_NESTING)
+        sw_llvm_refuse(reader, "aliases nested more than %d deep are not supported", LLVM_DEEPEST_NESTING);
     alias->has_body = false;
     alias->refusal = sw_llvm_attempt(reader, read_alias, alias);
     reader->constant_depth--;

@@ -1,0 +1,58 @@
+/* encoding.c - telling an encoding, or the damage that one has done, from a file's first and last bytes. */
+#include "base/encoding.h"
+
+enum { LARGEST_INPUT = 1 << 30 };
+
+static bool starts_with(sw_string input, const char *prefix)
+{
+    return input.length >= strlen(prefix) && memcmp(input.text, prefix, strlen(prefix)) == 0;
+}
+
+/* SPIR-V in either byte order, and ELF. */
+static bool begins_a_binary(char first)
+{
+    return first == '\3' || first == '\7' || first == '\177';
+}
+
+static bool has_replacement_character(sw_string input)
+{
+    for (; input.length > 0; input.text++, input.length--)
+        if (starts_with(input, "\xef\xbf\xbd"))
+            return true;
+    return false;
+}
+
+/* Such binaries end with a zero byte. PowerShell 7 adds a line end, and replaces whatever is not UTF-8. */
+static bool has_gained_a_line_end(sw_string input)
+{
+    const char *end = input.text + input.length;
+    return begins_a_binary(input.text[0]) &&
+           (memcmp(end - 3, "\0\r\n", 3) == 0 ||
+            (memcmp(end - 2, "\0\n", 2) == 0 && has_replacement_character(input)));
+}
+
+static bool is_wide_letter(const char *low, const char *high)
+{
+    return !*high && ((*low >= ' ' && *low <= '~') || *low == '\t' || *low == '\r' || *low == '\n');
+}
+
+sw_string sw_check_encoding(sw_context *context, sw_string input)
+{
+    const char *at = input.text;
+    if (input.length > LARGEST_INPUT)
+        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "an input of more than 1 GiB is not supported");
+    size_t mark = starts_with(input, "\xef\xbb\xbf") ? 3 : 0;
+    if (input.length >= 4) {
+        bool is_little = starts_with(input, "\xff\xfe"), is_big = starts_with(input, "\xfe\xff");
+        if (mark || is_little || is_big ? begins_a_binary(at[is_little ? 2 : 3])
+                                        : has_gained_a_line_end(input))
+            sw_fail(
+                context, SW_INVALID_INPUT, SW_NOWHERE,
+                "this binary file has been saved as text, as PowerShell's `>` does, and its bytes are lost: "
+                "make it again with the tool's own option for an output file, such as -o");
+        if (is_little || is_big || (is_wide_letter(at, at + 1) && is_wide_letter(at + 2, at + 3)) ||
+            (is_wide_letter(at + 1, at) && is_wide_letter(at + 3, at + 2)))
+            sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "the text is UTF-16 or UTF-32; save it as UTF-8");
+    }
+    return mark ? (sw_string){at + mark, input.length - mark} : input;
+}
