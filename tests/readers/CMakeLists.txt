@@ -1,0 +1,21 @@
+# readers_replay tries files on a reader. readers_fuzzer is the same with libFuzzer, for `make fuzz`.
+set(parts ${command_sources})
+list(FILTER parts INCLUDE REGEX "/cli/(element|encoding|files|flags|fuzz_files|messages|npy|options)\\.c$")
+add_library(readers OBJECT command.c library.c trial.c ${parts})
+target_include_directories(readers PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(readers SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
+target_link_libraries(readers PUBLIC seawall-run ${SEAWALL_JANSSON})
+target_compile_options(readers PRIVATE -U_Exit) # see `make coverage`
+target_link_options(readers INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=_Exit)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(readers_replay replay.c)
+target_link_libraries(readers_replay PRIVATE readers)
+
+if(SEAWALL_SANITIZE MATCHES fuzzer)
+    # Tracing comparisons would slow the compiler severalfold, and its readers have dictionaries.
+    target_compile_options(seawall-core PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth)
+    add_executable(readers_fuzzer fuzzer.c)
+    target_link_libraries(readers_fuzzer PRIVATE readers)
+    target_link_options(readers_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
