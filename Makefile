@@ -8,6 +8,10 @@
 #   make test       the tests; ONLY=REGEX picks some
 #   make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make trials     the packages, other compilers and a fresh Debian; ONLY="deb fetch" picks some
+#   make threads    the library from many threads, under ThreadSanitizer
+#   make valgrind   look for reads of unset memory
+#   make coverage   the share of lines that the tests run
+#   make fuzz       fuzz each reader for MINUTES=30; ONLY=REGEX picks some
 #   make lint       check layout and run the linters; FILES="..." picks some
 #   make format     fix the layout
 #   make rules      generate the matchers again after a change to a rule
@@ -26,7 +30,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all library install package trials demo test sanitize lint format bench bench-emulator bench-intel bench-spirv bench-radv spirv-tables rules prove clean
+.PHONY: all library install package trials demo test sanitize threads valgrind coverage fuzz lint format bench bench-emulator bench-intel bench-spirv bench-radv spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -63,8 +67,43 @@ sanitize:
 	@tools/install build test
 	@$(call configure,build-sanitize) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
 		-DSEAWALL_SANITIZE=address,undefined
-	@cmake --build build-sanitize --parallel $(JOBS)
+	@cmake --build build-sanitize build-threads build-coverage build-fuzz --parallel $(JOBS)
 	@$(CTEST) --test-dir build-sanitize
+
+threads: export TSAN_OPTIONS = halt_on_error=1
+threads:
+	@tools/install build test
+	@$(call configure,build-threads) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1 -DSEAWALL_SANITIZE=thread
+	@cmake --build build-threads --parallel $(JOBS) --target library_threads_test
+	@build-threads/tests/library_threads_test
+
+valgrind: export SEAWALL_WRAPPER = valgrind -q --error-exitcode=99
+valgrind:
+	@tools/install build test valgrind
+	@$(call configure,build) -DSEAWALL_TESTS=ON
+	@cmake --build build --parallel $(JOBS) --target seawall readers_replay library_memory_test
+	@$(SEAWALL_WRAPPER) build/tests/library_memory_test 1 each_allocation_may_fail
+	@$(CTEST) --test-dir build -R readers_test
+
+# The command leaves by _Exit, which would write no counts.
+coverage: export LLVM_PROFILE_FILE = $(CURDIR)/build-coverage/counts/%4m
+coverage:
+	@tools/install build test clang
+	@$(call configure,build-coverage) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug \
+		-DCMAKE_C_FLAGS_DEBUG="-O1 -fprofile-instr-generate -fcoverage-mapping -D_Exit=exit"
+	@cmake --build build-coverage --parallel $(JOBS)
+	@rm -rf build-coverage/counts
+	@$(CTEST) --test-dir build-coverage
+	@python3 -B tools/coverage.py build-coverage
+
+MINUTES ?= 30
+fuzz: all
+	@tools/install test clang
+	@$(call configure,build-fuzz) -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
+		-DSEAWALL_SANITIZE=fuzzer-no-link,address,undefined
+	@cmake --build build-fuzz --parallel $(JOBS) --target readers_fuzzer
+	@SEAWALL=build/seawall python3 -B tests/readers/fuzz.py build-fuzz/tests/readers_fuzzer build-fuzz/runs \
+		--minutes $(MINUTES) --jobs $(JOBS) --only '$(ONLY)'
 
 lint:
 	@tools/install build test lint

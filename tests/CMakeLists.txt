@@ -29,6 +29,10 @@ foreach(source ${scripts})
         "SEAWALL=$<TARGET_FILE:seawall>;SEAWALL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
 
+add_subdirectory(readers)
+set_tests_properties(library_locale_test library_memory_test library_threads_test PROPERTIES
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
 add_dependencies(opencl_driver_test seawall-opencl)
 target_compile_definitions(opencl_driver_test PRIVATE SEAWALL_DRIVER="$<TARGET_FILE:seawall-opencl>")
 if(SEAWALL_SANITIZE) # a sanitized library cannot be loaded into programs that are not
