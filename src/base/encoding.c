@@ -1,7 +1,7 @@
 /* encoding.c - telling an encoding, or the damage that one has done, from a file's first and last bytes. */
 #include "base/encoding.h"
 
-enum { LARGEST_INPUT = 1 << 30 };
+enum { LARGEST_INPUT = 1 << 30, OPENING = 128 };
 
 static bool starts_with(sw_string input, const char *prefix)
 {
@@ -36,23 +36,48 @@ static bool is_wide_letter(const char *low, const char *high)
     return !*high && ((*low >= ' ' && *low <= '~') || *low == '\t' || *low == '\r' || *low == '\n');
 }
 
-sw_string sw_check_encoding(sw_context *context, sw_string input)
+/* A comment would swallow the rest of such a file. */
+static bool has_only_carriage_returns(sw_string input)
+{
+    return !memchr(input.text, '\n', input.length) && memchr(input.text, '\r', input.length - 1);
+}
+
+/* Strings may hold anything, so it looks no further than the first. */
+static bool starts_in_colour(sw_string input)
+{
+    for (size_t i = 0; i + 1 < SW_MIN(input.length, OPENING) && input.text[i] != '"'; i++)
+        if (input.text[i] == '\033' && input.text[i + 1] == '[')
+            return true;
+    return false;
+}
+
+/* NULL if nothing is wrong with these four bytes or more. */
+static const char *find_fault(sw_string input, bool has_utf8_mark)
 {
     const char *at = input.text;
+    bool is_little = starts_with(input, "\xff\xfe"), is_big = starts_with(input, "\xfe\xff");
+    if (has_utf8_mark || is_little || is_big ? begins_a_binary(at[is_little ? 2 : 3])
+                                             : has_gained_a_line_end(input))
+        return "this binary file has been saved as text, as PowerShell's `>` does, and its bytes are lost: "
+               "make it again with the tool's own option for an output file, such as -o";
+    if (is_little || is_big || (is_wide_letter(at, at + 1) && is_wide_letter(at + 2, at + 3)) ||
+        (is_wide_letter(at + 1, at) && is_wide_letter(at + 3, at + 2)))
+        return "the text is UTF-16 or UTF-32; save it as UTF-8";
+    if (memchr(at, 0, SW_MIN(input.length, OPENING)))
+        return NULL;
+    if (has_only_carriage_returns(input))
+        return "its lines end with CR alone; save it with LF or CRLF";
+    return starts_in_colour(input) ? "the text has a terminal's colour codes; make it again without colour"
+                                   : NULL;
+}
+
+sw_string sw_check_encoding(sw_context *context, sw_string input)
+{
     if (input.length > LARGEST_INPUT)
         sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "an input of more than 1 GiB is not supported");
-    size_t mark = starts_with(input, "\xef\xbb\xbf") ? 3 : 0;
-    if (input.length >= 4) {
-        bool is_little = starts_with(input, "\xff\xfe"), is_big = starts_with(input, "\xfe\xff");
-        if (mark || is_little || is_big ? begins_a_binary(at[is_little ? 2 : 3])
-                                        : has_gained_a_line_end(input))
-            sw_fail(
-                context, SW_INVALID_INPUT, SW_NOWHERE,
-                "this binary file has been saved as text, as PowerShell's `>` does, and its bytes are lost: "
-                "make it again with the tool's own option for an output file, such as -o");
-        if (is_little || is_big || (is_wide_letter(at, at + 1) && is_wide_letter(at + 2, at + 3)) ||
-            (is_wide_letter(at + 1, at) && is_wide_letter(at + 3, at + 2)))
-            sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "the text is UTF-16 or UTF-32; save it as UTF-8");
-    }
-    return mark ? (sw_string){at + mark, input.length - mark} : input;
+    bool has_mark = starts_with(input, "\xef\xbb\xbf");
+    const char *fault = input.length >= 4 ? find_fault(input, has_mark) : NULL;
+    if (fault)
+        sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "%s", fault);
+    return has_mark ? (sw_string){input.text + 3, input.length - 3} : input;
 }

@@ -4,8 +4,9 @@
 
 #include "base/context.h"
 
-/* Returns the input without UTF-8's byte-order mark. Fails, naming the cause, for text in UTF-16, for a
- * binary file that has been saved as text, and past the limit on size. Only a file's ends are read. */
+/* Returns the input without UTF-8's byte-order mark. Fails, naming the cause, for text that no reader takes,
+ * for a binary file that has been saved as text, and past the limit on size. It reads little but the two
+ * ends. */
 sw_string sw_check_encoding(sw_context *context, sw_string input);
 
 #endif

@@ -43,7 +43,7 @@ static word_list split_words(char *text)
     word_list words = {0};
     for (char *at = text; *(at += strspn(at, " \t\r\n"));) {
         if (*at == '#') {
-            at += strcspn(at, "\n");
+            at += strcspn(at, "\r\n");
             continue;
         }
         char *end = at;

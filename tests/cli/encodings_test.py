@@ -88,7 +88,7 @@ class Encodings(CommandTest):
         opencl = '#include "seven.h"\nkernel void k(global int *out) { *out = SEVEN; }\n'
         glsl = '#version 450\n#extension GL_GOOGLE_include_directive : require\n#include "seven.h"\n'
         glsl += "layout(binding = 0) buffer B { int x; };\nvoid main() { x = SEVEN; }\n"
-        for name, text in (("k.cl", opencl), ("s.comp", glsl)):
+        for name, text in (("k.cl", opencl), ("S.COMP", glsl)):
             self.same_in_every_form(name, text, "run IN --global 1 --arg i32[1] --print 0", forms=forms)
 
     def test_flags_logs_and_facts(self):
@@ -133,6 +133,13 @@ class Encodings(CommandTest):
             self.write("in", contents)
             for command in ("val in", "opt in -o out", "compile in -t gfx900 -o out"):
                 self.refuse(1, "the text is UTF-16 or UTF-32", *command.split())
+
+    def test_text_from_a_terminal_or_with_bare_carriage_returns(self):
+        coloured = self.succeed("dis", "--color", "-", stdin=SHADER.encode())
+        for contents, cause in ((coloured, "colour codes"), (SHADER.replace("\n", "\r"), "CR alone")):
+            self.write("in", contents)
+            for command in ("val in", "compile in -t gfx900 -o out"):
+                self.refuse(1, cause, *command.split())
 
     def test_binaries_that_a_redirect_has_mangled(self):
         module = self.succeed("as", "-", "-o", "-", stdin=SHADER.replace("0.5", "-0.5").encode())
