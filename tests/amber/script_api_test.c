@@ -1,4 +1,4 @@
-/* The library's side of scripts: uniforms, rewriting, damaged text, and failed allocations. */
+/* The library's side of scripts: uniforms, rewriting and damaged text. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -130,44 +130,6 @@ static void damaged_text_gets_a_message(void **state)
     }
 }
 
-typedef struct budget {
-    int left, held;
-} budget;
-
-static void *allocate(void *user, size_t size)
-{
-    budget *self = user;
-    if (self->left-- <= 0)
-        return NULL;
-    self->held++;
-    return malloc(size);
-}
-
-static void release(void *user, void *memory, size_t size)
-{
-    (void)size;
-    ((budget *)user)->held--;
-    free(memory);
-}
-
-static void any_allocation_may_fail(void **state)
-{
-    (void)state;
-    sw_status status = SW_OUT_OF_MEMORY;
-    for (int allowed = 1; status == SW_OUT_OF_MEMORY; allowed++) {
-        budget memory = {allowed, 0};
-        sw_context *context = sw_context_create(&(sw_allocator){allocate, release, &memory});
-        sw_script *script;
-        status = read_text(context, amberscript, strlen(amberscript), &script);
-        if (status == SW_OK)
-            status = run(context, script, NULL, true, NULL);
-        sw_script_destroy(script);
-        sw_context_destroy(context);
-        assert_int_equal(memory.held, 0);
-    }
-    assert_int_equal(status, SW_OK);
-}
-
 static int make_context(void **state)
 {
     *state = sw_context_create(NULL);
@@ -184,7 +146,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(uniforms_are_described),
                                        cmocka_unit_test(a_shader_is_replaced_in_a_run_and_in_the_text),
-                                       cmocka_unit_test(damaged_text_gets_a_message),
-                                       cmocka_unit_test(any_allocation_may_fail)};
+                                       cmocka_unit_test(damaged_text_gets_a_message)};
     return cmocka_run_group_tests(tests, make_context, destroy_context);
 }

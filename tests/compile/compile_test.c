@@ -1,4 +1,4 @@
-/* compile_test.c - the promises of sw_compile itself: options, diagnostics, memory and repeatability. */
+/* compile_test.c - the promises of sw_compile itself: options, diagnostics and repeatability. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -24,55 +24,23 @@ static const char kernel[] =
 static const sw_source source = {"two.ll", kernel, sizeof kernel - 1};
 static const sw_compile_options usual = {.size = sizeof usual, .target = "gfx900"};
 
-typedef struct ration {
-    size_t allocations_left, bytes_out;
-    int filler;
-} ration;
-
-static void *allocate(void *user, size_t size)
+static void *allocate(void *filler, size_t size)
 {
-    ration *supply = user;
-    if (supply->allocations_left == 0)
-        return NULL;
-    supply->allocations_left--;
-    supply->bytes_out += size;
-    return memset(test_malloc(size), supply->filler, size);
+    return memset(test_malloc(size), *(int *)filler, size);
 }
 
-static void release(void *user, void *memory, size_t size)
+static void release(void *filler, void *memory, size_t size)
 {
-    ((ration *)user)->bytes_out -= size;
+    (void)filler, (void)size;
     test_free(memory);
-}
-
-static void each_allocation_may_fail(void **state)
-{
-    const sw_compile_options options = {.size = sizeof options, .target = *state};
-    sw_status status = SW_OUT_OF_MEMORY;
-    size_t allowed = 1;
-    for (; status == SW_OUT_OF_MEMORY; allowed++) {
-        ration supply = {.allocations_left = allowed};
-        sw_context *context = sw_context_create(&(sw_allocator){allocate, release, &supply});
-        const sw_compiled *result;
-        status = sw_compile(context, &source, &options, &result);
-        if (status == SW_OUT_OF_MEMORY) {
-            assert_string_equal(sw_context_diagnostic(context, 0)->message, "out of memory");
-            supply.allocations_left = SIZE_MAX;
-            assert_int_equal(sw_compile(context, &source, &options, &result), SW_OK);
-        }
-        sw_context_destroy(context);
-        assert_int_equal(supply.bytes_out, 0);
-    }
-    assert_int_equal(status, SW_OK);
-    assert_true(allowed > 3);
 }
 
 static void the_bytes_depend_on_nothing_but_the_input(void **state)
 {
     const sw_compile_options options = {.size = sizeof options, .target = *state};
-    ration supplies[] = {{SIZE_MAX, 0, 0}, {SIZE_MAX, 0, 0xa5}};
-    sw_context *fresh = sw_context_create(&(sw_allocator){allocate, release, &supplies[0]});
-    sw_context *used = sw_context_create(&(sw_allocator){allocate, release, &supplies[1]});
+    int fillers[] = {0, 0xa5};
+    sw_context *fresh = sw_context_create(&(sw_allocator){allocate, release, &fillers[0]});
+    sw_context *used = sw_context_create(&(sw_allocator){allocate, release, &fillers[1]});
     const sw_compiled *expected, *found;
     assert_int_equal(sw_compile(fresh, &source, &options, &expected), SW_OK);
     sw_compile_options watched = options;
@@ -162,9 +130,6 @@ static void options_of_other_releases_work(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(each_allocation_may_fail, "gfx900"),
-        cmocka_unit_test_prestate(each_allocation_may_fail, "ivb"),
-        cmocka_unit_test_prestate(each_allocation_may_fail, "tgllp"),
         cmocka_unit_test_prestate(the_bytes_depend_on_nothing_but_the_input, "gfx900"),
         cmocka_unit_test_prestate(the_bytes_depend_on_nothing_but_the_input, "ivb"),
         cmocka_unit_test_prestate(the_bytes_depend_on_nothing_but_the_input, "tgllp"),

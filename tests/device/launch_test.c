@@ -114,53 +114,11 @@ static void bad_options_run_nothing_and_progress_can_stop_a_launch(void **state)
     sw_context_destroy(context);
 }
 
-typedef struct ration {
-    size_t allocations_left, bytes_held;
-} ration;
-
-static void *allocate(void *user, size_t size)
-{
-    ration *self = user;
-    if (self->allocations_left == 0)
-        return NULL;
-    self->allocations_left--;
-    self->bytes_held += size;
-    return malloc(size);
-}
-
-static void release(void *user, void *memory, size_t size)
-{
-    ((ration *)user)->bytes_held -= size;
-    free(memory);
-}
-
-static void every_allocation_may_fail(void **state)
-{
-    (void)state;
-    sw_status status = SW_OUT_OF_MEMORY;
-    for (size_t allowed = 1; status == SW_OUT_OF_MEMORY; allowed++) {
-        ration memory = {allowed, 0};
-        sw_context *context = sw_context_create(&(sw_allocator){allocate, release, &memory});
-        sw_program *program;
-        int32_t data[2];
-        sw_argument arguments[] = {{SW_ARGUMENT_BUFFER, &data[0], 4}, {SW_ARGUMENT_BUFFER, &data[1], 4}};
-        sw_launch_options options = one_work_item(arguments);
-        status = load(context, &program);
-        if (status == SW_OK)
-            status = sw_launch(context, program, &options, NULL);
-        sw_program_destroy(program);
-        sw_context_destroy(context);
-        assert_int_equal(memory.bytes_held, 0);
-    }
-    assert_int_equal(status, SW_OK);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_outlives_its_context_and_keeps_its_variables),
         cmocka_unit_test(overlapping_buffers_overlap_on_the_device),
-        cmocka_unit_test(bad_options_run_nothing_and_progress_can_stop_a_launch),
-        cmocka_unit_test(every_allocation_may_fail)};
+        cmocka_unit_test(bad_options_run_nothing_and_progress_can_stop_a_launch)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -21,7 +21,7 @@
 #include "seawall/script.h"
 #include "seawall/spirv.h"
 
-static sw_source kernel, shader, amber;
+static sw_source kernel, shader, amber, object;
 
 typedef struct call call;
 
@@ -89,6 +89,13 @@ static void disassemble(attempt *self)
 {
     sw_disassemble_options options = {.size = sizeof options, .nested_indent = true, .comments = true};
     ABSORB_RESULT(self, sw_spirv_disassemble, sw_spirv_output, &options);
+}
+
+static void disassemble_object(attempt *self)
+{
+    const char *text;
+    if (works(self, sw_disassemble_object(self->context, self->call->source, &text)))
+        absorb(self, text, strlen(text));
 }
 
 static void validate(attempt *self)
@@ -191,16 +198,18 @@ static void load_instrumented(attempt *self)
 }
 
 static const call calls[] = {
-    {"compile for gfx900", compile, &kernel, .options = {.target = "gfx900", .verify = true}},
+    {"compile for gfx900", compile, &kernel,
+     .options = {.target = "gfx900", .verify = true, .details = true}},
     {"compile robustly", compile, &kernel, .options = {.target = "gfx1100", .robustness = SW_ROBUST_ALL}},
     {"compile to assembly", compile, &kernel, .options = {.target = "gfx1030", .output = SW_OUTPUT_ASSEMBLY}},
     {"compile to IR", compile, &kernel, .options = {.target = "gfx900", .output = SW_OUTPUT_IR}},
     {"compile for ivb", compile, &kernel, .options = {.target = "ivb", .output = SW_OUTPUT_ASSEMBLY}},
-    {"compile for tgllp", compile, &kernel, .options = {.target = "tgllp"}},
+    {"compile for tgllp", compile, &kernel, .options = {.target = "tgllp", .details = true}},
     {"compile a shader", compile, &shader, .options = {.target = "gfx1030", .robustness = SW_ROBUST_ALL}},
     {"compile a mistake", compile, &amber, .options = {.target = "gfx900"}, SW_INVALID_INPUT},
     {"assemble", assemble, .source = &shader},
     {"disassemble", disassemble, .source = &shader},
+    {"disassemble code", disassemble_object, .source = &object},
     {"validate", validate, &shader, .options = {.environment = "vulkan1.1"}},
     {"validate a mistake", validate, &shader, .options = {.environment = "opencl2.2"}, SW_INVALID_INPUT},
     {"optimise", optimise, &shader, .flag = "-O"},
@@ -243,6 +252,19 @@ static sw_source read_sample(const char *path)
     return source;
 }
 
+static sw_source compile_sample(void)
+{
+    static char room[1 << 16];
+    sw_context *context = sw_context_create(NULL);
+    const sw_compile_options options = {.size = sizeof options, .target = "gfx900"};
+    const sw_compiled *result;
+    assert_int_equal(sw_compile(context, &kernel, &options, &result), SW_OK);
+    assert_in_range(result->size, 1, sizeof room);
+    sw_source source = {"object", memcpy(room, result->data, result->size), result->size};
+    sw_context_destroy(context);
+    return source;
+}
+
 /* A group's setup: each call is made once, in a new context. */
 static int record_digests(void **state)
 {
@@ -250,6 +272,7 @@ static int record_digests(void **state)
     kernel = read_sample("tests/library/kernel.ll");
     shader = read_sample("tests/readers/module.spvasm");
     amber = read_sample("tests/library/script.amber");
+    object = compile_sample();
     EACH_CALL (each) {
         sw_context *context = sw_context_create(NULL);
         attempt made = make_call(each, context);

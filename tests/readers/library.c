@@ -27,7 +27,8 @@ static void launch(trial *self, sw_program *program, const sw_kernel_info *kerne
                                  .dimensions = 3,
                                  .threads = 1,
                                  .max_instructions = MOST_INSTRUCTIONS,
-                                 .estimate = choose(self, 8) == 0};
+                                 .estimate = choose(self, 8) == 0,
+                                 .profile = choose(self, 8) == 0};
     for (unsigned axis = 0; axis < 3; axis++)
         options.global_size[axis] = SW_MAX(kernel->required_workgroup_size[axis], axis ? 1U : 7U);
     succeeded(self, self->second, sw_launch(self->second, program, &options, NULL));
@@ -64,8 +65,10 @@ static void compile(trial *self, const sw_source *source)
     options.output = choose(self, 8) ? SW_OUTPUT_OBJECT : SW_OUTPUT_ASSEMBLY;
     options.robustness = (sw_robustness)(choose(self, 4) % SW_COUNT_OF(robustness));
     options.verify = choose(self, 2);
-    describe(self, "compile -t %s%s%s%s%s", options.target, options.optimisation ? " -O0" : "",
-             options.output ? " -S" : "", robustness[options.robustness], options.verify ? " --verify" : "");
+    options.details = choose(self, 8) == 0;
+    describe(self, "%s -t %s%s%s%s%s", options.details ? "report" : "compile", options.target,
+             options.optimisation ? " -O0" : "", options.output ? " -S" : "", robustness[options.robustness],
+             options.verify ? " --verify" : "");
     const sw_compiled *result;
     if (succeeded(self, self->context, sw_compile(self->context, source, &options, &result)) &&
         options.output == SW_OUTPUT_OBJECT && choose(self, 8) == 0)
@@ -80,8 +83,12 @@ void read_llvm(trial *self)
 
 void read_object(trial *self)
 {
-    describe(self, "run");
-    succeeded(self, self->second, load_and_launch(self, &self->input, NULL));
+    const char *text;
+    bool prints = choose(self, 4) == 0;
+    describe(self, prints ? "dis" : "run");
+    succeeded(self, self->second,
+              prints ? sw_disassemble_object(self->second, &self->input, &text)
+                     : load_and_launch(self, &self->input, NULL));
 }
 
 void must_be_valid(trial *self, const void *data, size_t size, const sw_validate_options *rules)

@@ -48,6 +48,10 @@ def llvm_seeds(every: int) -> Iterator[bytes]:
         yield re.sub(rb"(?m)^;.*\n", b"", path.read_bytes())
     for path in files("examples/*.cl", "bench/kernels/*.cl")[:: every * 2 - 1]:
         yield output_of("clang-19", "-target", "spir64", "-O1", "-S", "-emit-llvm", "-o", "-", path)
+    small = b"kernel void k(global int *p) { int a[4] = {1}; *p = a[*p]; }"
+    yield output_of(
+        "clang-19", "-target", "spir64", "-g", "-S", "-emit-llvm", "-o-", "-xcl", "-", stdin=small
+    )
 
 
 def spirv_text_seeds(every: int) -> Iterator[bytes]:

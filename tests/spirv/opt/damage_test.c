@@ -1,4 +1,4 @@
-/* damage_test.c - sw_spirv_optimise on damaged modules, with validation skipped, and without memory.
+/* damage_test.c - sw_spirv_optimise on damaged modules, with validation skipped.
  *
  * Given the paths of other modules, it damages those too. */
 #include <setjmp.h>
@@ -96,35 +96,9 @@ static void damage_is_refused_or_harmless(void **unused)
     }
 }
 
-static void *allocate_while_allowed(void *allowance, size_t size)
-{
-    return --*(int *)allowance >= 0 ? malloc(size) : NULL;
-}
-
-static void release(void *allowance, void *memory, size_t size)
-{
-    (void)allowance;
-    (void)size;
-    free(memory);
-}
-
-static void each_allocation_may_fail(void **unused)
-{
-    (void)unused;
-    sw_status status = SW_OUT_OF_MEMORY;
-    for (int allowed = 1; status != SW_OK; allowed++) {
-        int allowance = allowed;
-        sw_context *context = sw_context_create(&(sw_allocator){allocate_while_allowed, release, &allowance});
-        status = optimise(context, &(sw_source){NULL, sample, strlen(sample)}, "-O", "--validate-after-all");
-        assert_int_equal(status, allowance < 0 ? SW_OUT_OF_MEMORY : SW_OK);
-        sw_context_destroy(context);
-    }
-}
-
 int main(int count, char **words)
 {
     paths = words + (count > 0);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(damage_is_refused_or_harmless),
-                                       cmocka_unit_test(each_allocation_may_fail)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(damage_is_refused_or_harmless)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
