@@ -6,12 +6,7 @@
 
 #include "base/context.h"
 
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define SANITIZING
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) || defined(SANITIZING)
+#if SW_ARENAS_ARE_POISONED
 #include <sanitizer/asan_interface.h>
 enum { GAP = 16 };
 #else
@@ -20,7 +15,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { SMALLEST_CHUNK = 64 << 10, LARGEST_USUAL_CHUNK = 4 << 20, ALIGNMENT = 8 };
+enum { SMALLEST_CHUNK = 64 << 10, LARGEST_USUAL_CHUNK = 4 << 20 };
 
 struct sw_chunk {
     sw_chunk *older;
@@ -66,12 +61,12 @@ static void add_chunk(sw_arena *arena, size_t needed)
     arena->end = chunk->bytes + chunk->capacity;
 }
 
-void *sw_allocate(sw_arena *arena, size_t count, size_t size)
+void *sw_allocate_slowly(sw_arena *arena, size_t count, size_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
         sw_fail_out_of_memory(arena->context);
-    size_t taken = (size_t)sw_align_up(bytes, ALIGNMENT) + GAP;
+    size_t taken = (size_t)sw_align_up(bytes, SW_ARENA_ALIGNMENT) + GAP;
     if (!arena->chunk || taken > (size_t)(arena->end - arena->next))
         add_chunk(arena, taken);
     char *memory = arena->next;

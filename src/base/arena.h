@@ -21,8 +21,33 @@ typedef struct sw_arena_mark {
     char *next;
 } sw_arena_mark;
 
-/* Room for `count` items, aligned to 8 bytes and not cleared. */
-void *sw_allocate(sw_arena *arena, size_t count, size_t size);
+#if defined(__SANITIZE_ADDRESS__)
+#define SW_ARENAS_ARE_POISONED 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define SW_ARENAS_ARE_POISONED 1
+#endif
+#endif
+#ifndef SW_ARENAS_ARE_POISONED
+#define SW_ARENAS_ARE_POISONED 0
+#endif
+
+enum { SW_ARENA_ALIGNMENT = 8 };
+
+void *sw_allocate_slowly(sw_arena *arena, size_t count, size_t size);
+
+/* Room for `count` items, aligned and not cleared. */
+static inline void *sw_allocate(sw_arena *arena, size_t count, size_t size)
+{
+    uint64_t taken = sw_align_up((uint64_t)count * size, SW_ARENA_ALIGNMENT);
+    if (SW_RARELY(SW_ARENAS_ARE_POISONED || (count | size) > INT32_MAX ||
+                  taken >= (uintptr_t)arena->end - (uintptr_t)arena->next))
+        return sw_allocate_slowly(arena, count, size);
+    void *memory = arena->next;
+    arena->next += taken;
+    return memory;
+}
+
 void *sw_allocate_zeroed(sw_arena *arena, size_t count, size_t size);
 #define SW_NEW(arena, type, count) ((type *)sw_allocate_zeroed(arena, count, sizeof(type)))
 #define SW_NEW_UNSET(arena, type, count) ((type *)sw_allocate(arena, count, sizeof(type)))

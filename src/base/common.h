@@ -10,6 +10,9 @@
 #define SW_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define SW_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SW_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SW_RARELY(condition) __builtin_expect(!!(condition), 0)
+/* For a rare path, so that the usual one need save no registers. */
+#define SW_OUT_OF_LINE __attribute__((noinline))
 #define SW_SWAP(type, a, b)  \
     do {                     \
         type swapped_ = (a); \

@@ -17,7 +17,7 @@ void *sw_grow(sw_arena *arena, const void *items, uint32_t count, uint32_t *capa
               size_t size);
 
 #define SW_RESERVE(arena, vector, needed)                                                                 \
-    ((size_t)(needed) > (vector)->capacity                                                                \
+    (SW_RARELY((size_t)(needed) > (vector)->capacity)                                                     \
          ? (void)((vector)->items = sw_grow(arena, (vector)->items, (vector)->count, &(vector)->capacity, \
                                             needed, sizeof(__typeof__(*(vector)->items))))                \
          : (void)0)
@@ -33,9 +33,17 @@ void *sw_grow(sw_arena *arena, const void *items, uint32_t count, uint32_t *capa
 #define SW_POP(vector) ((vector)->items[--(vector)->count])
 #define SW_LAST(vector) ((vector)->items[(vector)->count - 1])
 
-/* `item` points at each item in turn. The vector must not grow meanwhile. */
-#define SW_EACH(item, vector)                                  \
-    for (__typeof__(*(vector)->items) *item = (vector)->items; \
-         item && item != (vector)->items + (vector)->count; item++)
+#if SW_ARENAS_ARE_POISONED
+#define SW_CHECK_END(end, vector) ((end) == (vector)->items + (vector)->count ? (void)0 : __builtin_trap())
+#else
+#define SW_CHECK_END(end, vector) (void)0
+#endif
+
+/* `item` points at each item in turn. The vector must keep its length meanwhile, which sanitized builds
+ * check. */
+#define SW_EACH(item, vector)                                                             \
+    for (__typeof__(*(vector)->items) *item = (vector)->items,                            \
+                                      *item##_end = item ? item + (vector)->count : NULL; \
+         item != item##_end; item++, SW_CHECK_END(item##_end, vector))
 
 #endif

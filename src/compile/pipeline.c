@@ -52,11 +52,23 @@ static void fix_subgroup_size(sw_function *function)
                    sw_constant(function, SW_TYPE_I32, function->module->subgroup_size));
 }
 
-/* Little can fold while variables are in memory, but guards are pruned before they leave it. */
+static bool names_functions(const sw_function *function)
+{
+    for (sw_value value = 1; function->module->functions.count > 1 && value < function->value_limit;
+         value++) {
+        const sw_inst *inst = sw_inst_of(function, value);
+        if (inst->op == SW_OP_FUNCTION_ADDRESS || (inst->op == SW_OP_CALL && inst->block))
+            return true;
+    }
+    return false;
+}
+
+/* Little can fold while variables are in memory, but guards are pruned before they leave it, and only the
+ * calls that remain decide what is emitted. */
 static void simplify_early(sw_function *function)
 {
     fix_subgroup_size(function);
-    if (!function->is_raw || function->module->robustness != SW_ROBUST_NONE)
+    if (function->module->robustness != SW_ROBUST_NONE || names_functions(function))
         sw_simplify(function);
 }
 

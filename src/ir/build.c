@@ -10,63 +10,75 @@ enum { DEEPEST_FOLD = 12, FIRST_TABLE_CAPACITY = 64 };
 
 typedef struct sw_value_table value_table;
 
-/* A constant's bits overlay its first two arguments, and count as them here. */
-static uint32_t key_length(const sw_inst *inst)
+/* All that tells numbered values apart. A constant's bits overlay its first two arguments, and the arguments
+ * that an instruction does not have count as zeros, so no loop is needed. The fields are read one by one, as
+ * they were written: a wider read so soon afterwards would stall the processor. */
+typedef struct inst_key {
+    uint32_t first, second, third, immediate;
+    uint8_t op, type;
+} inst_key;
+
+static inline inst_key key_of(const sw_inst *inst)
 {
-    return inst->op == SW_OP_CONSTANT ? 2 : inst->arg_count;
+    return (inst_key){inst->few_args[0],
+                      inst->arg_count == 1 ? 0 : inst->few_args[1],
+                      inst->arg_count == SW_FEW_ARGS ? inst->few_args[2] : 0,
+                      inst->immediate,
+                      inst->op,
+                      inst->type};
 }
 
-static uint32_t hash_inst(const sw_inst *inst)
+static inline uint32_t first_probe(inst_key key)
 {
-    uint64_t hash = sw_pair_key(inst->immediate, (uint32_t)inst->op << 8 | inst->type);
-    for (uint32_t i = 0; i < key_length(inst); i++)
-        hash = (hash << 21 | hash >> 43) + inst->few_args[i];
-    return (uint32_t)sw_hash_mix(0, hash);
+    uint32_t sum = key.first * 0x9e3779b1U + key.second * 0x85ebca77U + key.third * 0xc2b2ae3dU +
+                   key.immediate * 0x27d4eb2fU + (key.op * 67U + key.type) * 0x165667b1U;
+    return (uint32_t)((sum ^ sum >> 15) * UINT64_C(0xbf58476d1ce4e5b9) >> 32);
 }
 
-static bool are_equal(const sw_inst *a, const sw_inst *b)
+static inline sw_value *probe(const sw_function *function, const value_table *table, inst_key key)
 {
-    if (a->op != b->op || a->type != b->type || a->immediate != b->immediate)
-        return false;
-    for (uint32_t i = 0; i < key_length(a); i++)
-        if (a->few_args[i] != b->few_args[i])
-            return false;
-    return true;
-}
-
-static sw_value *probe(const sw_function *function, const value_table *table, const sw_inst *inst)
-{
-    for (uint32_t at = hash_inst(inst);; at++) {
+    for (uint32_t at = first_probe(key);; at++) {
         sw_value *slot = &table->slots[at & (table->capacity - 1)];
-        if (!*slot || are_equal(sw_inst_of(function, *slot), inst))
+        if (!*slot)
+            return slot;
+        inst_key other = key_of(sw_inst_of(function, *slot));
+        if (other.first == key.first && other.op == key.op && other.second == key.second &&
+            other.type == key.type && other.third == key.third && other.immediate == key.immediate)
             return slot;
     }
 }
 
-static void resize_table(const sw_function *function, sw_arena *arena, value_table *table, uint32_t capacity)
+static SW_OUT_OF_LINE void resize_table(const sw_function *function, sw_arena *arena, value_table *table,
+                                        uint32_t capacity)
 {
     value_table old = *table;
     table->capacity = capacity;
     table->slots = SW_NEW(arena, sw_value, capacity);
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.slots[i])
-            *probe(function, table, sw_inst_of(function, old.slots[i])) = old.slots[i];
+            *probe(function, table, key_of(sw_inst_of(function, old.slots[i]))) = old.slots[i];
 }
 
 /* The slot of an equal value, or else an empty one that the caller must fill. */
-static sw_value *find_slot(const sw_function *function, sw_arena *arena, value_table *table,
-                           const sw_inst *inst)
+static inline sw_value *find_slot(const sw_function *function, sw_arena *arena, value_table *table,
+                                  inst_key key)
 {
-    if (table->count >= table->capacity / 2)
-        resize_table(function, arena, table, SW_MAX(2 * table->capacity, FIRST_TABLE_CAPACITY));
-    sw_value *slot = probe(function, table, inst);
+    if (SW_RARELY(table->count >= table->capacity / 2))
+        resize_table(function, arena, table, SW_MAX(4 * table->capacity, FIRST_TABLE_CAPACITY));
+    sw_value *slot = probe(function, table, key);
     table->count += *slot == 0;
     return slot;
 }
 
-static sw_value intern(sw_function *function, const sw_inst *inst)
+void sw_expect_numbers(sw_builder *builder, uint32_t count)
 {
-    sw_value *slot = find_slot(function, function->arena, &function->floating, inst);
+    resize_table(builder->function, builder->numbers_arena, &builder->numbers,
+                 1U << sw_bit_length(SW_MAX(count + count / 2, FIRST_TABLE_CAPACITY - 1)));
+}
+
+static inline sw_value intern(sw_function *function, const sw_inst *inst)
+{
+    sw_value *slot = find_slot(function, function->arena, &function->floating, key_of(inst));
     if (!*slot)
         *slot = sw_new_value(function, inst);
     return *slot;
@@ -89,22 +101,22 @@ sw_value sw_floating(sw_function *function, sw_op op, sw_type type, uint32_t imm
     return intern(function, &(sw_inst){.op = (uint8_t)op, .type = (uint8_t)type, .immediate = immediate});
 }
 
-static bool can_share(const sw_function *function, const sw_inst *inst)
+static inline bool can_share(const sw_function *function, const sw_inst *inst)
 {
     if (inst->op == SW_OP_LOAD)
         return !sw_has_effect(inst) && sw_type_of(function, inst->few_args[0]) == SW_TYPE_CONSTANT_POINTER;
     return (sw_op_has(inst->op, SW_PURE) || inst->op == SW_OP_EXTRACT) && inst->arg_count <= SW_FEW_ARGS;
 }
 
-static sw_value *number_slot(sw_builder *builder, const sw_inst *inst)
+static inline sw_value *number_slot(sw_builder *builder, const sw_inst *inst)
 {
     if (!builder->numbers_arena || !can_share(builder->function, inst))
         return NULL;
-    return find_slot(builder->function, builder->numbers_arena, &builder->numbers, inst);
+    return find_slot(builder->function, builder->numbers_arena, &builder->numbers, key_of(inst));
 }
 
 /* Takes the slot's value in place of `inst`, if the builder's block may use it. */
-static bool take_shared(const sw_builder *builder, const sw_value *slot, const sw_inst *inst)
+static inline bool take_shared(const sw_builder *builder, const sw_value *slot, const sw_inst *inst)
 {
     if (!slot || !*slot)
         return false;
@@ -124,27 +136,27 @@ sw_builder sw_builder_before(sw_function *function, sw_value value)
     return (sw_builder){.function = function, .block = inst->block, .before = value, .line = inst->line};
 }
 
-sw_value sw_build(sw_builder *builder, sw_inst inst)
+sw_value sw_build_from(sw_builder *builder, sw_inst *inst)
 {
     sw_function *function = builder->function;
-    if (sw_op_has(inst.op, SW_FLOATING))
-        return intern(function, &inst);
-    sw_args(function, &inst);
+    if (sw_op_has(inst->op, SW_FLOATING))
+        return intern(function, inst);
+    sw_args(function, inst);
     if (!builder->literal && builder->fold_depth < DEEPEST_FOLD) {
         builder->fold_depth++;
-        sw_value simpler = sw_fold(builder, &inst);
+        sw_value simpler = sw_fold(builder, inst);
         builder->fold_depth--;
         if (simpler)
             return simpler;
     }
-    sw_value expanded = builder->expand ? builder->expand(builder, &inst) : 0;
+    sw_value expanded = builder->expand ? builder->expand(builder, inst) : 0;
     if (expanded)
         return expanded;
-    sw_value *slot = number_slot(builder, &inst);
-    if (take_shared(builder, slot, &inst))
+    sw_value *slot = number_slot(builder, inst);
+    if (take_shared(builder, slot, inst))
         return *slot;
-    inst.line = builder->line;
-    sw_value value = sw_new_value(function, &inst);
+    sw_value value = sw_new_value(function, inst);
+    sw_inst_of(function, value)->line = builder->line;
     sw_insert(function, value, builder->block, builder->before);
     if (slot)
         *slot = value;
@@ -157,12 +169,15 @@ sw_value sw_build_list(sw_builder *builder, sw_op op, sw_type type, uint32_t imm
     sw_inst inst = {.op = (uint8_t)op, .type = (uint8_t)type, .immediate = immediate, .arg_count = count};
     if (count > SW_FEW_ARGS)
         inst.many_args = sw_copy(builder->function->arena, args, count, sizeof *args);
-    for (uint32_t i = 0; i < count && count <= SW_FEW_ARGS; i++)
-        inst.few_args[i] = args[i];
+    if (count > 0 && count <= SW_FEW_ARGS) {
+        inst.few_args[0] = args[0];
+        inst.few_args[1] = count > 1 ? args[1] : 0;
+        inst.few_args[2] = count > 2 ? args[2] : 0;
+    }
     bool on_floats = sw_is_float(type) || (count > 0 && sw_is_float(sw_type_of(builder->function, args[0])));
     if (on_floats && sw_op_has(op, SW_PURE))
         inst.flags = builder->permissions;
-    return sw_build(builder, inst);
+    return sw_build_from(builder, &inst);
 }
 
 /* The type that a letter of the op's shape stands for, given the first `count` arguments. */
@@ -304,8 +319,7 @@ bool sw_rewrite(sw_function *function, const sw_dominators *dominators, sw_rewri
     }
     sw_builder builder = {
         .function = function, .numbers_arena = sw_scratch(function), .dominators = dominators};
-    resize_table(function, builder.numbers_arena, &builder.numbers,
-                 1U << sw_bit_length(function->value_limit));
+    sw_expect_numbers(&builder, function->value_limit);
     bool changed = false;
     SW_EACH (block, &dominators->order) {
         builder.block = *block;

@@ -33,8 +33,15 @@ typedef struct sw_builder {
 /* A builder that inserts before an instruction, with its line, and does no numbering. */
 sw_builder sw_builder_before(sw_function *function, sw_value value);
 
+/* Optional: a guess at how many values a builder will number saves growing its table. */
+void sw_expect_numbers(sw_builder *builder, uint32_t count);
+
 /* The general way. Needs op, type, arg_count and the arguments; flags and the immediate may be set. */
-sw_value sw_build(sw_builder *builder, sw_inst inst);
+sw_value sw_build_from(sw_builder *builder, sw_inst *inst); /* which it may change */
+static inline sw_value sw_build(sw_builder *builder, sw_inst inst)
+{
+    return sw_build_from(builder, &inst);
+}
 sw_value sw_build_list(sw_builder *builder, sw_op op, sw_type type, uint32_t immediate, const sw_value *args,
                        uint32_t count);
 

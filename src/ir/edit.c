@@ -1,6 +1,8 @@
 /* edit.c - making modules, and the linked lists and edges of their functions. */
 #include "ir/edit.h"
 
+enum { RECORDS_AT_ONCE = 32 };
+
 sw_module *sw_new_module(sw_arena *arena)
 {
     sw_module *module = SW_NEW(arena, sw_module, 1);
@@ -26,10 +28,25 @@ static sw_value *copy_args(sw_function *function, const sw_value *args, uint32_t
     return memcpy(copy, args, count * sizeof *args);
 }
 
-static sw_inst *append_inst(sw_function *function)
+static SW_OUT_OF_LINE void add_records(sw_function *function)
 {
-    if (function->value_limit % SW_INSTS_PER_PAGE == 0)
-        SW_PUSH(function->arena, &function->pages, SW_NEW_UNSET(function->arena, sw_inst, SW_INSTS_PER_PAGE));
+    SW_RESERVE(function->arena, &function->insts, (size_t)function->insts.count + RECORDS_AT_ONCE);
+    sw_inst *records = SW_NEW_UNSET(function->arena, sw_inst, RECORDS_AT_ONCE);
+    sw_inst **entries = function->insts.items + function->insts.count;
+    for (size_t i = 0; i < RECORDS_AT_ONCE; i++)
+        entries[i] = &records[i];
+    function->insts.count += RECORDS_AT_ONCE;
+}
+
+void sw_expect_values(sw_function *function, uint32_t count)
+{
+    SW_RESERVE(function->arena, &function->insts, sw_align_up(count, RECORDS_AT_ONCE));
+}
+
+static inline sw_inst *append_inst(sw_function *function)
+{
+    if (SW_RARELY(function->value_limit == function->insts.count))
+        add_records(function);
     return sw_inst_of(function, function->value_limit++);
 }
 

@@ -8,6 +8,9 @@
  */
 sw_value sw_new_value(sw_function *function, const sw_inst *inst);
 
+/* Optional: a guess at how many values there will be saves growing their table. */
+void sw_expect_values(sw_function *function, uint32_t count);
+
 /* Puts a value that is in no block before `before`, or at the end when that is 0. */
 void sw_insert(sw_function *function, sw_value value, sw_block block, sw_value before);
 void sw_unlink(sw_function *function, sw_value value);

@@ -13,7 +13,7 @@
 typedef uint32_t sw_value; /* an instruction and its result; 0 means "none" */
 typedef uint32_t sw_block; /* likewise */
 
-enum { SW_ENTRY_BLOCK = 1, SW_FEW_ARGS = 3, SW_INSTS_PER_PAGE = 64 };
+enum { SW_ENTRY_BLOCK = 1, SW_FEW_ARGS = 3 };
 
 typedef struct sw_inst {
     union {
@@ -75,7 +75,7 @@ typedef struct sw_function {
     } frame;
 
     SW_VECTOR(sw_block_data) blocks; /* empty when it is only declared; a removed block has no instructions */
-    SW_VECTOR(sw_inst *) pages;      /* so that instructions never move */
+    SW_VECTOR(sw_inst *) insts;      /* by value, and some beyond: the records themselves never move */
     uint32_t value_limit;            /* above every value */
     struct sw_value_table {
         sw_value *slots;
@@ -143,7 +143,7 @@ static inline sw_arena *sw_scratch(const sw_function *function)
 /* The pointer stays good for the function's life. Value 0 is there too, with op `none`. */
 static inline sw_inst *sw_inst_of(const sw_function *function, sw_value value)
 {
-    return &function->pages.items[value / SW_INSTS_PER_PAGE][value % SW_INSTS_PER_PAGE];
+    return function->insts.items[value];
 }
 
 /* The pointer is good until a block is added. */
@@ -157,28 +157,34 @@ sw_value sw_follow_replacements(const sw_function *function, sw_value value);
 /* What a value that was noted earlier has become. */
 static inline sw_value sw_current(const sw_function *function, sw_value value)
 {
-    return sw_inst_of(function, value)->op == SW_OP_REPLACED ? sw_follow_replacements(function, value)
-                                                             : value;
+    bool is_replaced = sw_inst_of(function, value)->op == SW_OP_REPLACED;
+    return SW_RARELY(is_replaced) ? sw_follow_replacements(function, value) : value;
+}
+
+static inline sw_value sw_bring_up_to_date(const sw_function *function, sw_value *slot)
+{
+    if (SW_RARELY(sw_inst_of(function, *slot)->op == SW_OP_REPLACED))
+        *slot = sw_follow_replacements(function, *slot);
+    return *slot;
 }
 
 /* Where the arguments are kept, for writing. They may be out of date. */
 static inline sw_value *sw_arg_slots(sw_inst *inst)
 {
-    return inst->arg_count > SW_FEW_ARGS ? inst->many_args : inst->few_args;
+    return SW_RARELY(inst->arg_count > SW_FEW_ARGS) ? inst->many_args : inst->few_args;
 }
 
 static inline sw_value sw_arg(const sw_function *function, sw_value value, uint32_t index)
 {
-    sw_value *slot = &sw_arg_slots(sw_inst_of(function, value))[index];
-    return *slot = sw_current(function, *slot);
+    return sw_bring_up_to_date(function, &sw_arg_slots(sw_inst_of(function, value))[index]);
 }
 
 /* All the arguments, up to date. They may be written through the pointer. */
 static inline sw_value *sw_args(const sw_function *function, sw_inst *inst)
 {
     sw_value *args = sw_arg_slots(inst);
-    for (uint32_t i = 0; i < inst->arg_count; i++)
-        args[i] = sw_current(function, args[i]);
+    for (sw_value *arg = args, *end = args + inst->arg_count; arg != end; arg++)
+        sw_bring_up_to_date(function, arg);
     return args;
 }
 
@@ -247,8 +253,8 @@ static inline sw_block sw_next_block(const sw_function *function, sw_block block
 
 /* `arg` points at each argument in turn. */
 #define sw_each_arg(arg, function, value)                                      \
-    for (sw_value *arg = sw_args(function, sw_inst_of(function, value)),       \
+    for (sw_value *arg = sw_arg_slots(sw_inst_of(function, value)),            \
                   *arg##_end = (arg) + sw_inst_of(function, value)->arg_count; \
-         (arg) != arg##_end; (arg)++)
+         (arg) != arg##_end && (sw_bring_up_to_date(function, arg), true); (arg)++)
 
 #endif

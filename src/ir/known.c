@@ -20,11 +20,13 @@ typedef struct inquiry {
     unsigned cuts; /* how often the search has stopped short */
 } inquiry;
 
-static sw_known look_at(inquiry *state, sw_value value);
+/* The answer is in `room` or in the memo. It is never copied: a copy so soon after its fields were written
+ * would stall the processor. */
+static const sw_known *look_at(inquiry *state, sw_value value, sw_known *room);
 
-static sw_known look_at_arg(inquiry *state, sw_value value, uint32_t index)
+static const sw_known *look_at_arg(inquiry *state, sw_value value, uint32_t index, sw_known *room)
 {
-    return look_at(state, sw_arg(state->function, value, index));
+    return look_at(state, sw_arg(state->function, value, index), room);
 }
 
 /* Loop counters */
@@ -32,7 +34,8 @@ static sw_known look_at_arg(inquiry *state, sw_value value, uint32_t index)
 /* Before the counter goes round again, it stands in this signed relation to the limit. */
 typedef struct loop_test {
     unsigned relation;
-    sw_known limit;
+    const sw_known *limit;
+    sw_known room;
     bool is_after_step;
 } loop_test;
 
@@ -48,10 +51,11 @@ static bool read_test(inquiry *state, sw_value condition, bool holds, sw_value p
         if (tested != phi && tested != next)
             continue;
         unsigned relation = holds ? compare->immediate : compare->immediate ^ SW_ORDERED;
-        *test = (loop_test){side ? sw_mirror_relation(relation) : relation,
-                            look_at_arg(state, condition, !side), tested == next};
+        test->relation = side ? sw_mirror_relation(relation) : relation;
+        test->limit = look_at_arg(state, condition, !side, &test->room);
+        test->is_after_step = tested == next;
         return compare->op == SW_OP_SCOMPARE || relation == SW_NOT_EQUAL ||
-               (!(test->relation & SW_GREATER) && test->limit.smin >= 0);
+               (!(test->relation & SW_GREATER) && test->limit->smin >= 0);
     }
     return false;
 }
@@ -91,11 +95,11 @@ static void bound_counter(sw_known *known, const sw_known *start, int64_t step, 
                           unsigned width)
 {
     unsigned relation =
-        test->relation == SW_NOT_EQUAL ? side_of_limit(start, step, &test->limit) : test->relation;
+        test->relation == SW_NOT_EQUAL ? side_of_limit(start, step, test->limit) : test->relation;
     bool rises = step > 0;
     int64_t margin = relation & SW_EQUAL ? 0 : rises ? -1 : 1, farthest, beyond;
     if (relation & (rises ? SW_GREATER : SW_LESS) ||
-        __builtin_add_overflow(rises ? test->limit.smax : test->limit.smin, margin, &farthest) ||
+        __builtin_add_overflow(rises ? test->limit->smax : test->limit->smin, margin, &farthest) ||
         __builtin_add_overflow(farthest, test->is_after_step ? 0 : step, &farthest))
         return;
     farthest = rises ? SW_MAX(farthest, start->smax) : SW_MIN(farthest, start->smin);
@@ -114,19 +118,20 @@ static bool look_at_counter(inquiry *state, sw_known *known, sw_value phi, unsig
     if ((sum->op != SW_OP_ADD && sum->op != SW_OP_POINTER_ADD) ||
         (sw_arg(function, next, 0) != phi && sw_arg(function, next, 1) != phi))
         return false;
-    sw_known start = look_at_arg(state, phi, !back_edge),
-             step = look_at_arg(state, next, sw_arg(function, next, 0) == phi);
-    sw_copy_known_bits(known, &start, sw_low_mask(sw_low_zeros(&step)));
+    sw_known rooms[2];
+    const sw_known *start = look_at_arg(state, phi, !back_edge, &rooms[0]),
+                   *step = look_at_arg(state, next, sw_arg(function, next, 0) == phi, &rooms[1]);
+    sw_copy_known_bits(known, start, sw_low_mask(sw_low_zeros(step)));
     if (sum->op == SW_OP_POINTER_ADD)
         return true;
     if (sum->flags & SW_NO_UNSIGNED_WRAP)
-        sw_bound_unsigned(known, start.umin, UINT64_MAX);
+        sw_bound_unsigned(known, start->umin, UINT64_MAX);
     if (sum->flags & SW_NO_SIGNED_WRAP)
-        sw_bound_signed(known, step.smin >= 0 ? start.smin : INT64_MIN,
-                        step.smax <= 0 ? start.smax : INT64_MAX);
+        sw_bound_signed(known, step->smin >= 0 ? start->smin : INT64_MIN,
+                        step->smax <= 0 ? start->smax : INT64_MAX);
     loop_test test;
-    if (step.smin == step.smax && step.smin != 0 && find_test(state, phi, back_edge, &test))
-        bound_counter(known, &start, step.smin, &test, sw_type_bits(sum->type));
+    if (step->smin == step->smax && step->smin != 0 && find_test(state, phi, back_edge, &test))
+        bound_counter(known, start, step->smin, &test, sw_type_bits(sum->type));
     return true;
 }
 
@@ -142,9 +147,10 @@ static void look_at_phi(inquiry *state, sw_known *known, sw_value phi)
             return; /* not filled in yet */
     if (count == 2 && (look_at_counter(state, known, phi, 1) || look_at_counter(state, known, phi, 0)))
         return;
-    *known = look_at_arg(state, phi, 0);
-    for (uint32_t i = 1; i < count; i++)
-        *known = sw_known_either(*known, look_at_arg(state, phi, i));
+    sw_known rooms[2];
+    const sw_known *so_far = look_at_arg(state, phi, 0, &rooms[0]);
+    for (uint32_t i = 1; i < count; i++, so_far = known)
+        sw_know_either(known, so_far, look_at_arg(state, phi, i, &rooms[1]));
 }
 
 /* Values with no arguments */
@@ -265,13 +271,14 @@ static void look_through(inquiry *state, sw_known *known, sw_value value, approa
         look_at_phi(state, known, value);
         return;
     }
-    sw_known last = look_at_arg(state, value, inst->arg_count - 1);
+    sw_known rooms[2];
+    const sw_known *last = look_at_arg(state, value, inst->arg_count - 1, &rooms[1]);
     if (how == UNARY)
         sw_know_unary(known, inst, last, sw_type_bits(sw_type_of(function, sw_arg(function, value, 0))));
     else if (how == BINARY)
-        sw_know_binary(known, inst, look_at_arg(state, value, 0), last);
+        sw_know_binary(known, inst, look_at_arg(state, value, 0, &rooms[0]), last);
     else
-        *known = sw_known_either(look_at_arg(state, value, 1), last);
+        sw_know_either(known, look_at_arg(state, value, 1, &rooms[0]), last);
 }
 
 sw_known sw_known_at_a_glance(const sw_function *function, sw_value value)
@@ -281,48 +288,75 @@ sw_known sw_known_at_a_glance(const sw_function *function, sw_value value)
     return inst->op == SW_OP_CONSTANT ? sw_known_exactly(width, inst->bits) : sw_known_anything(width);
 }
 
-static sw_known work_out(inquiry *state, sw_value value, approach how)
+static void work_out(inquiry *state, sw_value value, approach how, sw_known *known)
 {
     const sw_inst *inst = sw_inst_of(state->function, value);
     unsigned width = sw_type_bits(inst->type);
-    sw_known known = sw_known_anything(width);
+    *known = sw_known_anything(width);
     if (how == SOURCE) {
-        look_at_source(state->function, &known, inst);
-    } else if (state->budget == 0 || state->depth == DEEPEST) {
-        state->cuts++;
-        return known;
+        look_at_source(state->function, known, inst);
     } else {
         state->budget--;
         state->depth++;
-        look_through(state, &known, value, how);
+        look_through(state, known, value, how);
         state->depth--;
     }
-    sw_reconcile_known(&known, width);
-    return known;
+    sw_reconcile_known(known, width);
 }
 
-/* An answer that was cut short is kept only if asking afresh could not better it. */
-static sw_known look_at(inquiry *state, sw_value value)
+/* An answer that was cut short serves only where asking afresh would have no more room. */
+static const sw_known *recall(inquiry *state, sw_value value)
+{
+    const sw_known_memo *memo = state->memo;
+    uint32_t place = memo->places[value % SW_MEMO_SIZE];
+    const sw_known_answer *answer = &memo->answers[place];
+    if (place >= memo->count || answer->value != value || answer->depth > state->depth + 1)
+        return NULL;
+    state->cuts += answer->depth != 0;
+    return &answer->known;
+}
+
+static const sw_known *look_at(inquiry *state, sw_value value, sw_known *room)
 {
     approach how = approaches[sw_op_of(state->function, value)];
-    if (how == OPAQUE)
-        return sw_known_at_a_glance(state->function, value);
     sw_known_memo *memo = state->memo;
-    unsigned slot = value % SW_MEMO_SIZE, cuts = state->cuts;
-    if (memo && memo->values[slot] == value)
-        return memo->answers[slot];
-    sw_known known = work_out(state, value, how);
-    if (memo && (state->cuts == cuts || state->depth == 0)) {
-        memo->values[slot] = value;
-        memo->answers[slot] = known;
+    const sw_known *recalled = how != OPAQUE && memo ? recall(state, value) : NULL;
+    if (recalled)
+        return recalled;
+    bool stops_short = how > SOURCE && (state->budget == 0 || state->depth == DEEPEST);
+    if (how == OPAQUE || stops_short) {
+        state->cuts += stops_short;
+        *room = sw_known_at_a_glance(state->function, value);
+        return room;
     }
-    return known;
+    if (!memo || memo->count == SW_MEMO_SIZE) {
+        work_out(state, value, how, room);
+        return room;
+    }
+    unsigned place = memo->count++, cuts = state->cuts;
+    sw_known_answer *answer = &memo->answers[place];
+    answer->value = 0;
+    work_out(state, value, how, &answer->known);
+    answer->value = value;
+    answer->depth = state->cuts == cuts ? 0 : state->depth + 1;
+    memo->places[value % SW_MEMO_SIZE] = (uint16_t)place;
+    return &answer->known;
+}
+
+sw_known_memo *sw_new_known_memo(const sw_function *function)
+{
+    sw_known_memo *memo = SW_NEW_UNSET(sw_scratch(function), sw_known_memo, 1);
+    memset(memo, 0, offsetof(sw_known_memo, answers));
+    return memo;
 }
 
 sw_known sw_known_with_memo(const sw_function *function, sw_value value, sw_known_memo *memo)
 {
-    return look_at(&(inquiry){.function = function, .memo = memo, .budget = BUDGET},
-                   sw_current(function, value));
+    if (memo && memo->count > SW_MEMO_SIZE - 2 * BUDGET)
+        sw_forget_known(memo);
+    sw_known room;
+    return *look_at(&(inquiry){.function = function, .memo = memo, .budget = BUDGET},
+                    sw_current(function, value), &room);
 }
 
 sw_known sw_known_of(const sw_function *function, sw_value value)

@@ -16,21 +16,31 @@ typedef struct sw_known {
  * It looks through phis, so one that has two arguments or more must have all of them. */
 sw_known sw_known_of(const sw_function *function, sw_value value);
 
-enum { SW_MEMO_SIZE = 64 };
+enum { SW_MEMO_SIZE = 512 };
 
-/* Recent answers, for a pass that asks often and changes no value's meaning. Empty it before use. */
+typedef struct sw_known_answer {
+    sw_known known;
+    sw_value value;
+    uint32_t depth; /* at which a search that was cut short found it, plus one; 0 if it is complete */
+} sw_known_answer;
+
+/* Recent answers, for a pass that asks often and changes no value's meaning. */
 typedef struct sw_known_memo {
-    sw_value values[SW_MEMO_SIZE];
-    sw_known answers[SW_MEMO_SIZE];
+    uint32_t count;
+    uint16_t places[SW_MEMO_SIZE]; /* by a value's low bits: where its answer may be */
+    sw_known_answer answers[SW_MEMO_SIZE];
 } sw_known_memo;
+
+/* From the scratch arena. */
+sw_known_memo *sw_new_known_memo(const sw_function *function);
 
 /* `memo` may be NULL. */
 sw_known sw_known_with_memo(const sw_function *function, sw_value value, sw_known_memo *memo);
 
-/* Empties it, which is also needed whenever an instruction loses a no-wrap flag. */
+/* Needed whenever an instruction loses a no-wrap flag. */
 static inline void sw_forget_known(sw_known_memo *memo)
 {
-    memset(memo->values, 0, sizeof memo->values);
+    memo->count = 0;
 }
 
 /* Only what the value's type says, or its bits if it is a constant. */

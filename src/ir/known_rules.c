@@ -93,16 +93,31 @@ static void multiply(sw_known *known, const sw_known *a, const sw_known *b, unsi
     known->zeros |= sw_low_mask(sw_low_zeros(a) + sw_low_zeros(b));
 }
 
-static sw_known extend(sw_known from, unsigned width, bool is_signed, unsigned from_width)
+static void extend(sw_known *known, const sw_known *from, bool is_signed, unsigned from_width)
 {
-    sw_known known = sw_known_anything(width);
-    sw_copy_known_bits(&known, &from, sw_low_mask(from_width));
+    sw_copy_known_bits(known, from, sw_low_mask(from_width));
     if (is_signed)
-        sw_bound_signed(&known, from.smin, from.smax);
+        sw_bound_signed(known, from->smin, from->smax);
     else
-        sw_bound_unsigned(&known, from.umin, from.umax);
-    sw_reconcile_known(&known, width);
-    return known;
+        sw_bound_unsigned(known, from->umin, from->umax);
+}
+
+static void multiply_wide(sw_known *known, const sw_known *a, const sw_known *b, bool is_signed)
+{
+    sw_known factors[2] = {sw_known_anything(64), sw_known_anything(64)};
+    for (unsigned i = 0; i < 2; i++) {
+        extend(&factors[i], i ? b : a, is_signed, 32);
+        sw_reconcile_known(&factors[i], 64);
+    }
+    multiply(known, &factors[0], &factors[1], 0);
+}
+
+static void add_count(sw_known *known, uint64_t most, const sw_known *b)
+{
+    sw_known count = sw_known_anything(32);
+    sw_bound_unsigned(&count, 0, most);
+    sw_reconcile_known(&count, 32);
+    add(known, &count, b, 0);
 }
 
 static void truncate(sw_known *known, const sw_known *a)
@@ -184,62 +199,55 @@ static void combine_bits(sw_known *known, sw_op op, const sw_known *a, const sw_
     }
 }
 
-void sw_know_binary(sw_known *known, const sw_inst *inst, sw_known a, sw_known b)
+void sw_know_binary(sw_known *known, const sw_inst *inst, const sw_known *a, const sw_known *b)
 {
     unsigned width = sw_type_bits(inst->type);
     switch (inst->op) {
-    case SW_OP_ADD: add(known, &a, &b, inst->flags); break;
-    case SW_OP_POINTER_ADD: add(known, &a, &b, 0); break;
-    case SW_OP_SUB: subtract(known, &a, &b, inst->flags); break;
-    case SW_OP_MUL: multiply(known, &a, &b, inst->flags); break;
+    case SW_OP_ADD: add(known, a, b, inst->flags); break;
+    case SW_OP_POINTER_ADD: add(known, a, b, 0); break;
+    case SW_OP_SUB: subtract(known, a, b, inst->flags); break;
+    case SW_OP_MUL: multiply(known, a, b, inst->flags); break;
     case SW_OP_UMUL_WIDE:
-    case SW_OP_SMUL_WIDE:
-        a = extend(a, 64, inst->op == SW_OP_SMUL_WIDE, 32);
-        b = extend(b, 64, inst->op == SW_OP_SMUL_WIDE, 32);
-        multiply(known, &a, &b, 0);
+    case SW_OP_SMUL_WIDE: multiply_wide(known, a, b, inst->op == SW_OP_SMUL_WIDE); break;
+    case SW_OP_UMUL_HIGH:
+        sw_bound_unsigned(known, 0, sw_unsigned_high_product(width, a->umax, b->umax));
         break;
-    case SW_OP_UMUL_HIGH: sw_bound_unsigned(known, 0, sw_unsigned_high_product(width, a.umax, b.umax)); break;
     case SW_OP_AND:
     case SW_OP_OR:
-    case SW_OP_XOR: combine_bits(known, inst->op, &a, &b); break;
+    case SW_OP_XOR: combine_bits(known, inst->op, a, b); break;
     case SW_OP_SHL:
     case SW_OP_LSHR:
-    case SW_OP_ASHR: shift(known, inst, &a, &b); break;
-    case SW_OP_UMIN: *known = sw_known_either(a, b), known->umax = SW_MIN(a.umax, b.umax); break;
-    case SW_OP_UMAX: *known = sw_known_either(a, b), known->umin = SW_MAX(a.umin, b.umin); break;
-    case SW_OP_SMIN: *known = sw_known_either(a, b), known->smax = SW_MIN(a.smax, b.smax); break;
-    case SW_OP_SMAX: *known = sw_known_either(a, b), known->smin = SW_MAX(a.smin, b.smin); break;
+    case SW_OP_ASHR: shift(known, inst, a, b); break;
+    case SW_OP_UMIN: sw_know_either(known, a, b), known->umax = SW_MIN(a->umax, b->umax); break;
+    case SW_OP_UMAX: sw_know_either(known, a, b), known->umin = SW_MAX(a->umin, b->umin); break;
+    case SW_OP_SMIN: sw_know_either(known, a, b), known->smax = SW_MIN(a->smax, b->smax); break;
+    case SW_OP_SMAX: sw_know_either(known, a, b), known->smin = SW_MAX(a->smin, b->smin); break;
     case SW_OP_JOIN:
-        known->zeros |= (a.zeros & sw_low_mask(width / 2)) | b.zeros << width / 2;
-        known->ones = a.ones | b.ones << width / 2;
-        sw_bound_unsigned(known, a.umin | b.umin << width / 2, a.umax | b.umax << width / 2);
+        known->zeros |= (a->zeros & sw_low_mask(width / 2)) | b->zeros << width / 2;
+        known->ones = a->ones | b->ones << width / 2;
+        sw_bound_unsigned(known, a->umin | b->umin << width / 2, a->umax | b->umax << width / 2);
         break;
     case SW_OP_AMD_MBCNT_LO:
-    case SW_OP_AMD_MBCNT_HI:
-        a = sw_known_anything(32);
-        sw_bound_unsigned(&a, 0, inst->op == SW_OP_AMD_MBCNT_LO ? 32 : 31);
-        sw_reconcile_known(&a, 32);
-        add(known, &a, &b, 0);
-        break;
-    default: divide(known, inst->op, &a, &b);
+    case SW_OP_AMD_MBCNT_HI: add_count(known, inst->op == SW_OP_AMD_MBCNT_LO ? 32 : 31, b); break;
+    default: divide(known, inst->op, a, b);
     }
 }
 
-void sw_know_unary(sw_known *known, const sw_inst *inst, sw_known a, unsigned from_width)
+void sw_know_unary(sw_known *known, const sw_inst *inst, const sw_known *a, unsigned from_width)
 {
     unsigned width = sw_type_bits(inst->type);
     switch (inst->op) {
-    case SW_OP_TRUNCATE: truncate(known, &a); break;
+    case SW_OP_TRUNCATE: truncate(known, a); break;
     case SW_OP_ZERO_EXTEND:
-    case SW_OP_SIGN_EXTEND: *known = extend(a, width, inst->op == SW_OP_SIGN_EXTEND, from_width); break;
+    case SW_OP_SIGN_EXTEND: extend(known, a, inst->op == SW_OP_SIGN_EXTEND, from_width); break;
     case SW_OP_HIGH_HALF:
-        shift_right(known, &a, width, width, from_width, false);
-        shift_right(known, &a, width, width, from_width, true);
+        shift_right(known, a, width, width, from_width, false);
+        shift_right(known, a, width, width, from_width, true);
         break;
     case SW_OP_ABS:
-        sw_bound_unsigned(known, 0,
-                          SW_MAX(a.smin < 0 ? 0 - (uint64_t)a.smin : 0, a.smax > 0 ? (uint64_t)a.smax : 0));
+        sw_bound_unsigned(
+            known, 0, SW_MAX(a->smin < 0 ? 0 - (uint64_t)a->smin : 0, a->smax > 0 ? (uint64_t)a->smax : 0));
         break;
-    default: *known = a;
+    default: *known = *a;
     }
 }

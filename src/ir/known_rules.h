@@ -34,10 +34,10 @@ static inline void sw_copy_known_bits(sw_known *known, const sw_known *from, uin
     known->ones |= from->ones & which;
 }
 
-static inline sw_known sw_known_either(sw_known a, sw_known b)
+static inline void sw_know_either(sw_known *known, const sw_known *a, const sw_known *b)
 {
-    return (sw_known){a.zeros & b.zeros,      a.ones & b.ones,        SW_MIN(a.umin, b.umin),
-                      SW_MAX(a.umax, b.umax), SW_MIN(a.smin, b.smin), SW_MAX(a.smax, b.smax)};
+    *known = (sw_known){a->zeros & b->zeros,      a->ones & b->ones,        SW_MIN(a->umin, b->umin),
+                        SW_MAX(a->umax, b->umax), SW_MIN(a->smin, b->smin), SW_MAX(a->smax, b->smax)};
 }
 
 static inline unsigned sw_low_zeros(const sw_known *known)
@@ -46,8 +46,8 @@ static inline unsigned sw_low_zeros(const sw_known *known)
 }
 
 /* `known` starts as anything of the result's width. */
-void sw_know_unary(sw_known *known, const sw_inst *inst, sw_known a, unsigned from_width);
-void sw_know_binary(sw_known *known, const sw_inst *inst, sw_known a, sw_known b);
+void sw_know_unary(sw_known *known, const sw_inst *inst, const sw_known *a, unsigned from_width);
+void sw_know_binary(sw_known *known, const sw_inst *inst, const sw_known *a, const sw_known *b);
 
 /* Lets the bits and the two ranges sharpen one another. */
 void sw_reconcile_known(sw_known *known, unsigned width);

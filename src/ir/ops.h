@@ -404,24 +404,26 @@ typedef struct sw_access {
 
 typedef struct sw_op_info {
     char text[20], shape[8];
-    uint16_t traits;
 } sw_op_info;
 extern const sw_op_info sw_op_table[SW_OP_COUNT];
 
 typedef struct sw_type_info {
     char text[11];
-    uint8_t bits;
 } sw_type_info;
 extern const sw_type_info sw_type_table[SW_TYPE_COUNT];
 
+/* Apart from the names, because every pass asks for them all the time. */
+extern const uint16_t sw_op_traits[SW_OP_COUNT];
+extern const uint8_t sw_type_widths[SW_TYPE_COUNT];
+
 static inline bool sw_op_has(sw_op op, unsigned traits)
 {
-    return (sw_op_table[op].traits & traits) != 0;
+    return (sw_op_traits[op] & traits) != 0;
 }
 
 static inline unsigned sw_type_bits(sw_type type)
 {
-    return sw_type_table[type].bits;
+    return sw_type_widths[type];
 }
 
 static inline bool sw_is_integer(sw_type type)

@@ -9,31 +9,38 @@
 
 typedef sw_allocator_state allocator;
 
-static void note_register(allocator *state, sw_location at)
+static inline void note_register(allocator *state, sw_location at)
 {
+    if (at < state->result.registers)
+        return;
     if (at < state->file->count)
-        state->result.registers = SW_MAX(state->result.registers, at + 1);
+        state->result.registers = at + 1;
     state->top = SW_MAX(state->top, at + 1);
 }
 
-static void occupy(allocator *state, sw_location at, sw_virtual value)
+static inline void occupy(allocator *state, sw_location at, sw_virtual value)
 {
     state->owners[at] = value;
+    state->owned[at / 64] |= UINT64_C(1) << at % 64;
     state->virtuals[value].home = (uint16_t)(at + 1);
     note_register(state, at);
 }
 
-static void release(allocator *state, sw_virtual value)
+static inline void release(allocator *state, sw_virtual value)
 {
-    if (state->virtuals[value].home)
-        state->owners[sw_home_of(state, value)] = 0;
-    state->virtuals[value].home = 0;
+    sw_location home = state->virtuals[value].home;
+    if (home--) {
+        state->owners[home] = 0;
+        state->owned[home / 64] &= ~(UINT64_C(1) << home % 64);
+        state->virtuals[value].home = 0;
+    }
 }
 
 static void spill(allocator *state, sw_virtual value)
 {
     release(state, value);
     state->virtuals[value].is_spilled = sw_virtual_of(state->machine, value)->kind == SW_VARIABLE;
+    state->has_spills |= state->virtuals[value].is_spilled;
 }
 
 static void copy_to(allocator *state, sw_location to, sw_virtual value)
@@ -43,7 +50,8 @@ static void copy_to(allocator *state, sw_location to, sw_virtual value)
         from = SW_NO_LOCATION;
     else if (from == SW_NO_LOCATION)
         from = SW_FIRST_SLOT;
-    SW_PUSH(state->machine->arena, &state->insts, sw_new_move(state->machine, (sw_move){to, from, value}));
+    SW_PUSH(sw_machine_scratch(state->machine), &state->insts,
+            sw_new_move(state->machine, (sw_move){to, from, value}));
     note_register(state, to);
 }
 
@@ -88,7 +96,7 @@ static void lock_group(allocator *state, sw_operand *group, sw_location first, u
 static sw_location where_group_stands(const allocator *state, const sw_operand *group)
 {
     sw_location first = sw_home_of(state, group->value);
-    if (first == SW_NO_LOCATION || first % sw_group_alignment(state->file, group->size))
+    if (first == SW_NO_LOCATION || first & (sw_group_alignment(state->file, group->size) - 1))
         return SW_NO_LOCATION;
     for (uint32_t i = 1; i < group->size; i++)
         if (sw_home_of(state, group[i].value) != first + i)
@@ -133,36 +141,44 @@ static bool takes_part(const allocator *state, const sw_operand *group, enum rou
     return round == ALL_SINGLES || (round == SINGLES_IN_REGISTERS && state->virtuals[group->value].home);
 }
 
-/* The usual case: nothing has to move. */
-static bool use_in_place(allocator *state, sw_machine_inst *inst)
+static SW_OUT_OF_LINE void place_uses(allocator *state, sw_machine_inst *inst)
 {
-    sw_each_use (use, inst)
-        if (use->size && sw_bank_of(use) == state->file->bank &&
-            (use->flags & SW_FIXED || where_group_stands(state, use) == SW_NO_LOCATION))
-            return false;
-    sw_each_use (use, inst)
-        if (use->size && sw_bank_of(use) == state->file->bank)
-            lock_group(state, use, sw_home_of(state, use->value), SW_LOCKED_FOR_USE);
-    return true;
-}
-
-static void place_uses(allocator *state, sw_machine_inst *inst)
-{
-    if (use_in_place(state, inst))
-        return;
     for (enum round round = 0; round < ROUND_COUNT; round++)
         sw_each_use (use, inst)
             if (use->size && sw_bank_of(use) == state->file->bank && takes_part(state, use, round))
                 place_use(state, use);
 }
 
-static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst, const sw_operand *group)
+/* The usual case: nothing has to move. Gives the flags of the bank's uses together, or SW_FIXED if something
+ * does. */
+static inline unsigned use_in_place(const allocator *state, sw_machine_inst *inst, sw_bank bank)
+{
+    const sw_virtual_state *virtuals = state->virtuals;
+    unsigned flags = 0;
+    sw_each_use (use, inst) {
+        if (sw_bank_of(use) != bank)
+            continue;
+        flags |= use->flags;
+        sw_location home = virtuals[use->value].home;
+        if (SW_RARELY(!home || use->flags & SW_FIXED))
+            return SW_FIXED;
+        if (use->size != 1 && (use->size ? (home - 1) & (sw_group_alignment(state->file, use->size) - 1)
+                                         : home != use[-1].assigned + 2U))
+            return SW_FIXED;
+        use->assigned = (uint8_t)(home - 1);
+    }
+    return flags;
+}
+
+static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst, const sw_operand *group,
+                                         bool may_be_tied)
 {
     if (group->flags & SW_FIXED)
         return group->assigned;
-    sw_each_use (use, inst)
-        if (use->flags & SW_TIED && group == inst->operands)
-            return use->assigned;
+    if (may_be_tied && group == inst->operands)
+        sw_each_use (use, inst)
+            if (use->flags & SW_TIED)
+                return use->assigned;
     unsigned locks = group->flags & SW_EARLY ? SW_ANY_LOCK : SW_LOCKED_FOR_DEFINITION;
     bool preference_holds = group->flags & SW_PREFERRED;
     for (uint32_t i = 0; preference_holds && i < group->size; i++)
@@ -171,7 +187,7 @@ static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst
     const sw_family *family = state->members[group->value].family;
     if (preference_holds && (!family || state->members[group->value].next_start == 0))
         return group->assigned;
-    sw_location first = sw_follow_family(state, group, locks);
+    sw_location first = family ? sw_follow_family(state, group, locks) : SW_NO_LOCATION;
     if (first == SW_NO_LOCATION && state->file->spread && group->size == 1)
         first = sw_rotate_register(state, inst, group->value, locks);
     if (first != SW_NO_LOCATION)
@@ -180,7 +196,7 @@ static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst
                             : sw_choose_window(state, group, locks);
 }
 
-static void define(allocator *state, sw_location at, sw_virtual value)
+static inline void define(allocator *state, sw_location at, sw_virtual value)
 {
     occupy(state, at, value);
     const sw_member *member = &state->members[value];
@@ -194,12 +210,19 @@ static void define(allocator *state, sw_location at, sw_virtual value)
         state->wanted_at[at] = member->next_start;
 }
 
+static void set_locks(allocator *state, const sw_operand *operand, const sw_operand *end, unsigned lock)
+{
+    for (; operand != end; operand++)
+        if (sw_bank_of(operand) == state->file->bank)
+            state->locks[operand->assigned] = (uint8_t)(lock ? state->locks[operand->assigned] | lock : 0);
+}
+
 static void place_definitions(allocator *state, sw_machine_inst *inst)
 {
     sw_each_definition (group, inst) {
         if (!group->size || sw_bank_of(group) != state->file->bank)
             continue;
-        lock_group(state, group, choose_for_definition(state, inst, group), SW_LOCKED_FOR_DEFINITION);
+        lock_group(state, group, choose_for_definition(state, inst, group, true), SW_LOCKED_FOR_DEFINITION);
         for (uint32_t i = 0; i < group->size; i++)
             evict(state, group[i].assigned);
         for (uint32_t i = 0; i < group->size; i++)
@@ -217,35 +240,72 @@ static void clear_for_call(allocator *state, uint32_t clobbers)
             evict(state, at);
     memset(state->locks, 0, clobbers);
     state->result.registers = SW_MAX(state->result.registers, clobbers);
+    state->top = SW_MAX(state->top, clobbers);
 }
 
-static void allocate_inst(allocator *state, sw_machine_inst *inst)
+static inline void release_dying(allocator *state, const sw_operand *operand, const sw_operand *end,
+                                 sw_bank bank)
+{
+    for (; operand != end; operand++)
+        if ((operand->flags & (SW_DIES | SW_BANK_BITS)) == (SW_DIES | bank))
+            release(state, operand->value);
+}
+
+static SW_OUT_OF_LINE void allocate_under_locks(allocator *state, sw_machine_inst *inst, bool uses_are_placed)
 {
     sw_bank bank = state->file->bank;
-    place_uses(state, inst);
-    sw_each_use (use, inst)
-        if (use->flags & SW_DIES && sw_bank_of(use) == bank)
-            release(state, use->value);
+    const sw_operand *uses = inst->operands + inst->definition_count,
+                     *end = inst->operands + inst->operand_count;
+    if (uses_are_placed)
+        set_locks(state, uses, end, SW_LOCKED_FOR_USE);
+    else
+        place_uses(state, inst);
+    release_dying(state, uses, end, bank);
     if (sw_is_machine_call(inst))
         clear_for_call(state, inst->clobbers[bank]);
     place_definitions(state, inst);
-    for (sw_operand *operand = inst->operands; operand != inst->operands + inst->operand_count; operand++) {
-        if (sw_bank_of(operand) != bank)
-            continue;
-        state->locks[operand->assigned] = 0;
-        if (operand->flags & SW_DIES)
-            release(state, operand->value);
+    set_locks(state, inst->operands, end, 0);
+    release_dying(state, inst->operands, end, bank);
+}
+
+/* Locks matter only when something may have to move: not for a single result while a register is free. */
+static inline void allocate_inst(allocator *state, sw_machine_inst *inst, sw_bank bank)
+{
+    unsigned flags = use_in_place(state, inst, bank), results = 0;
+    bool uses_are_placed = !(flags & SW_FIXED);
+    sw_operand *result = NULL;
+    sw_each_definition (each, inst) {
+        if (sw_bank_of(each) == bank) {
+            flags |= each->flags & (SW_FIXED | SW_EARLY);
+            result = each;
+            results++;
+        }
     }
-    SW_PUSH(state->machine->arena, &state->insts, inst);
+    if (results > 1 || flags & (SW_FIXED | SW_EARLY | SW_TIED) || sw_is_machine_call(inst)) {
+        allocate_under_locks(state, inst, uses_are_placed);
+        return;
+    }
+    if (flags & SW_DIES)
+        release_dying(state, inst->operands + inst->definition_count, inst->operands + inst->operand_count,
+                      bank);
+    if (result) {
+        result->assigned = (uint8_t)choose_for_definition(state, inst, result, false);
+        define(state, result->assigned, result->value);
+        if (SW_RARELY(result->flags & SW_DIES))
+            release(state, result->value);
+    }
 }
 
 static sw_residences take_snapshot(const allocator *state)
 {
     sw_residence found[SW_MOST_REGISTERS];
     uint32_t count = 0;
-    for (sw_location at = 0; at < state->top; at++)
-        if (state->owners[at])
+    for (uint32_t word = 0; word * 64 < state->top; word++) {
+        for (uint64_t bits = state->owned[word]; bits; bits &= bits - 1) {
+            sw_location at = word * 64 + sw_trailing_zeros(bits);
             found[count++] = (sw_residence){state->owners[at], at};
+        }
+    }
     return (sw_residences){sw_copy(sw_machine_scratch(state->machine), found, count, sizeof *found), count,
                            count};
 }
@@ -260,12 +320,16 @@ static void inherit_registers(allocator *state, const sw_machine_block *block, u
     sw_ids live_in = sw_list(state->liveness.live_in, state->block);
     SW_EACH (value, &live_in)
         live_marks[*value] = state->block;
-    SW_EACH (residence, &state->blocks[source].on_exit)
-        if (live_marks[residence->value] == state->block)
+    uint32_t inherited = 0;
+    SW_EACH (residence, &state->blocks[source].on_exit) {
+        if (live_marks[residence->value] == state->block) {
             occupy(state, residence->location, residence->value);
-    SW_EACH (value, &live_in)
-        if (!state->virtuals[*value].home)
-            spill(state, *value);
+            inherited++;
+        }
+    }
+    for (uint32_t i = 0; inherited < live_in.count && i < live_in.count; i++)
+        if (!state->virtuals[live_in.items[i]].home)
+            spill(state, live_in.items[i]);
 }
 
 /* A loop that needs too many registers should not carry what it never uses. */
@@ -333,9 +397,11 @@ static void allocate_block(allocator *state, uint32_t *live_marks)
     lighten_loop(state);
     place_phis(state, block);
     state->insts.count = 0;
+    sw_bank bank = state->file->bank;
     SW_EACH (inst, &block->insts) {
         state->position++;
-        allocate_inst(state, *inst);
+        allocate_inst(state, *inst, bank);
+        SW_PUSH(sw_machine_scratch(state->machine), &state->insts, *inst);
     }
     if (state->insts.count > block->insts.count) {
         block->insts = state->insts;
@@ -346,7 +412,8 @@ static void allocate_block(allocator *state, uint32_t *live_marks)
     sw_residences *on_exit = &state->blocks[state->block].on_exit;
     *on_exit = take_snapshot(state);
     SW_EACH (residence, on_exit)
-        release(state, residence->value);
+        state->owners[residence->location] = state->virtuals[residence->value].home = 0;
+    memset(state->owned, 0, sizeof state->owned);
 }
 
 static sw_block_state *find_loops(const sw_machine *machine)

@@ -35,6 +35,7 @@ typedef struct sw_allocator_state {
     sw_block_state *blocks;
     sw_virtual_state *virtuals;
     uint32_t comfortable; /* registers from here up cost occupancy */
+    bool has_spills;
     sw_allocation result;
 
     uint32_t block, position;
@@ -42,8 +43,9 @@ typedef struct sw_allocator_state {
     uint32_t top;           /* above every register that has had an owner */
     sw_location turn;       /* where the search for a register to rotate to begins */
     sw_virtual owners[SW_MOST_REGISTERS];
-    uint32_t wanted_at[SW_MOST_REGISTERS]; /* where a family's next member will ask for the register */
-    uint8_t locks[SW_MOST_REGISTERS];      /* sw_lock: by the instruction in hand */
+    uint64_t owned[SW_MOST_REGISTERS / 64]; /* the same as a set */
+    uint32_t wanted_at[SW_MOST_REGISTERS];  /* where a family's next member will ask for the register */
+    uint8_t locks[SW_MOST_REGISTERS];       /* sw_lock: by the instruction in hand */
 } sw_allocator_state;
 
 static inline sw_location sw_home_of(const sw_allocator_state *state, sw_virtual value)

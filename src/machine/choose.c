@@ -6,6 +6,17 @@
 
 enum { COPY_COST = 16, OCCUPANCY_COST = 40, WANTED_COST = 4, SPILL_COST = 4096, IMPOSSIBLE = 1 << 30 };
 
+/* The first register from `at` on that has no owner; SW_MOST_REGISTERS if there is none. */
+static inline sw_location next_unowned(const sw_allocator_state *state, sw_location at)
+{
+    for (; at < SW_MOST_REGISTERS; at = (at | 63) + 1) {
+        uint64_t unowned = ~state->owned[at / 64] >> at % 64;
+        if (unowned)
+            return at + sw_trailing_zeros(unowned);
+    }
+    return SW_MOST_REGISTERS;
+}
+
 static bool is_free(const sw_allocator_state *state, sw_location at, unsigned locks)
 {
     return !state->owners[at] && !(state->locks[at] & locks);
@@ -20,10 +31,10 @@ sw_location sw_find_free_register(const sw_allocator_state *state, sw_virtual va
 {
     uint32_t end = state->liveness.spans[value].end;
     sw_location wanted = SW_NO_LOCATION;
-    for (sw_location at = 0; at < state->file->count; at++) {
-        if (at == state->comfortable && wanted != SW_NO_LOCATION)
+    for (sw_location at = 0; (at = next_unowned(state, at)) < state->file->count; at++) {
+        if (at >= state->comfortable && wanted < state->comfortable)
             break;
-        if (!is_free(state, at, locks))
+        if (state->locks[at] & locks)
             continue;
         if (!is_wanted_before(state, at, end))
             return at;
@@ -46,16 +57,17 @@ sw_location sw_rotate_register(sw_allocator_state *state, sw_machine_inst *inst,
             is_free(state, use->assigned, locks) && !is_wanted_before(state, use->assigned, end))
             consumed = use->assigned;
     for (uint32_t tried = 0; tried < count && consumed == SW_NO_LOCATION; tried++) {
-        state->turn = (state->turn + 1) % count;
+        state->turn = state->turn + 1 < count ? state->turn + 1 : 0;
         if (is_free(state, state->turn, locks) && !is_wanted_before(state, state->turn, end))
             return state->turn;
     }
     return consumed;
 }
 
-static bool window_is_free(const sw_allocator_state *state, sw_location first, uint32_t size, unsigned locks)
+static inline bool window_is_free(const sw_allocator_state *state, sw_location first, uint32_t size,
+                                  unsigned locks)
 {
-    if (first + size > state->file->count || first % sw_group_alignment(state->file, size))
+    if (first + size > state->file->count || first & (sw_group_alignment(state->file, size) - 1))
         return false;
     for (uint32_t i = 0; i < size; i++)
         if (!is_free(state, first + i, locks))
@@ -80,9 +92,12 @@ static void settle_family(sw_allocator_state *state, const sw_operand *group, un
 {
     const sw_member *member = &state->members[group->value];
     sw_family *family = member->family;
-    sw_location base = (family->alignment - family->aligned_column % family->alignment) % family->alignment;
-    for (; base + family->width <= state->comfortable; base += family->alignment) {
-        if (!window_is_free(state, base + member->column, group->size, locks) ||
+    for (sw_location base = 0;
+         (base = next_unowned(state, base + member->column) - member->column) + family->width <=
+         state->comfortable;
+         base++) {
+        if ((base + family->aligned_column) & (family->alignment - 1) ||
+            !window_is_free(state, base + member->column, group->size, locks) ||
             !family_fits(state, family, base))
             continue;
         family->base = base;

@@ -34,6 +34,8 @@ static void relate(finder *state, sw_virtual first, sw_virtual second, int dista
     int first_offset, second_offset;
     sw_virtual upper = find_root(state->nodes, first, &first_offset);
     sw_virtual lower = find_root(state->nodes, second, &second_offset);
+    if (upper == lower)
+        return;
     int shift = first_offset + distance - second_offset;
     if (state->nodes[upper].rank < state->nodes[lower].rank) {
         SW_SWAP(sw_virtual, upper, lower);
@@ -41,7 +43,7 @@ static void relate(finder *state, sw_virtual first, sw_virtual second, int dista
     }
     tree_node *root = &state->nodes[upper], *child = &state->nodes[lower];
     int left = SW_MIN(root->left, child->left + shift), right = SW_MAX(root->right, child->right + shift);
-    if (upper == lower || right - left >= WIDEST_FAMILY)
+    if (right - left >= WIDEST_FAMILY)
         return;
     child->parent = upper;
     child->offset = (int8_t)shift;
@@ -51,18 +53,13 @@ static void relate(finder *state, sw_virtual first, sw_virtual second, int dista
     root->rank += root->rank == child->rank;
 }
 
-static void relate_groups(finder *state, sw_machine_inst *inst)
+static void relate_group(finder *state, const sw_operand *group)
 {
-    for (const sw_operand *group = inst->operands; group != inst->operands + inst->operand_count;
-         group += group->size) {
-        if (group->size == 1 || sw_bank_of(group) != state->file->bank)
-            continue;
-        int anchor = 0;
-        while (anchor + 1 < group->size && sw_is_immediate(state->machine, group[anchor].value))
-            anchor++;
-        for (int i = anchor + 1; i < group->size; i++)
-            relate(state, group[anchor].value, group[i].value, i - anchor);
-    }
+    int anchor = 0;
+    while (anchor + 1 < group->size && sw_is_immediate(state->machine, group[anchor].value))
+        anchor++;
+    for (int i = anchor + 1; i < group->size; i++)
+        relate(state, group[anchor].value, group[i].value, i - anchor);
 }
 
 static void relate_phis(finder *state, uint32_t index)
@@ -98,8 +95,6 @@ static sw_family *new_family(sw_arena *scratch, uint32_t width)
 /* Members must be enrolled from the last definition to the first. */
 static void enrol(finder *state, sw_virtual value)
 {
-    if (!state->nodes[value].is_related)
-        return;
     int offset;
     sw_virtual root = find_root(state->nodes, value, &offset);
     const tree_node *node = &state->nodes[root];
@@ -112,16 +107,13 @@ static void enrol(finder *state, sw_virtual value)
     *column = (sw_span){span.start, SW_MAX(column->end, span.end)};
 }
 
-static void note_alignments(finder *state, const sw_machine_inst *inst)
+static void note_alignment(finder *state, const sw_operand *group)
 {
-    for (const sw_operand *group = inst->operands; group != inst->operands + inst->operand_count;
-         group += group->size) {
-        const sw_member *member = &state->members[group->value];
-        uint32_t alignment = sw_group_alignment(state->file, group->size);
-        if (member->family && alignment > member->family->alignment) {
-            member->family->alignment = alignment;
-            member->family->aligned_column = member->column;
-        }
+    const sw_member *member = &state->members[group->value];
+    uint32_t alignment = sw_group_alignment(state->file, group->size);
+    if (member->family && alignment > member->family->alignment) {
+        member->family->alignment = alignment;
+        member->family->aligned_column = member->column;
     }
 }
 
@@ -138,20 +130,13 @@ sw_member *sw_find_families(const sw_machine *machine, const sw_register_file *f
                     SW_NEW(scratch, uint32_t, count)};
     for (uint32_t i = machine->blocks.count; i-- > 0;)
         relate_phis(&state, i);
-    SW_EACH (block, &machine->blocks)
-        SW_EACH (inst, &block->insts)
-            relate_groups(&state, *inst);
-    for (uint32_t i = machine->blocks.count; i-- > 0;) {
-        const sw_machine_block *block = &machine->blocks.items[i];
-        for (uint32_t j = block->insts.count; j-- > 0;)
-            sw_each_definition (result, block->insts.items[j])
-                enrol(&state, result->value);
-        SW_EACH (phi, &block->phis)
-            enrol(&state, phi->value);
-    }
+    SW_EACH (group, &liveness->groups)
+        relate_group(&state, *group);
+    for (uint32_t i = liveness->definitions.count; i-- > 0;)
+        if (state.nodes[liveness->definitions.items[i]].is_related)
+            enrol(&state, liveness->definitions.items[i]);
     if (file->widest_alignment > 1)
-        SW_EACH (block, &machine->blocks)
-            SW_EACH (inst, &block->insts)
-                note_alignments(&state, *inst);
+        SW_EACH (group, &liveness->groups)
+            note_alignment(&state, *group);
     return state.members;
 }

@@ -26,6 +26,8 @@ typedef struct sw_liveness {
     uint32_t *block_starts; /* and one more, for the end */
     uint32_t *pressures;    /* by block: the most that are alive at once */
     uint32_t pressure;
+    sw_ids definitions;                   /* the bank's virtuals, in the order of their definitions */
+    SW_VECTOR(const sw_operand *) groups; /* its operands of several dwords, in order */
 } sw_liveness;
 
 /* Also sets SW_DIES on the bank's operands. From the scratch arena. */

@@ -178,12 +178,13 @@ static inline bool sw_is_machine_call(const sw_machine_inst *inst)
 }
 
 /* `operand` points at each of an instruction's definitions, or uses, in turn. */
-#define sw_each_definition(operand, inst)                                                                  \
-    for (sw_operand *operand = (inst)->operands; (operand) != (inst)->operands + (inst)->definition_count; \
-         (operand)++)
-#define sw_each_use(operand, inst)                                          \
-    for (sw_operand *operand = (inst)->operands + (inst)->definition_count; \
-         (operand) != (inst)->operands + (inst)->operand_count; (operand)++)
+#define sw_each_definition(operand, inst) SW_EACH_OPERAND(operand, inst, 0, (inst)->definition_count)
+#define sw_each_use(operand, inst) \
+    SW_EACH_OPERAND(operand, inst, (inst)->definition_count, (inst)->operand_count)
+#define sw_each_operand(operand, inst) SW_EACH_OPERAND(operand, inst, 0, (inst)->operand_count)
+#define SW_EACH_OPERAND(operand, inst, first, end)                                                    \
+    for (sw_operand *operand = (inst)->operands + (first), *operand##_end = (inst)->operands + (end); \
+         (operand) != operand##_end; (operand)++)
 
 /* Removes the instructions and phis whose results nothing needs. Returns, from the scratch arena, which
  * virtuals are needed. */

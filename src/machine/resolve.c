@@ -158,10 +158,34 @@ static bool spares(const sw_machine_edge *edge, sw_bits needed)
     return true;
 }
 
+/* Both lists are in the order of their registers. */
+static bool is_in_place(const sw_allocator_state *state, const sw_residences *given, uint32_t target)
+{
+    SW_EACH (phi, &state->machine->blocks.items[target].phis)
+        if (sw_is_in_bank(state->machine, phi->value, state->file->bank))
+            return false;
+    const sw_residence *next = given->items, *end = next + given->count;
+    SW_EACH (wanted, &state->blocks[target].on_entry) {
+        while (next != end && next->location < wanted->location)
+            next++;
+        if (next == end || next->location != wanted->location || next++->value != wanted->value)
+            return false;
+    }
+    return true;
+}
+
 static void resolve_block(shuffle *moves, uint32_t index)
 {
     sw_allocator_state *state = moves->state;
     sw_machine_block *block = &state->machine->blocks.items[index];
+    bool needs_moves = false;
+    for (unsigned i = 0; i < block->edge_count && !needs_moves; i++) {
+        needs_moves = block->edges[i].moves.count > 0 ||
+                      !is_in_place(state, &state->blocks[index].on_exit, block->edges[i].target);
+        block->edges[i].may_move_early = true;
+    }
+    if (!needs_moves)
+        return;
     SW_EACH (residence, &state->blocks[index].on_exit)
         state->virtuals[residence->value].home = (uint16_t)(residence->location + 1);
     for (unsigned i = 0; i < block->edge_count; i++)
@@ -176,11 +200,8 @@ static void resolve_block(shuffle *moves, uint32_t index)
 void sw_resolve_allocation(sw_allocator_state *state)
 {
     sw_machine *machine = state->machine;
-    bool has_spills = false;
-    for (sw_virtual value = 1; value < machine->virtuals.count; value++)
-        has_spills |= state->virtuals[value].is_spilled;
     slot_pool pool = {.state = state};
-    for (uint32_t i = 0; has_spills && i < machine->blocks.count; i++)
+    for (uint32_t i = 0; state->has_spills && i < machine->blocks.count; i++)
         add_stores(&pool, &machine->blocks.items[i]);
 
     sw_arena *scratch = sw_machine_scratch(machine);

@@ -304,6 +304,7 @@ void sw_share_bases(sw_addressing *addressing)
                 .reader = sw_new_address_reader(function, &addressing->divergence),
                 .family_by_hash.arena = arena,
                 .member_by_pointer.arena = arena};
+    s.builder.memo = s.reader.memo;
     SW_EACH (block, &addressing->divergence.flow.dominators.order)
         sw_each_inst (value, function, *block)
             if (sw_address_count(sw_op_of(function, value)))

@@ -165,7 +165,7 @@ static uint32_t promote_allocations(sw_function *function, uint32_t *indexed_roo
 
 typedef struct census {
     uint32_t allocations, copies;
-    bool folded;
+    bool folded, has_generic_pointers;
 } census;
 
 static bool is_copy(sw_op op)
@@ -179,8 +179,9 @@ static census expand_and_fold(sw_function *function)
     census found = {0};
     for (sw_value value = 1; value < function->value_limit; value++) {
         const sw_inst *inst = sw_inst_of(function, value);
-        if (!inst->block || sw_remove_if_forbidden(function, value))
+        if (!inst->block || (sw_address_count(inst->op) && sw_remove_if_forbidden(function, value)))
             continue;
+        found.has_generic_pointers |= inst->type == SW_TYPE_GENERIC_POINTER;
         if (inst->op == SW_OP_ALLOCATE)
             found.allocations++;
         else if (inst->op == SW_OP_LOAD)
@@ -218,7 +219,7 @@ static bool has_constant_data(const sw_module *module)
     return false;
 }
 
-/* True if the last thing that it did was to simplify. */
+/* True if the function is left simplified. */
 static bool promote(sw_function *function)
 {
     bool is_simple = false;
@@ -228,13 +229,14 @@ static bool promote(sw_function *function)
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         found = expand_and_fold(function);
         uint32_t promoted = found.allocations ? promote_allocations(function, &indexed_room) : 0;
-        if (!promoted && !found.folded)
+        /* Pointers, offsets and sizes that were in memory, or behind a constant branch, are now in view. */
+        if (promoted || found.folded || (round == 1 && found.has_generic_pointers))
+            sw_infer_spaces(function);
+        else if (is_simple)
             break;
-        /* Pointers, offsets and sizes that were in memory are now in view. */
-        bool may_gain = promoted < found.allocations || found.copies || has_constant_data(function->module);
-        sw_infer_spaces(function);
-        is_simple = may_gain;
-        if (!may_gain)
+        is_simple = promoted < found.allocations || found.copies || found.has_generic_pointers ||
+                    has_constant_data(function->module);
+        if (!is_simple)
             break;
         sw_simplify(function);
         sw_arena_rewind(sw_scratch(function), mark);

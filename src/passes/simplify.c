@@ -218,8 +218,7 @@ static bool sweep_once(sw_function *function)
                    .narrowable = sw_find_narrowable(function),
                    .decided_in = {.arena = scratch},
                    .phis = {.arena = scratch},
-                   .memo = SW_NEW_UNSET(scratch, sw_known_memo, 1)};
-    sw_forget_known(state.memo);
+                   .memo = sw_new_known_memo(function)};
     sw_rewrite(function, &dominators, simplify_inst, &state);
     if (state.has_constant_branch) {
         sw_arena_rewind(scratch, mark);

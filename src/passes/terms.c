@@ -20,24 +20,14 @@ typedef struct walk {
 
 sw_address_reader sw_new_address_reader(const sw_function *function, const sw_divergence *divergence)
 {
-    return (sw_address_reader){.function = function,
-                               .divergence = divergence,
-                               .known_index = SW_NEW(sw_scratch(function), uint32_t, function->value_limit)};
+    return (sw_address_reader){
+        .function = function, .divergence = divergence, .memo = sw_new_known_memo(function)};
 }
 
 bool sw_differs_here(const sw_address_reader *reader, sw_value value)
 {
     return sw_bits_has(reader->divergence->values, value) ||
            sw_outlives_loop(reader->divergence, sw_inst_of(reader->function, value)->block, reader->block);
-}
-
-sw_known sw_recall_known(sw_address_reader *reader, sw_value value)
-{
-    if (!reader->known_index[value]) {
-        SW_PUSH(sw_scratch(reader->function), &reader->known, sw_known_of(reader->function, value));
-        reader->known_index[value] = reader->known.count;
-    }
-    return reader->known.items[reader->known_index[value] - 1];
 }
 
 static bool is_modest(int64_t number)

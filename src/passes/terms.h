@@ -48,9 +48,8 @@ typedef struct sw_address {
 typedef struct sw_address_reader {
     const sw_function *function;
     const sw_divergence *divergence;
-    sw_block block;        /* where the address is used */
-    uint32_t *known_index; /* by value, counted from 1 */
-    SW_VECTOR(sw_known) known;
+    sw_block block; /* where the address is used */
+    sw_known_memo *memo;
 } sw_address_reader;
 
 sw_address_reader sw_new_address_reader(const sw_function *function, const sw_divergence *divergence);
@@ -62,6 +61,9 @@ bool sw_differs_here(const sw_address_reader *reader, sw_value value);
  * Takes bounded time. */
 void sw_read_address(sw_address_reader *reader, sw_value pointer, bool apart, sw_address *address);
 
-sw_known sw_recall_known(sw_address_reader *reader, sw_value value);
+static inline sw_known sw_recall_known(sw_address_reader *reader, sw_value value)
+{
+    return sw_known_with_memo(reader->function, value, reader->memo);
+}
 
 #endif

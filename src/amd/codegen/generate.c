@@ -116,7 +116,7 @@ static void select_instructions(generator *state, sw_amd_writer *writer)
                                 .symbols = &state->unit->symbols,
                                 .function = state->function,
                                 .divergence = &state->divergence,
-                                .memo = SW_NEW(scratch, sw_known_memo, 1)};
+                                .memo = sw_new_known_memo(state->function)};
     sw_amd_select(&selector);
     sw_arena_rewind(scratch, mark);
     sw_amd_drop_unneeded_inputs(&state->frame, sw_prune(&state->machine));

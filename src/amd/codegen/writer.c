@@ -99,7 +99,7 @@ static sw_virtual constant_for_loop(sw_amd_writer *writer, uint32_t bits)
 
 void sw_amd_begin(sw_amd_draft *draft, sw_amd_opcode opcode)
 {
-    draft->native = sw_amd_blank(opcode);
+    sw_amd_make_blank(&draft->native, opcode);
     draft->traits = draft->reads = draft->writes = draft->queue = 0;
     draft->definition_count = draft->use_count = draft->clobbers[0] = draft->clobbers[1] = 0;
 }

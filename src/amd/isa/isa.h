@@ -350,7 +350,23 @@ static inline unsigned sw_amd_source_dwords(const sw_amd_target *target, const s
 unsigned sw_amd_float_sources(sw_amd_opcode opcode);
 
 /* An instruction with every slot empty and no modifiers; a packed one has op_sel_hi set. */
-sw_amd_inst sw_amd_blank(sw_amd_opcode opcode);
+static inline void sw_amd_make_blank(sw_amd_inst *inst, sw_amd_opcode opcode)
+{
+    static const sw_amd_inst empty = {.destinations = {SW_AMD_NONE, SW_AMD_NONE},
+                                      .sources = {SW_AMD_NONE, SW_AMD_NONE, SW_AMD_NONE, SW_AMD_NONE}};
+    const sw_amd_info *info = &sw_amd_table[opcode];
+    *inst = empty;
+    inst->opcode = (uint16_t)opcode;
+    if (info->format == SW_AMD_VOP3P && !sw_amd_is_mixed(info))
+        inst->op_sel_hi = info->sources[2] ? 7 : 3;
+}
+
+static inline sw_amd_inst sw_amd_blank(sw_amd_opcode opcode)
+{
+    sw_amd_inst inst;
+    sw_amd_make_blank(&inst, opcode);
+    return inst;
+}
 
 /* The inline constant that gives these bits in a slot of this type, or SW_AMD_NONE. Bits above the type's
  * width are ignored. A packed slot counts as 32 bits: to repeat the low half, clear its op_sel_hi. */

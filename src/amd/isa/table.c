@@ -119,14 +119,3 @@ unsigned sw_amd_float_sources(sw_amd_opcode opcode)
     }
     return sources;
 }
-
-sw_amd_inst sw_amd_blank(sw_amd_opcode opcode)
-{
-    const sw_amd_info *info = &sw_amd_table[opcode];
-    sw_amd_inst inst = {.opcode = (uint16_t)opcode,
-                        .destinations = {SW_AMD_NONE, SW_AMD_NONE},
-                        .sources = {SW_AMD_NONE, SW_AMD_NONE, SW_AMD_NONE, SW_AMD_NONE}};
-    if (info->format == SW_AMD_VOP3P && !sw_amd_is_mixed(info))
-        inst.op_sel_hi = info->sources[2] ? 7 : 3;
-    return inst;
-}

@@ -2,7 +2,7 @@
 #include "base/buffer.h"
 #include "front/llvm/reader.h"
 
-enum { LARGEST_ARGUMENTS = 1 << 20, LARGEST_WORKGROUP = 1024 };
+enum { LARGEST_ARGUMENTS = 1 << 20, LARGEST_WORKGROUP = 1024, MOST_LINES_EXPECTED = 1 << 16 };
 
 static void list_part_types(llvm_reader *reader, const llvm_type *type, sw_types *list)
 {
@@ -258,6 +258,9 @@ void sw_llvm_read_body(llvm_reader *reader, llvm_symbol *symbol)
     *reader->builder = (sw_builder){.function = reader->module->functions.items[symbol->index],
                                     .line = symbol->name.place.line,
                                     .numbers_arena = &reader->context->scratch};
+    uint32_t lines = SW_MIN(symbol->line_count, MOST_LINES_EXPECTED);
+    sw_expect_values(reader->builder->function, 2 * lines);
+    sw_expect_numbers(reader->builder, lines + lines / 2);
     sw_llvm_begin_locals(reader, symbol->line_count + symbol->parameters.count);
     reader->builder->block = sw_llvm_add_block(reader);
     define_parameters(reader, symbol);

@@ -41,12 +41,12 @@ static const struct opcode {
     char name[16];
     uint8_t form, op;
 } opcodes[] = {
-    {"fmul", FLOAT, SW_OP_FMUL},       {"fadd", FLOAT, SW_OP_FADD},       {"add", INTEGER, SW_OP_ADD},
-    {"getelementptr", ADDRESS, 0},     {"load", LOAD, 0},                 {"extractelement", EXTRACT_ELEMENT, 0},
-    {"store", STORE, 0},               {"insertelement", INSERT_ELEMENT, 0}, {"br", BRANCH, 0},
-    {"select", SELECT, 0},             {"icmp", COMPARE, SW_OP_UCOMPARE}, {"and", INTEGER, SW_OP_AND},
-    {"shl", INTEGER, SW_OP_SHL},       {"mul", INTEGER, SW_OP_MUL},       {"phi", PHI, 0},
-    {"tail", TAIL, 0},                 {"call", CALL, 0},                 {"or", INTEGER, SW_OP_OR},
+    {"getelementptr", ADDRESS, 0},     {"load", LOAD, 0},                 {"fmul", FLOAT, SW_OP_FMUL},
+    {"tail", TAIL, 0},                 {"add", INTEGER, SW_OP_ADD},       {"fadd", FLOAT, SW_OP_FADD},
+    {"store", STORE, 0},               {"br", BRANCH, 0},                 {"icmp", COMPARE, SW_OP_UCOMPARE},
+    {"phi", PHI, 0},                   {"extractelement", EXTRACT_ELEMENT, 0}, {"insertelement", INSERT_ELEMENT, 0},
+    {"select", SELECT, 0},             {"shl", INTEGER, SW_OP_SHL},       {"mul", INTEGER, SW_OP_MUL},
+    {"and", INTEGER, SW_OP_AND},       {"call", CALL, 0},                 {"or", INTEGER, SW_OP_OR},
     {"xor", INTEGER, SW_OP_XOR},       {"lshr", INTEGER, SW_OP_LSHR},     {"ashr", INTEGER, SW_OP_ASHR},
     {"sub", INTEGER, SW_OP_SUB},       {"fsub", FLOAT, SW_OP_FSUB},       {"fcmp", COMPARE, SW_OP_FCOMPARE},
     {"zext", CAST, SW_OP_ZERO_EXTEND}, {"sext", CAST, SW_OP_SIGN_EXTEND}, {"trunc", CAST, SW_OP_TRUNCATE},
@@ -104,8 +104,8 @@ uint16_t sw_llvm_read_flags(llvm_reader *reader)
 {
     llvm_lexer *lexer = reader->lexer;
     uint16_t flags = 0;
-    for (int row;
-         !at_word(lexer, "float") && !at_word(lexer, "i32") && (row = FIND_WORD(lexer, flag_words)) >= 0;) {
+    for (int row; !at_word(lexer, "float") && !at_word(lexer, "i32") && !at_word(lexer, "i64") &&
+                  (row = FIND_WORD(lexer, flag_words)) >= 0;) {
         flags |= flag_words[row].flags;
         sw_llvm_advance(lexer);
         if (row == SW_COUNT_OF(flag_words) - 1 && at_token(lexer, '('))

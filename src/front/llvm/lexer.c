@@ -1,7 +1,7 @@
 /* lexer.c - bytes into tokens. The text is copied with zeros after it, so no loop need look for its end. */
 #include "front/llvm/lexer.h"
 
-enum { PADDING = 16, LONGEST_TEXT = 1 << 30 };
+enum { PADDING = 24, LONGEST_TEXT = 1 << 30 };
 
 /* What a character may begin. The last three kinds also continue a name. */
 enum { O, S, P, G, C, W, D };
@@ -131,7 +131,16 @@ static inline void finish_token(llvm_lexer *lexer, int kind, const char *text, c
     set_text(&lexer->token, text, end);
 }
 
-static void lex_number(llvm_lexer *lexer, const char *at)
+/* Only the kind of a mark is ever compared, so it needs no head. */
+static inline void finish_mark(llvm_lexer *lexer, const char *at)
+{
+    lexer->token.kind = (uint8_t)*at;
+    lexer->token.text = at;
+    lexer->token.length = 1;
+    lexer->at = at + 1;
+}
+
+static SW_OUT_OF_LINE void lex_number(llvm_lexer *lexer, const char *at)
 {
     const char *end = end_of_name(at + 1);
     if (*end == '+' && ((end[-1] | 32) == 'e' || (end[-1] | 32) == 'p'))
@@ -141,7 +150,7 @@ static void lex_number(llvm_lexer *lexer, const char *at)
 
 static void lex_rare_name(llvm_lexer *lexer, const char *at)
 {
-    int kind = TOKEN_LOCAL;
+    int kind = *at == '!' ? TOKEN_METADATA : TOKEN_LOCAL;
     while (sigils[kind] != *at)
         kind++;
     const char *end = end_of_name(at + 1);
@@ -159,8 +168,7 @@ static void lex_rare_name(llvm_lexer *lexer, const char *at)
         sw_fail(lexer->context, SW_INVALID_INPUT, place_of(lexer, at), "expected a name after '%c'", *at);
 }
 
-/* Kept out of line, so that the usual tokens need no registers saved. */
-static __attribute__((noinline)) void lex_rare_token(llvm_lexer *lexer, const char *at)
+static SW_OUT_OF_LINE void lex_rare_token(llvm_lexer *lexer, const char *at)
 {
     if (class_of(at) == SIGIL || class_of(at) == DOLLAR)
         lex_rare_name(lexer, at);
@@ -176,7 +184,7 @@ static __attribute__((noinline)) void lex_rare_token(llvm_lexer *lexer, const ch
         fail_at_stray_byte(lexer, at);
 }
 
-static inline void lex_token(llvm_lexer *lexer, const char *at)
+static inline __attribute__((always_inline)) void lex_token(llvm_lexer *lexer, const char *at)
 {
     unsigned class = class_of(at);
     lexer->token.place = place_of(lexer, at);
@@ -185,7 +193,7 @@ static inline void lex_token(llvm_lexer *lexer, const char *at)
         const char *end = end_of_name(at + 1);
         finish_token(lexer, *end == ':' ? TOKEN_LABEL : TOKEN_WORD, at, end);
     } else if (class == PUNCTUATION) {
-        finish_token(lexer, *at, at, at + 1);
+        finish_mark(lexer, at);
     } else if (*at == '%' && class_of(at + 1) >= DOLLAR) {
         finish_token(lexer, TOKEN_LOCAL, at + 1, end_of_name(at + 2));
     } else if (class == DIGIT_OR_MINUS) {
@@ -195,7 +203,7 @@ static inline void lex_token(llvm_lexer *lexer, const char *at)
     }
 }
 
-static __attribute__((noinline)) void lex_after_comments(llvm_lexer *lexer, const char *at)
+static SW_OUT_OF_LINE void lex_after_comments(llvm_lexer *lexer, const char *at)
 {
     for (;;) {
         if (class_of(at) == SPACE)
@@ -311,7 +319,7 @@ void sw_llvm_fail_expecting_mark(const llvm_lexer *lexer, char mark)
     sw_llvm_fail_expecting(lexer, (char[]){'\'', mark, '\'', '\0'});
 }
 
-bool sw_llvm_token_number(const llvm_token *token, uint64_t *number)
+bool sw_llvm_long_token_number(const llvm_token *token, uint64_t *number)
 {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < token->length; i++) {

@@ -24,8 +24,8 @@ enum llvm_token_kind {
 };
 
 typedef struct llvm_token {
-    const char *text; /* without sigil, quotes or escapes; eight bytes may be read beyond it */
-    uint64_t head;    /* its first eight bytes, filled up with zeros */
+    const char *text; /* without sigil, quotes or escapes; sixteen bytes may be read beyond it */
+    uint64_t head;    /* its first eight bytes, filled up with zeros; not set for punctuation */
     uint32_t length;
     uint8_t kind;
     bool quoted;
@@ -52,8 +52,23 @@ void sw_llvm_skip_body(llvm_lexer *lexer);
 _Noreturn void sw_llvm_fail_expecting(const llvm_lexer *lexer, const char *wanted);
 _Noreturn void sw_llvm_fail_expecting_mark(const llvm_lexer *lexer, char mark);
 
+bool sw_llvm_long_token_number(const llvm_token *token, uint64_t *number);
+
 /* False unless the token is all digits, and their number fits. */
-bool sw_llvm_token_number(const llvm_token *token, uint64_t *number);
+static inline bool sw_llvm_token_number(const llvm_token *token, uint64_t *number)
+{
+    if (SW_RARELY(token->length - 1 >= 9 || token->quoted))
+        return sw_llvm_long_token_number(token, number);
+    uint32_t sum = 0;
+    for (const char *at = token->text, *end = at + token->length; at != end; at++) {
+        unsigned digit = (unsigned)(*at - '0');
+        if (digit > 9)
+            return false;
+        sum = sum * 10 + digit;
+    }
+    *number = sum;
+    return true;
+}
 
 /* Takes a number with no sign. */
 uint64_t sw_llvm_read_count(llvm_lexer *lexer, const char *wanted);

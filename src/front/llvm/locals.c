@@ -5,7 +5,7 @@
 #include "front/llvm/reader.h"
 #include "ir/flow.h"
 
-static uint32_t *probe(const llvm_body *body, const char *name, uint32_t length, uint64_t key)
+static inline uint32_t *probe(const llvm_body *body, const char *name, uint32_t length, uint64_t key)
 {
     for (uint32_t at = (uint32_t)sw_hash_mix(0, key);; at++) {
         uint32_t *slot = &body->slots[at & (body->slot_count - 1)];
@@ -19,19 +19,21 @@ static uint32_t *probe(const llvm_body *body, const char *name, uint32_t length,
 static void make_room(llvm_reader *reader, uint32_t expected)
 {
     llvm_body *body = &reader->body;
-    SW_RESERVE(&reader->context->scratch, &body->locals, expected);
     body->slot_count = 1U << sw_bit_length(expected + expected / 2);
     body->slots = SW_NEW(&reader->context->scratch, uint32_t, body->slot_count);
     body->local_limit = expected;
     for (uint32_t i = 1; i < body->locals.count; i++) {
         const llvm_local *local = &body->locals.items[i];
-        *probe(body, local->name, local->length, local->key) = i;
+        if (local->name || local->key >= body->number_limit)
+            *probe(body, local->name, local->length, local->key) = i;
     }
 }
 
 void sw_llvm_begin_locals(llvm_reader *reader, uint32_t expected)
 {
-    make_room(reader, SW_MIN(expected, 1 << 16) + 8);
+    reader->body.number_limit = SW_MIN(expected, 1 << 16) + 8;
+    reader->body.by_number = SW_NEW(&reader->context->scratch, uint32_t, reader->body.number_limit);
+    SW_RESERVE(&reader->context->scratch, &reader->body.locals, reader->body.number_limit);
     reader->body.locals.items[reader->body.locals.count++] = (llvm_local){0};
     SW_PUSH(&reader->context->scratch, &reader->body.labels, 0);
 }
@@ -39,20 +41,35 @@ void sw_llvm_begin_locals(llvm_reader *reader, uint32_t expected)
 static uint32_t find_key(llvm_reader *reader, const char *name, uint32_t length, uint64_t key)
 {
     llvm_body *body = &reader->body;
-    if (body->locals.count == body->local_limit)
-        make_room(reader, 2 * body->local_limit);
+    if (SW_RARELY(body->locals.count >= body->local_limit))
+        make_room(reader, SW_MAX(2 * body->locals.count, body->number_limit));
     uint32_t *slot = probe(body, name, length, key);
-    if (!*slot)
-        body->locals.items[ *slot = body->locals.count++] =
-            (llvm_local){.name = name, .key = key, .length = length};
+    if (!*slot) {
+        *slot = body->locals.count;
+        SW_PUSH(&reader->context->scratch, &body->locals,
+                (llvm_local){.name = name, .key = key, .length = length});
+    }
     return *slot;
+}
+
+/* Numbers mostly count up from 0, so they need no hashing. */
+static inline uint32_t find_number(llvm_reader *reader, uint64_t number)
+{
+    llvm_body *body = &reader->body;
+    if (SW_RARELY(number >= body->number_limit))
+        return find_key(reader, NULL, 0, number);
+    if (!body->by_number[number]) {
+        body->by_number[number] = body->locals.count;
+        SW_PUSH(&reader->context->scratch, &body->locals, (llvm_local){.key = number});
+    }
+    return body->by_number[number];
 }
 
 static uint32_t find_local(llvm_reader *reader, const llvm_token *name)
 {
     uint64_t key = name->head, word;
     if (name->text[0] <= '9' && sw_llvm_token_number(name, &key))
-        return find_key(reader, NULL, 0, key);
+        return find_number(reader, key);
     if (name->length == 0)
         fail_at(reader, name->place, "a name may not be empty");
     for (uint32_t at = 8; at < name->length; at += 8) {
@@ -142,7 +159,7 @@ static uint32_t define(llvm_reader *reader, const llvm_token *name, const llvm_t
 {
     llvm_body *body = &reader->body;
     uint32_t index =
-        name->kind == TOKEN_END ? find_key(reader, NULL, 0, body->next_number) : find_local(reader, name);
+        name->kind == TOKEN_END ? find_number(reader, body->next_number) : find_local(reader, name);
     llvm_local *local = &body->locals.items[index];
     if (local->is_defined)
         fail_at(reader, name->place, "%s is defined twice%s", name_of(reader, index),

@@ -125,7 +125,8 @@ typedef struct llvm_phi {
 typedef struct llvm_body {
     llvm_symbol *symbol; /* NULL while reading an initialiser */
     SW_VECTOR(llvm_local) locals;
-    uint32_t *slots, slot_count, local_limit;
+    uint32_t *slots, slot_count, local_limit; /* a hash table of those that `by_number` does not have */
+    uint32_t *by_number, number_limit;
     uint64_t next_number;
     SW_VECTOR(llvm_use) uses;
     SW_VECTOR(struct llvm_forward {

@@ -363,10 +363,66 @@ static llvm_type *read_function_type(llvm_types *types, llvm_lexer *lexer, llvm_
     return type;
 }
 
+/* How many of the first 16 bytes hold plain words in one pair of brackets, or 0. */
+static uint32_t length_of_spelling(const char *text)
+{
+    unsigned opened = 0;
+    for (uint32_t length = 1; length <= sizeof(uint64_t[2]); length++) {
+        char c = text[length - 1];
+        if (c == '>' || c == ']' || c == ')')
+            return opened == 1 ? length : 0;
+        if (c == '<' || c == '[' || c == '(')
+            opened++;
+        else if (c != ' ' && !(c >= 'a' && c <= 'z') && !(c >= '0' && c <= '9'))
+            break;
+    }
+    return 0;
+}
+
+static SW_OUT_OF_LINE llvm_type *read_new_spelling(llvm_types *types, llvm_lexer *lexer)
+{
+    const char *text = lexer->token.text;
+    bool is_word = at_token(lexer, TOKEN_WORD);
+    llvm_spelling spelling = {.length = length_of_spelling(text)};
+    spelling.type = is_word ? read_word_type(types, lexer) : read_other_type(types, lexer);
+    if (spelling.length && (!is_word || memcmp(text, "ptr addrspace(", 14) == 0)) {
+        memcpy(spelling.words, text, spelling.length);
+        memset(spelling.masks, 0xff, spelling.length);
+        memmove(types->spellings + 1, types->spellings, sizeof types->spellings - sizeof spelling);
+        types->spellings[0] = spelling;
+    }
+    return spelling.type;
+}
+
+/* Pointers and vectors take five tokens each, and a function names the same few again and again. */
+static llvm_type *read_spelling(llvm_types *types, llvm_lexer *lexer)
+{
+    uint64_t words[2];
+    memcpy(words, lexer->token.text, sizeof words);
+    for (const llvm_spelling *known = types->spellings;
+         known != types->spellings + SW_COUNT_OF(types->spellings) && known->length; known++) {
+        if ((words[0] & known->masks[0]) == known->words[0] &&
+            (words[1] & known->masks[1]) == known->words[1]) {
+            lexer->at = lexer->token.text + known->length;
+            sw_llvm_advance(lexer);
+            return known->type;
+        }
+    }
+    return read_new_spelling(types, lexer);
+}
+
+static inline llvm_type *read_plain_type(llvm_types *types, llvm_lexer *lexer)
+{
+    if (at_token(lexer, '<') || at_token(lexer, '[') || at_word(lexer, "ptr"))
+        return read_spelling(types, lexer);
+    if (take_word(lexer, "float"))
+        return sw_llvm_basic_type(types, BASIC_FLOAT);
+    return at_token(lexer, TOKEN_WORD) ? read_word_type(types, lexer) : read_other_type(types, lexer);
+}
+
 llvm_type *sw_llvm_read_type(llvm_types *types, llvm_lexer *lexer)
 {
-    llvm_type *type =
-        at_token(lexer, TOKEN_WORD) ? read_word_type(types, lexer) : read_other_type(types, lexer);
+    llvm_type *type = read_plain_type(types, lexer);
     for (;;) {
         if (at_token(lexer, '*') || at_word(lexer, "addrspace")) {
             types->latest_pointee = type;

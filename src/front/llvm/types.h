@@ -69,11 +69,19 @@ enum llvm_basic_type {
     BASIC_LIMIT = 12
 };
 
+/* A type as it was lately written, in a few bytes that end with a bracket. */
+typedef struct llvm_spelling {
+    uint64_t words[2], masks[2];
+    uint32_t length;
+    llvm_type *type;
+} llvm_spelling;
+
 typedef struct llvm_types {
     sw_arena *arena;
     SW_VECTOR(llvm_type *) all;
     llvm_type *basic[BASIC_LIMIT], *integers[LLVM_WIDEST_INTEGER + 1], *pointers[8];
     llvm_type *latest_vector, *latest_pointee;
+    llvm_spelling spellings[4]; /* the latest first */
     sw_map derived, member_lists;
     sw_name_map named, target_names;
     SW_VECTOR(llvm_member) open_members;

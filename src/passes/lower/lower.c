@@ -109,10 +109,9 @@ static void expand_in_place(sw_function *function, const sw_lowering *target)
     sw_builder builder = {.function = function,
                           .numbers_arena = sw_scratch(function),
                           .dominators = &flow.dominators,
-                          .memo = SW_NEW_UNSET(sw_scratch(function), sw_known_memo, 1),
+                          .memo = sw_new_known_memo(function),
                           .expand = expand,
                           .expand_state = target};
-    sw_forget_known(builder.memo);
     SW_EACH (block, &flow.dominators.order) {
         builder.block = *block;
         sw_each_inst (value, function, *block) {

@@ -196,7 +196,7 @@ static bool add_inputs(sw_ranges *ranges, sw_value phi, bool backwards, sw_known
             continue;
         }
         sw_known input = range_at(ranges, sw_arg(ranges->function, phi, i), (place){sources[i], inst->block});
-        *known = is_first ? input : sw_known_either(*known, input);
+        sw_know_either(known, is_first ? &input : known, &input);
         is_first = false;
     }
     return has_others;
@@ -277,11 +277,14 @@ static sw_known range_of_inst(sw_ranges *ranges, sw_value value, place where)
         if (known.umin == known.umax)
             return range_at(ranges, args[known.umin ? 1 : 2], where);
         a = range_at(ranges, args[1], where);
-        return sw_known_either(a, range_at(ranges, args[2], where));
+        b = range_at(ranges, args[2], where);
+        sw_know_either(&known, &a, &b);
+        return known;
     case SW_OP_TRUNCATE:
     case SW_OP_ZERO_EXTEND:
     case SW_OP_SIGN_EXTEND:
-        sw_know_unary(&known, inst, range_at(ranges, args[0], where), width_of(ranges, args[0]));
+        a = range_at(ranges, args[0], where);
+        sw_know_unary(&known, inst, &a, width_of(ranges, args[0]));
         return known;
     case SW_OP_UCOMPARE:
     case SW_OP_SCOMPARE:
@@ -308,7 +311,8 @@ static sw_known range_of_inst(sw_ranges *ranges, sw_value value, place where)
     case SW_OP_SMIN:
     case SW_OP_SMAX:
         a = range_at(ranges, args[0], where);
-        sw_know_binary(&known, inst, a, range_at(ranges, args[1], where));
+        b = range_at(ranges, args[1], where);
+        sw_know_binary(&known, inst, &a, &b);
         return known;
     default: return sw_known_of(function, value);
     }
