@@ -31,8 +31,8 @@ sw_value sw_active_lanes(sw_builder *builder)
 sw_value sw_all_lanes(sw_builder *builder)
 {
     sw_function *function = builder->function;
-    sw_value absent = sw_binary(builder, SW_OP_SUB, sw_constant(function, SW_TYPE_I32, 64),
-                                sw_floating(function, SW_OP_SUBGROUP_SIZE, SW_TYPE_I32, 0));
+    sw_value size = sw_floating(function, SW_OP_SUBGROUP_SIZE, SW_TYPE_I32, 0);
+    sw_value absent = sw_binary(builder, SW_OP_SUB, sw_constant(function, SW_TYPE_I32, 64), size);
     return sw_binary(builder, SW_OP_LSHR, sw_constant(function, SW_TYPE_I64, UINT64_MAX), absent);
 }
 

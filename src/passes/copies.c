@@ -165,10 +165,11 @@ void sw_expand_copy_as_loops(sw_function *function, sw_value copy)
     if (move.may_overlap)
         build_loop(&move, whole, sw_select(builder, backwards, size, whole), 1, backwards);
     build_loop(&move, sw_constant(function, type, 0), whole, LOOP_STRIDE, backwards);
-    if (!move.may_overlap && sw_is_constant(function, size, &bytes))
+    if (!move.may_overlap && sw_is_constant(function, size, &bytes)) {
         move_at(&move, whole, bytes % LOOP_STRIDE, LOOP_STRIDE);
-    else
-        build_loop(&move, whole, sw_select(builder, backwards, whole, size), 1,
-                   sw_constant(function, SW_TYPE_I1, 0));
+    } else {
+        sw_value end = sw_select(builder, backwards, whole, size);
+        build_loop(&move, whole, end, 1, sw_constant(function, SW_TYPE_I1, 0));
+    }
     sw_jump(builder, rest);
 }

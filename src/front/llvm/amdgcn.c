@@ -184,8 +184,9 @@ static sw_value flush_denormal(sw_builder *builder, sw_value a)
 {
     sw_type type = sw_type_of(builder->function, a);
     double least = type == SW_TYPE_F16 ? 0x1p-14 : type == SW_TYPE_F32 ? FLT_MIN : DBL_MIN;
-    sw_value is_tiny = sw_compare(builder, SW_OP_FCOMPARE, SW_LESS, sw_unary(builder, SW_OP_FABS, a),
-                                  sw_llvm_float(builder, type, least));
+    sw_value magnitude = sw_unary(builder, SW_OP_FABS, a);
+    sw_value is_tiny =
+        sw_compare(builder, SW_OP_FCOMPARE, SW_LESS, magnitude, sw_llvm_float(builder, type, least));
     return sw_select(builder, is_tiny,
                      sw_binary(builder, SW_OP_FCOPYSIGN, sw_llvm_float(builder, type, 0), a), a);
 }

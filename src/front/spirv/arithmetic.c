@@ -97,8 +97,8 @@ static sw_value float_modulo(const spv_reader *reader, sw_value a, sw_value b)
     }
     sw_value remainder = sw_binary(builder, SW_OP_FREM, a, b);
     sw_value alike = sw_binary(builder, SW_OP_FCOPYSIGN, remainder, b);
-    return sw_select(builder, sw_compare(builder, SW_OP_FCOMPARE, SW_NOT_EQUAL, remainder, alike),
-                     sw_binary(builder, SW_OP_FADD, remainder, b), alike);
+    sw_value differs = sw_compare(builder, SW_OP_FCOMPARE, SW_NOT_EQUAL, remainder, alike);
+    return sw_select(builder, differs, sw_binary(builder, SW_OP_FADD, remainder, b), alike);
 }
 
 static sw_value special(spv_reader *reader, sw_value a, sw_value b)

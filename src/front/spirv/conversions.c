@@ -37,9 +37,8 @@ static void read_quantisation(spv_reader *reader)
         sw_value half = sw_convert(builder, SW_OP_FCONVERT, SW_TYPE_F16, from[i]);
         sw_value is_tiny = sw_compare_with(builder, SW_OP_FCOMPARE, SW_LESS,
                                            sw_unary(builder, SW_OP_FABS, from[i]), smallest_normal_half);
-        result[i] = sw_select(builder, is_tiny,
-                              sw_binary(builder, SW_OP_FCOPYSIGN, constant(reader, SW_TYPE_F32, 0), from[i]),
-                              sw_convert(builder, SW_OP_FCONVERT, SW_TYPE_F32, half));
+        sw_value zero = sw_binary(builder, SW_OP_FCOPYSIGN, constant(reader, SW_TYPE_F32, 0), from[i]);
+        result[i] = sw_select(builder, is_tiny, zero, sw_convert(builder, SW_OP_FCONVERT, SW_TYPE_F32, half));
     }
 }
 
@@ -112,14 +111,18 @@ static sw_value leads_to(spv_reader *reader, sw_value generic, sw_space space)
                       floating(reader, SW_OP_APERTURE, SW_TYPE_I32, space));
 }
 
+static sw_value leads_to_global_memory(spv_reader *reader, sw_value generic)
+{
+    sw_value is_private = leads_to(reader, generic, SW_SPACE_PRIVATE);
+    sw_value is_workgroup = leads_to(reader, generic, SW_SPACE_WORKGROUP);
+    return sw_not(reader->builder, sw_binary(reader->builder, SW_OP_OR, is_private, is_workgroup));
+}
+
 static sw_value cast_if_it_leads_there(spv_reader *reader, sw_type type, sw_value generic)
 {
     sw_builder *builder = reader->builder;
-    sw_value fits =
-        type != SW_TYPE_GLOBAL_POINTER
-            ? leads_to(reader, generic, sw_pointer_space(type))
-            : sw_not(builder, sw_binary(builder, SW_OP_OR, leads_to(reader, generic, SW_SPACE_PRIVATE),
-                                        leads_to(reader, generic, SW_SPACE_WORKGROUP)));
+    sw_value fits = type == SW_TYPE_GLOBAL_POINTER ? leads_to_global_memory(reader, generic)
+                                                   : leads_to(reader, generic, sw_pointer_space(type));
     return sw_select(builder, fits, sw_convert(builder, SW_OP_SPACE_CAST, type, generic),
                      constant(reader, type, sw_null_bits(type)));
 }

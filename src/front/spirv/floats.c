@@ -171,11 +171,19 @@ static sw_value bits_of(sw_builder *builder, sw_value a)
 static sw_value error_of_sum(sw_builder *builder, sw_value a, sw_value b, sw_value magnitude)
 {
     sw_value size_a = sw_unary(builder, SW_OP_FABS, a), size_b = sw_unary(builder, SW_OP_FABS, b);
-    sw_value signs = sw_binary(builder, SW_OP_XOR, bits_of(builder, a), bits_of(builder, b));
+    sw_value bits_a = bits_of(builder, a);
+    sw_value signs = sw_binary(builder, SW_OP_XOR, bits_a, bits_of(builder, b));
     sw_value larger = sw_binary(builder, SW_OP_FMAX, size_a, size_b);
-    sw_value smaller = sw_binary(builder, SW_OP_FCOPYSIGN, sw_binary(builder, SW_OP_FMIN, size_a, size_b),
+    sw_value least = sw_binary(builder, SW_OP_FMIN, size_a, size_b);
+    sw_value smaller = sw_binary(builder, SW_OP_FCOPYSIGN, least,
                                  sw_convert(builder, SW_OP_BITCAST, sw_type_of(builder->function, a), signs));
     return sw_binary(builder, SW_OP_FADD, sw_binary(builder, SW_OP_FSUB, larger, magnitude), smaller);
+}
+
+static sw_value error_of_product(sw_builder *builder, sw_value a, sw_value b, sw_value magnitude)
+{
+    sw_value size_a = sw_unary(builder, SW_OP_FABS, a), size_b = sw_unary(builder, SW_OP_FABS, b);
+    return sw_ternary(builder, SW_OP_FMA, size_a, size_b, sw_unary(builder, SW_OP_FNEG, magnitude));
 }
 
 /* The result went away from zero exactly when the error's sign bit is set, even if the error underflows. */
@@ -189,11 +197,11 @@ sw_value sw_spv_float_operation(spv_reader *reader, sw_op op, sw_value a, sw_val
     sw_value nearest = sw_binary(builder, op, a, b), magnitude = sw_unary(builder, SW_OP_FABS, nearest);
     sw_value error =
         op == SW_OP_FMUL
-            ? sw_ternary(builder, SW_OP_FMA, sw_unary(builder, SW_OP_FABS, a),
-                         sw_unary(builder, SW_OP_FABS, b), sw_unary(builder, SW_OP_FNEG, magnitude))
+            ? error_of_product(builder, a, b, magnitude)
             : error_of_sum(builder, a, op == SW_OP_FSUB ? sw_unary(builder, SW_OP_FNEG, b) : b, magnitude);
+    sw_value is_number = sw_compare(builder, SW_OP_FCOMPARE, SW_ORDERED, error, nearest);
     sw_value went_away =
-        sw_binary(builder, SW_OP_AND, sw_compare(builder, SW_OP_FCOMPARE, SW_ORDERED, error, nearest),
+        sw_binary(builder, SW_OP_AND, is_number,
                   sw_compare_with(builder, SW_OP_SCOMPARE, SW_LESS, bits_of(builder, error), 0));
     sw_value below = sw_binary_with(builder, SW_OP_SUB, bits_of(builder, nearest), 1);
     return sw_select(builder, went_away, sw_convert(builder, SW_OP_BITCAST, type, below), nearest);

@@ -191,9 +191,10 @@ static sw_value rotated_lane(spv_reader *reader, sw_value distance, uint32_t clu
                         ? as_word(reader, scalar_at(reader, cluster_word))
                         : floating(reader, SW_OP_SUBGROUP_SIZE, SW_TYPE_I32, 0);
     sw_value low = sw_binary_with(builder, SW_OP_SUB, size, 1);
-    return sw_binary(
-        builder, SW_OP_OR, sw_binary(builder, SW_OP_AND, own_lane(reader), sw_not(builder, low)),
-        sw_binary(builder, SW_OP_AND, sw_binary(builder, SW_OP_ADD, own_lane(reader), distance), low));
+    sw_value lane = own_lane(reader);
+    sw_value cluster = sw_binary(builder, SW_OP_AND, lane, sw_not(builder, low));
+    return sw_binary(builder, SW_OP_OR, cluster,
+                     sw_binary(builder, SW_OP_AND, sw_binary(builder, SW_OP_ADD, lane, distance), low));
 }
 
 static sw_value source_lane(spv_reader *reader, action what, uint32_t word)

@@ -60,9 +60,11 @@ static sw_value lane_mask(sw_builder *builder, uint32_t built_in)
         sw_value below = sw_lanes_below(builder, built_in == SPV_BUILT_IN_SUBGROUP_GT_MASK);
         return sw_binary(builder, SW_OP_XOR, below, sw_all_lanes(builder));
     }
-    case SPV_BUILT_IN_SUBGROUP_EQ_MASK:
-        return sw_binary(builder, SW_OP_SHL, sw_constant(builder->function, SW_TYPE_I64, 1),
+    case SPV_BUILT_IN_SUBGROUP_EQ_MASK: {
+        sw_value one = sw_constant(builder->function, SW_TYPE_I64, 1);
+        return sw_binary(builder, SW_OP_SHL, one,
                          sw_floating(builder->function, SW_OP_SUBGROUP_LANE, SW_TYPE_I32, 0));
+    }
     default: return 0;
     }
 }

@@ -27,9 +27,11 @@ static sw_value value_of_field(sw_builder *builder, const field *row, uint32_t i
     sw_function *kernel = builder->function;
     if (row->op == SW_OP_NONE)
         return sw_constant(kernel, row->type, 0);
-    if (row->op == SW_OP_MUL)
-        return sw_binary(builder, SW_OP_MUL, sw_floating(kernel, SW_OP_WORKGROUP_COUNT, SW_TYPE_I32, index),
+    if (row->op == SW_OP_MUL) {
+        sw_value count = sw_floating(kernel, SW_OP_WORKGROUP_COUNT, SW_TYPE_I32, index);
+        return sw_binary(builder, SW_OP_MUL, count,
                          sw_floating(kernel, SW_OP_WORKGROUP_SIZE, SW_TYPE_I32, index));
+    }
     sw_value whole =
         sw_floating(kernel, row->op, row->type == SW_TYPE_I64 ? SW_TYPE_I64 : SW_TYPE_I32, index);
     return sw_convert(builder, SW_OP_TRUNCATE, row->type, whole);

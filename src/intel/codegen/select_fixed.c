@@ -187,8 +187,8 @@ static sw_intel_word find_thread_base(sw_intel_selector *selector)
     if (!has_buffer)
         return sw_intel_add(writer, place, (sw_intel_word){.kind = SW_INTEL_SPILL_BYTES});
     sw_intel_word apart = sw_intel_move(writer, SW_INTEL_UD, (sw_intel_word){.kind = SW_INTEL_THREAD_BYTES});
-    return sw_intel_add(writer, sw_intel_multiply(writer, apart, sw_intel_half_of(place, false)),
-                        launch_field(selector, SW_INTEL_PRIVATE_BASE, 0));
+    sw_intel_word base = launch_field(selector, SW_INTEL_PRIVATE_BASE, 0);
+    return sw_intel_add(writer, sw_intel_multiply(writer, apart, sw_intel_half_of(place, false)), base);
 }
 
 static sw_intel_word find_private_base(sw_intel_selector *selector)

@@ -78,11 +78,12 @@ static sw_intel_word funnel_right(sw_intel_writer *writer, sw_intel_word high, s
 {
     if (sw_intel_is_same(high, low) && sw_intel_has_opcode(writer->target, SW_INTEL_ROR))
         return binary(writer, SW_INTEL_ROR, low, amount);
-    if (amount.kind == SW_INTEL_NUMBER && amount.number % 32 != 0)
+    if (amount.kind == SW_INTEL_NUMBER && amount.number % 32 != 0) {
         high = binary(writer, SW_INTEL_SHL, high, sw_intel_number(32 - amount.number % 32));
-    else
-        high = binary(writer, SW_INTEL_SHL, binary(writer, SW_INTEL_SHL, high, sw_intel_number(1)),
-                      unary(writer, SW_INTEL_NOT, amount));
+    } else {
+        sw_intel_word rest = unary(writer, SW_INTEL_NOT, amount);
+        high = binary(writer, SW_INTEL_SHL, binary(writer, SW_INTEL_SHL, high, sw_intel_number(1)), rest);
+    }
     return binary(writer, SW_INTEL_OR, high, binary(writer, SW_INTEL_SHR, low, amount));
 }
 

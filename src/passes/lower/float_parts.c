@@ -60,10 +60,11 @@ sw_value sw_expand_frexp(sw_builder *builder, sw_op op, sw_value a)
         bits = sw_binary_with(builder, SW_OP_OR, bits, sw_power_of_two_bits(SW_TYPE_F32, -1));
         return sw_select(builder, is_ordinary, from_bits(builder, bits), raised);
     }
-    sw_value excess = sw_select(builder, small, sw_constant(function, SW_TYPE_I32, BIAS - 1 + DENORMAL_RAISE),
-                                sw_constant(function, SW_TYPE_I32, BIAS - 1));
-    return sw_select(builder, is_ordinary, sw_binary(builder, SW_OP_SUB, field, excess),
-                     sw_constant(function, SW_TYPE_I32, 0));
+    sw_value usual = sw_constant(function, SW_TYPE_I32, BIAS - 1);
+    sw_value excess =
+        sw_select(builder, small, sw_constant(function, SW_TYPE_I32, BIAS - 1 + DENORMAL_RAISE), usual);
+    sw_value exponent = sw_binary(builder, SW_OP_SUB, field, excess);
+    return sw_select(builder, is_ordinary, exponent, sw_constant(function, SW_TYPE_I32, 0));
 }
 
 sw_value sw_step_towards(sw_builder *builder, sw_value condition, sw_value a, sw_value error)
@@ -73,8 +74,8 @@ sw_value sw_step_towards(sw_builder *builder, sw_value condition, sw_value a, sw
                                       sw_binary(builder, SW_OP_XOR, bits, sw_to_bits(builder, error)), 31);
     sw_value next = sw_binary(builder, SW_OP_ADD, bits, sw_binary_with(builder, SW_OP_OR, opposed, 1));
     sw_value is_inexact = sw_compare_with(builder, SW_OP_FCOMPARE, SW_NOT_EQUAL, error, 0);
-    return sw_select(builder, sw_binary(builder, SW_OP_AND, condition, is_inexact), from_bits(builder, next),
-                     a);
+    sw_value moves = sw_binary(builder, SW_OP_AND, condition, is_inexact);
+    return sw_select(builder, moves, from_bits(builder, next), a);
 }
 
 /* The product of two halves is exact. The sum is rounded to odd, with its error from Knuth's TwoSum. */
@@ -111,8 +112,8 @@ sw_value sw_expand_half_towards_zero(sw_builder *builder, sw_value a)
     sw_value nearest = sw_convert(builder, SW_OP_FCONVERT, SW_TYPE_F16, a);
     sw_value kept = sw_unary(builder, SW_OP_FABS, sw_convert(builder, SW_OP_FCONVERT, SW_TYPE_F32, nearest));
     sw_value grew = sw_compare(builder, SW_OP_FCOMPARE, SW_GREATER, kept, sw_unary(builder, SW_OP_FABS, a));
-    sw_value bits = sw_binary(builder, SW_OP_SUB, sw_to_bits(builder, nearest),
-                              sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I16, grew));
+    sw_value step = sw_convert(builder, SW_OP_ZERO_EXTEND, SW_TYPE_I16, grew);
+    sw_value bits = sw_binary(builder, SW_OP_SUB, sw_to_bits(builder, nearest), step);
     return sw_convert(builder, SW_OP_BITCAST, SW_TYPE_F16, bits);
 }
 
@@ -121,6 +122,6 @@ sw_value sw_expand_fract(sw_builder *builder, sw_value a)
     sw_type type = sw_type_of(builder->function, a);
     uint64_t one = sw_power_of_two_bits(type, 0);
     sw_value fraction = sw_binary(builder, SW_OP_FSUB, a, sw_unary(builder, SW_OP_FFLOOR, a));
-    return sw_select(builder, sw_compare_with(builder, SW_OP_FCOMPARE, SW_EQUAL, fraction, one),
-                     sw_constant(builder->function, type, one - 1), fraction);
+    sw_value is_one = sw_compare_with(builder, SW_OP_FCOMPARE, SW_EQUAL, fraction, one);
+    return sw_select(builder, is_one, sw_constant(builder->function, type, one - 1), fraction);
 }

@@ -51,8 +51,8 @@ static sw_value half_that_holds(sw_builder *builder, sw_value ballot, sw_value l
     sw_value low = sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, ballot);
     if (lanes <= 32)
         return low;
-    return sw_select(builder, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, lane, 32), low,
-                     sw_convert(builder, SW_OP_HIGH_HALF, SW_TYPE_I32, ballot));
+    sw_value high = sw_convert(builder, SW_OP_HIGH_HALF, SW_TYPE_I32, ballot);
+    return sw_select(builder, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, lane, 32), low, high);
 }
 
 static neighbour find_neighbour(sw_builder *builder, sw_value active, uint32_t block, uint64_t lanes)

@@ -101,8 +101,8 @@ static sw_bounds launched_object(sw_tracker *tracker, sw_builder *builder, sw_va
         sw_value next =
             address_of(builder, sw_floating(function, SW_OP_KERNEL_PARAMETER, SW_TYPE_WORKGROUP_POINTER,
                                             tracker->launched.items[low]));
-        end = sw_select(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_GREATER_OR_EQUAL, next, start),
-                        sw_binary(builder, SW_OP_UMIN, next, end), end);
+        sw_value follows = sw_compare(builder, SW_OP_UCOMPARE, SW_GREATER_OR_EQUAL, next, start);
+        end = sw_select(builder, follows, sw_binary(builder, SW_OP_UMIN, next, end), end);
     }
     return whole_object(function, sw_excess(builder, end, start));
 }

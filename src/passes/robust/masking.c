@@ -23,8 +23,9 @@ static sw_value fits_space(sw_builder *builder, sw_value address, sw_value width
 
 static sw_value is_in_aperture(sw_builder *builder, sw_value address, sw_space space)
 {
+    sw_value aperture = sw_floating(builder->function, SW_OP_APERTURE, SW_TYPE_I32, space);
     return sw_compare(builder, SW_OP_UCOMPARE, SW_EQUAL, sw_unary(builder, SW_OP_HIGH_HALF, address),
-                      sw_floating(builder->function, SW_OP_APERTURE, SW_TYPE_I32, space));
+                      aperture);
 }
 
 /* An access may also begin below an aperture and end inside it. */

@@ -147,8 +147,8 @@ static void clear_variable(team *all, sw_value variable)
     uint64_t members;
     if (!sw_is_constant(kernel, all->size, &members) ||
         global->size > members * piece * MOST_STRAIGHT_ROUNDS) {
-        clear_in_loop(all, variable, sw_constant(kernel, SW_TYPE_I32, 0),
-                      sw_constant(kernel, SW_TYPE_I32, global->size), piece);
+        sw_value size = sw_constant(kernel, SW_TYPE_I32, global->size);
+        clear_in_loop(all, variable, sw_constant(kernel, SW_TYPE_I32, 0), size, piece);
         return;
     }
     for (uint64_t done = 0; done < global->size; done += members * piece) {

@@ -150,8 +150,8 @@ static void wrap_kills_in(sw_optimiser *o, sw_edit_function *function)
         sw_edit_inst *end = block->last;
         if (end->opcode != SPV_OP_KILL && end->opcode != SPV_OP_TERMINATE_INVOCATION)
             continue;
-        sw_edit_emit(e, sw_edit_before(end), SPV_OP_FUNCTION_CALL, sw_edit_void_type(e),
-                     SW_OPERANDS(killer(o, end->opcode)));
+        uint32_t callee = killer(o, end->opcode);
+        sw_edit_emit(e, sw_edit_before(end), SPV_OP_FUNCTION_CALL, sw_edit_void_type(e), SW_OPERANDS(callee));
         uint32_t value = is_void ? 0 : sw_edit_undef(e, type);
         sw_edit_rewrite(e, end, is_void ? SPV_OP_RETURN : SPV_OP_RETURN_VALUE, 0,
                         (sw_operands){&value, !is_void});
