@@ -67,7 +67,7 @@ sanitize:
 	@tools/install build test
 	@$(call configure,build-sanitize) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
 		-DSEAWALL_SANITIZE=address,undefined
-	@cmake --build build-sanitize build-threads build-coverage build-fuzz --parallel $(JOBS)
+	@cmake --build build-sanitize --parallel $(JOBS)
 	@$(CTEST) --test-dir build-sanitize
 
 threads: export TSAN_OPTIONS = halt_on_error=1
