@@ -259,9 +259,7 @@ static void begin(sw_context *context, runner *self)
     if (!self->script || (self->script->shaders.count > 0 && !self->options.modules))
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE,
                 "there is no script to run, or no modules for its shaders");
-    if (self->options.compile)
-        sw_read_sized_struct(context, &self->compile, sizeof self->compile, self->options.compile);
-    self->compile.size = sizeof self->compile;
+    sw_read_sized_struct(context, &self->compile, sizeof self->compile, self->options.compile);
     sw_set_source_name(context, self->script->name);
     check_requirements(self);
     self->inner = sw_context_create(&context->allocator);

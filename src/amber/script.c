@@ -104,8 +104,7 @@ static void read_script(sw_context *context, void *argument)
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no script to read");
     sw_script *script = SW_NEW(arena, sw_script, 1);
     sw_amber_reader reader = {.context = context, .arena = arena, .script = script};
-    if (call->options)
-        sw_read_sized_struct(context, &reader.options, sizeof reader.options, call->options);
+    sw_read_sized_struct(context, &reader.options, sizeof reader.options, call->options);
     reader.options.environment =
         sw_spirv_require_environment(context,
                                      reader.options.environment ? reader.options.environment : "vulkan1.0")

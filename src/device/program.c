@@ -96,9 +96,7 @@ static void read_options(sw_context *context, void *argument)
     load_call *call = argument;
     if (!call->source || (!call->source->data && call->source->size > 0))
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source to load");
-    if (call->given)
-        sw_read_sized_struct(context, &call->options, sizeof call->options, call->given);
-    call->options.size = sizeof call->options;
+    sw_read_sized_struct(context, &call->options, sizeof call->options, call->given);
     call->options.output = SW_OUTPUT_OBJECT;
 }
 

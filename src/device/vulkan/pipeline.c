@@ -158,8 +158,7 @@ static void read_options(sw_context *context, void *argument)
     load_call *call = argument;
     if (!call->shader.device || !call->source || !call->source->data)
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no device, or no source to load");
-    if (call->given)
-        sw_read_sized_struct(context, &call->options, sizeof call->options, call->given);
+    sw_read_sized_struct(context, &call->options, sizeof call->options, call->given);
     sw_set_source_name(context, call->source->name);
     uint32_t version =
         sw_spirv_parse_source(&context->scratch, call->source, call->options.environment)->version;

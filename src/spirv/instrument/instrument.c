@@ -117,11 +117,8 @@ static void read_options(sw_context *context, void *argument)
 {
     instrument_call *call = argument;
     sw_instrument_options *options = &call->options;
-    if (call->given)
-        sw_read_sized_struct(context, options, sizeof *options, call->given);
-    if (options->validation)
-        sw_read_sized_struct(context, &call->validation, sizeof call->validation, options->validation);
-    call->validation.size = sizeof call->validation;
+    sw_read_sized_struct(context, options, sizeof *options, call->given);
+    sw_read_sized_struct(context, &call->validation, sizeof call->validation, options->validation);
     if (options->checks > ALL_CHECKS)
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "an unknown check is asked for");
     if (options->checks == 0)

@@ -104,9 +104,7 @@ static void optimise(sw_context *context, void *argument)
     call *self = argument;
     sw_optimise_options options;
     sw_read_sized_struct(context, &options, sizeof options, self->options);
-    if (options.validation)
-        sw_read_sized_struct(context, &self->validation, sizeof self->validation, options.validation);
-    self->validation.size = sizeof self->validation;
+    sw_read_sized_struct(context, &self->validation, sizeof self->validation, options.validation);
     if (!self->source || (!self->source->data && self->source->size))
         sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
     self->plan = sw_opt_read_flags(&context->work, options.flags, options.flag_count);

@@ -30,9 +30,7 @@ sw_string sw_read_valid_module(sw_trials *trials, const sw_source *source,
                                const sw_validate_options *validation)
 {
     sw_context *context = trials->context;
-    trials->validation.size = sizeof trials->validation;
-    if (validation)
-        sw_read_sized_struct(context, &trials->validation, sizeof trials->validation, validation);
+    sw_read_sized_struct(context, &trials->validation, sizeof trials->validation, validation);
     sw_status status = validate(trials, source);
     if (status != SW_INVALID_USAGE)
         sw_set_source_name(context, source->name);
