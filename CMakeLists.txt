@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.21...3.25)
 
 file(STRINGS include/seawall/seawall.h version_lines REGEX "^#define SW_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version_lines}")

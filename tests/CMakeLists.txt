@@ -36,5 +36,8 @@ set_tests_properties(library_locale_test library_memory_test library_threads_tes
 add_dependencies(opencl_driver_test seawall-opencl)
 target_compile_definitions(opencl_driver_test PRIVATE SEAWALL_DRIVER="$<TARGET_FILE:seawall-opencl>")
 if(SEAWALL_SANITIZE) # a sanitized library cannot be loaded into programs that are not
-    set_tests_properties(opencl_clients_test_py api_install_test_py api_promises_test_py PROPERTIES DISABLED ON)
+    set_tests_properties(opencl_clients_test_py PROPERTIES DISABLED ON)
+endif()
+if(SEAWALL_SANITIZE OR NOT CMAKE_BUILD_TYPE STREQUAL Release) # these are about the libraries as they are shipped
+    set_tests_properties(api_install_test_py api_promises_test_py PROPERTIES DISABLED ON)
 endif()

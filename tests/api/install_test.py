@@ -52,8 +52,9 @@ def project(name: str, text: str, languages: str = "NONE") -> Path:
 
 
 def setUpModule() -> None:
+    """Naming the usual component spares the build's install_manifest.txt, which may list a real installation."""
     unittest.addModuleCleanup(scratch.cleanup)
-    succeed("cmake", "--install", BUILD, "--prefix", WORK / "first")
+    succeed("cmake", "--install", BUILD, "--prefix", WORK / "first", "--component", "Unspecified")
     (WORK / "first").rename(PREFIX)
 
 

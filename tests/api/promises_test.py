@@ -164,8 +164,7 @@ class Promised(unittest.TestCase):
         self.assertLessEqual(set(needed), {"libc", "libm"})
         with tempfile.NamedTemporaryFile() as stripped:
             output_of("strip", BUILD / "libseawall.so", "-o", stripped.name)
-            if "CMAKE_BUILD_TYPE:STRING=Release" in (BUILD / "CMakeCache.txt").read_text():
-                self.assertLess(os.path.getsize(stripped.name), 3_000_000)
+            self.assertLess(os.path.getsize(stripped.name), 3_000_000)
 
     def test_everything_has_a_comment(self) -> None:
         bare = [
