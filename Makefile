@@ -154,4 +154,4 @@ spirv-tables:
 	@python3 -B tools/spirv_tables.py $(or $(SPIRV_HEADERS),$(SEAWALL_TOOLS)/spirv-headers/include/spirv)
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-threads build-coverage build-fuzz

@@ -29,6 +29,10 @@ foreach(source ${scripts})
         "SEAWALL=$<TARGET_FILE:seawall>;SEAWALL_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}")
 endforeach()
 
+# api/install_test.py builds and runs the examples. Here they meet our own warnings, and the linter learns their flags.
+add_library(examples OBJECT ../examples/embed/compile.c ../examples/embed/run.c)
+target_link_libraries(examples PRIVATE seawall-run)
+
 add_subdirectory(readers)
 set_tests_properties(library_locale_test library_memory_test library_threads_test PROPERTIES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

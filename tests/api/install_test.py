@@ -235,7 +235,8 @@ class Kernels(unittest.TestCase):
             header.parent.mkdir()
             header.write_text("layout(binding = 0) buffer b { int x; };")
             (source / "k.comp").write_text(
-                '#version 450\n#extension GL_GOOGLE_include_directive : require\n#include "h.glsl"\nvoid main() { x = N; }'
+                "#version 450\n#extension GL_GOOGLE_include_directive : require\n"
+                '#include "h.glsl"\nvoid main() { x = N; }'
             )
             shutil.copy(SAXPY, source)
             succeed(

@@ -47,7 +47,8 @@ class Depfile(CommandTest):
 
     def test_ninja_reads_the_same_paths(self) -> None:
         self.write("k.comp", SOURCES["k.comp"])
-        command = f"{SEAWALL} compile $in '{self.add_header(HEADER).replace('$', '$$')}' -t gfx900 -o $out --depfile k.d"
+        include = self.add_header(HEADER).replace("$", "$$")
+        command = f"{SEAWALL} compile $in '{include}' -t gfx900 -o $out --depfile k.d"
         self.write(
             "build.ninja", f"rule c\n command = {command}\n depfile = k.d\n deps = gcc\nbuild k.o: c k.comp\n"
         )
