@@ -34,7 +34,12 @@ endif()
 # loading a shared library takes as long as compiling a small kernel.
 find_library(SEAWALL_YAML NAMES libyaml.a yaml HINTS ${yaml_LIBRARY_DIRS} REQUIRED)
 find_library(SEAWALL_JANSSON NAMES libjansson.a jansson HINTS ${jansson_LIBRARY_DIRS} REQUIRED)
-add_executable(seawall ${command_sources} $<TARGET_OBJECTS:seawall-run>)
+set(page_folder ${PROJECT_SOURCE_DIR}/src/cli/report)
+file(GLOB page_parts CONFIGURE_DEPENDS ${page_folder}/*.html ${page_folder}/*.css ${page_folder}/*.js)
+add_custom_command(OUTPUT page_template.c DEPENDS ${page_parts} cmake/embed_page.cmake VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DPAGE=${page_folder}/page.html -DOUTPUT=page_template.c
+        -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
+add_executable(seawall ${command_sources} page_template.c $<TARGET_OBJECTS:seawall-run>)
 add_executable(Seawall::seawall ALIAS seawall)
 target_include_directories(seawall SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(seawall PRIVATE seawall-core ${SEAWALL_YAML} ${SEAWALL_JANSSON} ${system_libraries})

@@ -4,9 +4,11 @@
 
 void compile_command(int count, char **words);
 void run_command(int count, char **words);
+void report_command(int count, char **words);
 void test_command(int count, char **words);
 void assemble_command(int count, char **words);
 void disassemble_command(int count, char **words);
+void spirv_dis_command(int count, char **words); /* the same, but only for SPIR-V */
 void validate_command(int count, char **words);
 void optimise_command(int count, char **words);
 void reduce_command(int count, char **words);

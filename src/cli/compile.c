@@ -25,10 +25,7 @@ static void compile_one(settings *chosen)
         check_writable(chosen->dependency_file, chosen->input);
 
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
-    const sw_compiled *compiled = NULL;
-    sw_status status = sw_compile(context, &source, &chosen->compile, &compiled);
-    print_compiler_log(compiled);
-    check_call(status, context, &source);
+    const sw_compiled *compiled = compile_source(context, chosen, &source);
 
     char *statistics = chosen->statistics
                            ? or_out_of_memory(sw_statistics_as_json(chosen->compile.target, compiled, NULL))

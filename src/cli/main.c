@@ -9,6 +9,7 @@
 
 static const char usage[] = "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
+                            "       seawall report IN -t TARGET -o OUT.html [OPTION]...\n"
                             "       seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n"
                             "       seawall as | dis | val | opt [OPTION]... [IN]\n"
                             "       seawall fuzz | reduce IN -o OUT [OPTION]... [-- COMMAND...]\n"
@@ -21,7 +22,6 @@ static const char usage[] = "usage: seawall compile IN... -t TARGET -o OUT [OPTI
                             "Finds faults in compilers with fuzzed shaders, and makes the cases small.\n"
                             "`seawall COMMAND --help` lists the options.\n";
 
-/* Those without a function are reserved, and refused as unsupported. */
 static const struct {
     const char *name;
     void (*perform)(int count, char **words);
@@ -30,7 +30,7 @@ static const struct {
                 {"dis", disassemble_command}, {"val", validate_command},
                 {"opt", optimise_command},    {"reduce", reduce_command},
                 {"fuzz", fuzz_command},       {"instrument", instrument_command},
-                {"hunt", hunt_command},       {"report", NULL},
+                {"hunt", hunt_command},       {"report", report_command},
                 {"exec", exec_command}};
 
 static void perform(const char *name, int count, char **words)
@@ -38,8 +38,6 @@ static void perform(const char *name, int count, char **words)
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name, commands[i].name) != 0)
             continue;
-        if (!commands[i].perform)
-            fail(EXIT_UNSUPPORTED, NULL, "the command `%s` is not supported", name);
         commands[i].perform(count, words);
         return;
     }
@@ -60,7 +58,9 @@ int main(int count, char **words)
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    if (linked)
+    if (linked && strcmp(linked, "dis") == 0)
+        spirv_dis_command(count - 1, words + 1);
+    else if (linked)
         perform(linked, count - 1, words + 1);
     else if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0)
         fputs(usage, stdout);

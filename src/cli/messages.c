@@ -160,15 +160,32 @@ void *copy_bytes(const void *data, size_t size)
     return size ? memcpy(copy, data, size) : copy;
 }
 
-char *format_text(const char *format, ...)
+static char *format_list(const char *format, va_list arguments)
 {
-    va_list arguments, again;
-    va_start(arguments, format);
+    va_list again;
     va_copy(again, arguments);
     size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     char *text = allocate_zeroed(size, 1);
     vsnprintf(text, size, format, again);
     va_end(again);
+    return text;
+}
+
+char *format_text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_list(format, arguments);
     va_end(arguments);
     return text;
+}
+
+void complain(const char *place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *message = format_list(format, arguments);
+    va_end(arguments);
+    print_diagnostic(&(sw_diagnostic){.file = place, .message = message}, NULL);
+    free(message);
 }

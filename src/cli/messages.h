@@ -17,6 +17,9 @@ _Noreturn void leave(int status);
 _Noreturn void fail(int status, const char *place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The same, but it goes on. The text may quote the input. */
+void complain(const char *place, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
 void warn(const char *place, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Those of the latest call, with their lines of `source`. */

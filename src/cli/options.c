@@ -1,4 +1,4 @@
-/* options.c - one table of options gives the parser and --help. */
+/* options.c - reads a command line into settings. */
 #include "options.h"
 
 #include <inttypes.h>
@@ -6,143 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "flags.h"
+#include "files.h"
 #include "messages.h"
-
-/* clang-format off */
-/*    id                commands       name                  value       help */
-#define OPTIONS(X)                                                                                            \
-    X(TARGET,           ANY,           "-t",                 "TARGET",   "the GPU (see below)")               \
-    X(DEVICE,           RUN | TEST,    "--device",           "vulkan[:NAME]", "run on a real Vulkan driver instead") \
-    X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes; for several, a folder") \
-    X(JOBS,             COMPILE,       "-j",                 "N",        "inputs at once; default: one for each processor") \
-    X(DEPENDENCIES,     COMPILE,       "--depfile",          "FILE",     "list the files that were read, for Make or Ninja") \
-    X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
-    X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
-    X(KERNEL,           COMPILE | RUN, "--kernel",           "NAME",     "the kernel to run; of SPIR-V, the only one to compile") \
-    X(SPECIALISE,       COMPILE | RUN, "--spec",             "ID=VALUE", "set a specialisation constant")     \
-    X(DESCRIPTORS,      COMPILE | RUN, "--descriptors",      "SET.BINDING=N", "the length of an unsized array of buffers (8)") \
-    X(GLOBAL,           RUN,           "--global",           "X[,Y,Z]",  "the grid's size in work-items")     \
-    X(LOCAL,            RUN,           "--local",            "X[,Y,Z]",  "a workgroup's size")                \
-    X(OFFSET,           RUN,           "--offset",           "X[,Y,Z]",  "the first work-item's id")          \
-    X(ARGUMENT,         RUN,           "--arg",              "SPEC",     "the next argument (see below)")     \
-    X(ADDRESS,          RUN,           "--address",          "N:OFFSET=M", "write buffer M's address at that byte of argument N") \
-    X(PRINT,            RUN,           "--print",            "N",        "print buffer argument N, counted from 0") \
-    X(SAVE,             RUN,           "--save",             "N=FILE",   "save it, for NumPy if FILE ends in .npy") \
-    X(DYNAMIC_LOCAL,    RUN,           "--dynamic-local",    "BYTES",    "the size of an unsized workgroup array") \
-    X(THREADS,          RUN | TEST,    "--threads",          "N",        "default: one for each processor")   \
-    X(MAX_INSTRUCTIONS, RUN | TEST,    "--max-instructions", "N",        "stop a workgroup that runs more (see below)") \
-    X(STATISTICS,       COMPILE | RUN, "--stats",            "FILE",     "write statistics as JSON")          \
-    X(ESTIMATE,         RUN,           "--estimate",         NULL,       "AMD: add an estimate of cycles to them") \
-    X(LANGUAGE,         COMPILE | RUN, "-x",                 "LANGUAGE", "glsl, cl or hip, whatever the input's suffix") \
-    X(DEFINE,           COMPILE | RUN, "-D",                 "NAME[=VALUE]", "define a macro in such a source") \
-    X(INCLUDE,          COMPILE | RUN, "-I",                 "FOLDER",   "look there for what it includes")   \
-    X(SOURCE_FLAG,      COMPILE | RUN, "--source-flag",      "FLAG",     "pass it to glslang or clang, as -cl-std=CL2.0") \
-    X(ENVIRONMENT,      ANY,           "--target-env",       "ENV",      "such as vulkan1.2: for GLSL, or to validate SPIR-V") \
-    X(OPT,              TEST,          "--opt",              "FLAGS",    "first optimise each shader, as `seawall opt` would") \
-    X(O0,               ANY,           "-O0",                NULL,       "do not optimise")                   \
-    X(O2,               ANY,           "-O2",                NULL,       "optimise (the default)")            \
-    X(MAX_VGPRS,        ANY,           "--max-vgprs",        "N",        "spill rather than use more vector registers") \
-    X(MAX_SGPRS,        ANY,           "--max-sgprs",        "N",        "likewise for scalar registers")     \
-    X(MAX_FLAGS,        ANY,           "--max-flags",        "N",        "Intel: likewise for the four flag registers") \
-    X(STACK_SIZE,       COMPILE | RUN, "--stack-size",       "BYTES",    "the stack for recursion and run-time sizes (8192)") \
-    X(SUBGROUP_SIZE,    ANY,           "--subgroup-size",    "N",        "lanes in a wave: 32 (the default) or 64 on RDNA, 8 or 16 on Intel") \
-    X(CU_MODE,          ANY,           "--cu-mode",          NULL,       "RDNA: keep each workgroup on one compute unit") \
-    X(DUMP_AFTER,       COMPILE | RUN, "--dump-after",       "PASSES",   "print the program after PASS,... or all") \
-    X(SKIP_PASS,        ANY,           "--skip-pass",        "PASSES",   "leave out the optional PASS,...")   \
-    X(VERIFY,           ANY,           "--verify",           NULL,       "check the program after every pass") \
-    X(TIME_PASSES,      COMPILE | RUN, "--time-passes",      NULL,       "print how long each pass took")     \
-    X(HELP,             ANY,           "--help",             NULL,       "print this")                        \
-    X(ROBUST,           ANY,           "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
-    X(INSTRUMENT,       RUN | TEST,    "--instrument",       NULL,       "report a shader's bad descriptors and buffer addresses") \
-    X(SANITIZE,         RUN | TEST,    "--sanitize",         NULL,       "report stray accesses, unset reads, races and lone barriers")
-
-#define AS_ID(id, commands, name, value, help) OPTION_##id,
-#define AS_ROW(id, commands, name, value, help) {OPTION_##id, commands, name, value, help},
-/* clang-format on */
-
-typedef enum option_id { OPTIONS(AS_ID) } option_id;
-
-typedef struct option {
-    option_id id;
-    unsigned commands;
-    const char *name, *value, *help;
-} option;
-
-static const option options[] = {OPTIONS(AS_ROW)};
-
-/* Real GPUs that get "not supported" rather than "unknown". */
-static const char *const absent_targets[] = {"gfx803",  "gfx908",  "gfx90a",  "gfx942",  "gfx950",
-                                             "gfx1010", "gfx1150", "gfx1151", "gfx1200", "gfx1201"};
+#include "option_table.h"
 
 typedef struct parser {
     command which;
     settings chosen;
     uint32_t local_dimensions, offset_dimensions;
+    bool wants_launch;
 } parser;
-
-static const char *command_name(command which)
-{
-    return which == RUN ? "run" : which == TEST ? "test" : "compile";
-}
-
-static const char *target_name(command which, size_t index)
-{
-    return which == COMPILE ? sw_target_name(index) : sw_run_target_name(index);
-}
-
-/* Returns static memory. */
-static const char *target_list(command which)
-{
-    static char list[256];
-    size_t length = 0;
-    for (size_t i = 0; target_name(which, i) && length < sizeof list; i++)
-        length += (size_t)snprintf(list + length, sizeof list - length, "%s%s", i ? ", " : "",
-                                   target_name(which, i));
-    return list;
-}
-
-static _Noreturn void print_help(command which)
-{
-    puts(which == RUN ? "usage: seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n\n"
-                        "Runs a kernel from a code object or a source, with no GPU.\n"
-         : which == TEST
-             ? "usage: seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n\n"
-               "Runs AmberScript and VkScript compute tests. Shaders are for vulkan1.0 by default.\n"
-             : "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n\n"
-               "Compiles LLVM IR text, SPIR-V, GLSL, OpenCL C or HIP into a code object.\n");
-    for (const option *row = options; row < options + COUNT_OF(options); row++)
-        if (row->commands & which)
-            print_option(row->name, row->value ? row->value : "", 22, row->help);
-    printf("\nTargets: %s. A file named - is standard input or output.\n", target_list(which));
-    if (which == TEST)
-        printf("The default is %s. A workgroup may run %" PRIu64 " instructions by default.\n",
-               sw_run_target_name(0), SW_DEFAULT_MAX_INSTRUCTIONS);
-    if (which == RUN)
-        printf("A source runs on %s unless -t says otherwise; ref is the IR interpreter.\n"
-               "A workgroup may run %" PRIu64 " instructions by default.\n\n"
-               "SPEC is one of (with the types i8 to i64, u8 to u64, f16, f32 and f64):\n"
-               "  i32:7   f32:1,2,3,4     a value or a vector\n"
-               "  bytes:0a000000          a value as bytes in memory order\n"
-               "  f32[64] f32[2]:1,2      a buffer, zeroed or filled\n"
-               "  @FILE                   a buffer from a .npy file, or any other file's bytes\n"
-               "  local:256   null        bytes of workgroup memory; a null pointer\n",
-               sw_run_target_name(0), SW_DEFAULT_MAX_INSTRUCTIONS);
-    _Exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_INVALID);
-}
-
-const char *known_target(command which, const char *name)
-{
-    for (size_t i = 0; target_name(which, i); i++)
-        if (strcmp(name, target_name(which, i)) == 0)
-            return name;
-    for (size_t i = 0; i < COUNT_OF(absent_targets); i++)
-        if (strcmp(name, absent_targets[i]) == 0)
-            fail(EXIT_UNSUPPORTED, NULL, "the target %s is not supported; the targets are %s", name,
-                 target_list(which));
-    fail(EXIT_USAGE, NULL, "unknown target `%s`; the targets of `%s` are %s", name, command_name(which),
-         target_list(which));
-}
 
 bool read_count(const char **text, uint64_t *count)
 {
@@ -244,11 +117,18 @@ static sw_language read_language(const char *name)
     return language;
 }
 
+static void set_limit(settings *chosen, measure what, const option *row, const char *value)
+{
+    chosen->allowed.limits[what] =
+        (struct limit){row->name, row->value ? number(row, value, 0, UINT32_MAX) : 0};
+}
+
 static void apply(parser *self, const option *row, const char *value)
 {
     settings *chosen = &self->chosen;
     sw_compile_options *compile = &chosen->compile;
     sw_launch_options *launch = &chosen->launch;
+    self->wants_launch |= (row->commands & ~(unsigned)TEST) == LAUNCH && self->which == REPORT;
     switch (row->id) {
     case OPTION_TARGET: compile->target = known_target(self->which, value); break;
     case OPTION_DEVICE: chosen->device = value; break;
@@ -294,6 +174,12 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_MAX_SGPRS: compile->max_scalar_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_MAX_FLAGS: compile->max_flags = (uint32_t)number(row, value, 1, 4); break;
+    case OPTION_NO_SCRATCH: set_limit(chosen, MEASURE_SCRATCH, row, value); break;
+    case OPTION_NO_SPILLS: set_limit(chosen, MEASURE_SPILLS, row, value); break;
+    case OPTION_MIN_OCCUPANCY: set_limit(chosen, MEASURE_OCCUPANCY, row, value); break;
+    case OPTION_MAX_STATIC: set_limit(chosen, MEASURE_INSTRUCTIONS, row, value); break;
+    case OPTION_MAX_LOCAL_BYTES: set_limit(chosen, MEASURE_LOCAL_BYTES, row, value); break;
+    case OPTION_MAX_CHECKS: set_limit(chosen, MEASURE_BOUNDS_CHECKS, row, value); break;
     case OPTION_STACK_SIZE: compile->stack_bytes = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_SUBGROUP_SIZE: compile->subgroup_size = (uint32_t)number(row, value, 1, 64); break;
     case OPTION_CU_MODE: compile->compute_unit_mode = true; break;
@@ -310,9 +196,9 @@ static void apply(parser *self, const option *row, const char *value)
 static const option *find_option(command which, const char *word)
 {
     if (strcmp(word, "-h") == 0)
-        return &options[OPTION_HELP];
+        return &option_table[OPTION_HELP];
     size_t length = strcspn(word, "=");
-    for (const option *row = options; row < options + COUNT_OF(options); row++)
+    for (const option *row = option_table; row->name; row++)
         if (row->commands & which && strncmp(row->name, word, length) == 0 && row->name[length] == '\0')
             return row;
     fail(EXIT_USAGE, NULL, "unknown option `%s`; see `seawall %s --help`", word, command_name(which));
@@ -327,7 +213,7 @@ static int read_option(parser *self, const char *word, const char *next)
         return 1;
     }
     if (self->which == COMPILE && word[1] == 'j' && word[2] >= '0' && word[2] <= '9') { /* as make has it */
-        apply(self, &options[OPTION_JOBS], word + 2);
+        apply(self, &option_table[OPTION_JOBS], word + 2);
         return 1;
     }
     const option *row = find_option(self->which, word);
@@ -353,15 +239,22 @@ static void check_complete(const parser *self)
     if (chosen->device && (chosen->compile.target || chosen->compile.sanitize || chosen->statistics))
         fail(EXIT_USAGE, NULL,
              "--device runs the driver's own code, so it cannot go with -t, --sanitize or --stats");
-    if (chosen->launch.estimate && !chosen->statistics)
+    if (chosen->launch.estimate && !chosen->statistics && self->which == RUN)
         fail(EXIT_USAGE, NULL, "the estimate is part of the statistics: name a file for them with --stats");
-    if (self->which == COMPILE && !chosen->compile.target)
+    if (self->which & WRITES && !chosen->compile.target)
         fail(EXIT_USAGE, NULL, "name a target with -t: %s", target_list(COMPILE));
-    if (self->which == COMPILE && !chosen->output)
+    if (self->which & WRITES && !chosen->output)
         fail(EXIT_USAGE, NULL, "name the output file with -o, or standard output with -o -");
     if (chosen->dependency_file && strcmp(chosen->output, "-") == 0)
         fail(EXIT_USAGE, NULL, "--depfile says what a file is made from: name that file with -o");
-    if (self->which == RUN && dimensions == 0)
+    if (chosen->output && chosen->statistics && chosen->inputs.count == 1 &&
+        !has_suffix(chosen->output, "/") && strcmp(chosen->output, chosen->statistics) == 0)
+        fail(EXIT_USAGE, NULL, "-o and --stats both name `%s`; give each a file of its own", chosen->output);
+    if (has_limits(&chosen->allowed) && chosen->compile.output == SW_OUTPUT_IR)
+        fail(EXIT_USAGE, NULL, "the limits are on machine code, and --emit-ir makes none");
+    if (self->which == REPORT && chosen->prints.count > 0 && strcmp(chosen->output, "-") == 0)
+        fail(EXIT_USAGE, NULL, "--print and the page cannot share standard output: name a file with -o");
+    if (self->wants_launch && dimensions == 0)
         fail(EXIT_USAGE, NULL, "give the number of work-items with --global X[,Y,Z]");
     if (self->local_dimensions > dimensions || self->offset_dimensions > dimensions)
         fail(EXIT_USAGE, NULL, "%s has more dimensions than --global",
@@ -376,6 +269,7 @@ static word_list list_with_room(int count)
 settings read_settings(command which, int count, char **words)
 {
     parser self = {.which = which,
+                   .wants_launch = which == RUN,
                    .chosen = {.compile = {.size = sizeof(sw_compile_options)},
                               .launch = {.size = sizeof(sw_launch_options)},
                               .arguments = list_with_room(count),
@@ -395,12 +289,14 @@ settings read_settings(command which, int count, char **words)
             continue;
         }
         add_word(&self.chosen.inputs, words[i]);
-        if (which == RUN && self.chosen.input)
+        if (which & LAUNCH && self.chosen.input)
             fail(EXIT_USAGE, NULL, "there are two inputs, `%s` and `%s`; give one", self.chosen.input,
                  words[i]);
         self.chosen.input = words[i++];
     }
     check_complete(&self);
+    self.chosen.launch.profile = which == REPORT || self.chosen.statistics;
+    self.chosen.compile.details = self.chosen.launch.profile || has_limits(&self.chosen.allowed);
     return self.chosen;
 }
 
@@ -436,6 +332,7 @@ void free_settings(settings *chosen)
         free((void *)chosen->source_flags.words[i]);
     free(chosen->source_flags.words);
     sw_translation_destroy(chosen->translation);
+    free((void *)chosen->untranslated.data);
     sw_libclc_close(&chosen->library);
     free(chosen->saves.words);
     free(chosen->inputs.words);

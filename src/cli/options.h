@@ -1,11 +1,12 @@
-/* options.h - the command line of `compile`, `run` and `test`. */
+/* options.h - the command line of `compile`, `run`, `report` and `test`. */
 #ifndef SW_CLI_OPTIONS_H
 #define SW_CLI_OPTIONS_H
 
+#include "budget.h"
 #include "seawall/host.h"
 #include "seawall/run.h"
 
-typedef enum command { COMPILE = 1, RUN = 2, TEST = 4, ANY = COMPILE | RUN | TEST } command;
+typedef enum command { COMPILE = 1, RUN = 2, TEST = 4, REPORT = 8 } command;
 
 typedef struct word_list {
     const char **words;
@@ -27,6 +28,8 @@ typedef struct settings {
     bool instruments;
     word_list optimisations;
     sw_translation *translation; /* NULL unless the input is in a source language */
+    sw_source untranslated;      /* likewise: the input itself, from malloc */
+    budget allowed;
     sw_source library;
     sw_specialisation *specialisations;
     sw_descriptor_array *descriptor_arrays;

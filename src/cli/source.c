@@ -33,7 +33,7 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
         .subgroup_size = compile->subgroup_size,
         .flag_count = flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
-        .debug_information = compile->sanitize || chosen->instruments,
+        .debug_information = compile->sanitize || chosen->instruments || compile->details,
         .lists_includes = chosen->dependency_file != NULL};
     sw_status status = sw_translate(source, &options, &chosen->translation);
     free(flags.words);
@@ -60,8 +60,8 @@ sw_source read_source(settings *chosen)
     sw_source source = {strcmp(path, "-") == 0 ? "<stdin>" : path, contents.data, contents.size};
     sw_language language = chosen->language ? chosen->language : sw_language_of_path(path);
     if (language != SW_LANGUAGE_NONE) {
+        chosen->untranslated = source;
         source = translate(chosen, language, &source, is_plain);
-        free(contents.data);
     } else if (chosen->source_flags.count > 0) {
         fail(EXIT_USAGE, NULL,
              "`%s` is for a source in GLSL, OpenCL C or HIP; if `%s` is one, say which with -x",
@@ -72,4 +72,14 @@ sw_source read_source(settings *chosen)
     if (sw_libclc_open(&source, &chosen->library))
         chosen->compile.library = &chosen->library;
     return source;
+}
+
+const sw_compiled *compile_source(sw_context *context, const settings *chosen, const sw_source *source)
+{
+    const sw_compiled *compiled = NULL;
+    sw_status status = sw_compile(context, source, &chosen->compile, &compiled);
+    print_compiler_log(compiled);
+    check_call(status, context, source);
+    check_budget(&chosen->allowed, compiled, chosen->translation ? chosen->untranslated.name : source->name);
+    return compiled;
 }

@@ -1,4 +1,4 @@
-/* source.h - the program that `compile` and `run` are given. */
+/* source.h - the program that `compile`, `run` and `report` are given. */
 #ifndef SW_CLI_SOURCE_H
 #define SW_CLI_SOURCE_H
 
@@ -7,5 +7,8 @@
 /* A source language is translated first, and its compiler's messages are shown. Free the data.
  * It gives the settings libclc if the program may need it, and they must not move afterwards. */
 sw_source read_source(settings *chosen);
+
+/* Exits if it fails, or if the result breaks one of the settings' limits. */
+const sw_compiled *compile_source(sw_context *context, const settings *chosen, const sw_source *source);
 
 #endif

@@ -1,5 +1,5 @@
 /* spirv_text.c - `seawall as` and `seawall dis`, with the options and exit statuses of spirv-as and
- * spirv-dis. */
+ * spirv-dis. Under its own name, `dis` also takes code objects. */
 #define _POSIX_C_SOURCE 200809L
 #include <string.h>
 #include <unistd.h>
@@ -59,7 +59,15 @@ void assemble_command(int count, char **words)
     conclude(&work, status, EXIT_BAD_TEXT, result, path);
 }
 
-void disassemble_command(int count, char **words)
+static void disassemble_object(workspace *work, const char *path)
+{
+    const char *text;
+    check_call(sw_disassemble_object(work->context, &work->source, &text), work->context, &work->source);
+    write_outputs(&(output){path, text, strlen(text)}, 1);
+    close_workspace(work);
+}
+
+static void disassemble(int count, char **words, bool takes_objects)
 {
     sw_disassemble_options options = {.size = sizeof options, .colour = isatty(STDOUT_FILENO)};
     const char *path = "-";
@@ -78,15 +86,32 @@ void disassemble_command(int count, char **words)
         {"--handle-unknown-opcodes", NULL, "print what the grammar lacks as OpUnknown", .set = &options.unknown_opcodes, true}};
     /* clang-format on */
     const tool self = {
-        "dis", "Prints a SPIR-V module as text.",
+        "dis",
+        takes_objects
+            ? "Prints a SPIR-V module, or the machine code in an AMD code object or a zebin, as text."
+            : "Prints a SPIR-V module as text.",
         STREAMS
-        "IN may be a binary of either byte order, its words or bytes in hexadecimal, or assembly text.",
+        "A module may be a binary of either byte order, its words or bytes in hexadecimal, or assembly text.",
         .flags = flags, .flag_count = COUNT_OF(flags)};
     workspace work;
     open_workspace(&work, read_command_line(self, count, words));
+    if (takes_objects && work.source.size >= 4 && memcmp(work.source.data, "\177ELF", 4) == 0) {
+        disassemble_object(&work, path);
+        return;
+    }
     options.colour &= strcmp(path, "-") == 0;
     const sw_spirv_output *result;
     sw_status status = sw_spirv_disassemble(work.context, &work.source, &options, &result);
     conclude(&work, status, work.source.size % sizeof(uint32_t) ? EXIT_INVALID : EXIT_BAD_MODULE, result,
              path);
+}
+
+void disassemble_command(int count, char **words)
+{
+    disassemble(count, words, true);
+}
+
+void spirv_dis_command(int count, char **words)
+{
+    disassemble(count, words, false);
 }

@@ -55,7 +55,8 @@ typedef struct job {
     sw_translate_options options;
     owned_translation *result;
     FILE *messages;
-    char paths[FILE_COUNT][PATH_MAX + LONGEST_OWN_NAME], target[64];
+    char paths[FILE_COUNT][PATH_MAX + LONGEST_OWN_NAME], target[64],
+        renaming[PATH_MAX + 2 * LONGEST_OWN_NAME];
     const char **words;
     size_t word_count;
 } job;
@@ -124,6 +125,11 @@ static void add_clang_words(job *self)
         ADD_WORDS(self, "-x", "cl", "-target", "spir64", "-cl-std=CL1.2", "-cl-kernel-arg-info");
     }
     ADD_WORDS(self, "-S", "-emit-llvm", "-O2");
+    if (self->options.debug_information) { /* so that files keep their names, and none is a temporary one */
+        snprintf(self->renaming, sizeof self->renaming, "-fdebug-prefix-map=%s=<seawall>",
+                 self->paths[FILE_FOLDER]);
+        ADD_WORDS(self, "-fdebug-compilation-dir=.", self->renaming);
+    }
     if (self->options.lists_includes)
         ADD_WORDS(self, "-MD", "-MF", self->paths[FILE_RULE]);
     if (self->options.keeps_accesses)

@@ -93,7 +93,6 @@ class Usage(KernelsTest):
     def test_missing_features_are_named(self) -> None:
         for words, pattern in [
             ("compile k.ll -t gfx90a -o out", "gfx90a"),
-            ("report k", "`report`"),
         ]:
             with self.subTest(words):
                 self.refuse(77, pattern, *words.split())

@@ -1,0 +1,53 @@
+/* report.c - `seawall report`: compile with details, launch if a grid is given, and write the page. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "../commands.h"
+#include "../job.h"
+#include "../messages.h"
+#include "../source.h"
+#include "page.h"
+
+/* The very object that the page shows is what runs. */
+static void launch_compiled(job *launch, const sw_compiled *compiled)
+{
+    sw_context *loader = or_out_of_memory(sw_context_create(NULL));
+    sw_source object = {launch->source->name, compiled->data, compiled->size};
+    check_call(sw_program_load(loader, &object, NULL, &launch->program, NULL), loader, launch->source);
+    sw_context_destroy(loader);
+    launch_job(launch);
+}
+
+void report_command(int count, char **words)
+{
+    settings chosen = read_settings(REPORT, count, words);
+    check_writable(chosen.output, chosen.input);
+    job launch = begin_job(&chosen);
+    sw_source source = read_source(&chosen);
+    launch.source = &source;
+    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    const sw_compiled *compiled = compile_source(context, &chosen, &source);
+    if (compiled->details->function_count == 0)
+        fail(EXIT_INVALID, chosen.input, "there is no kernel or function to report on");
+    if (chosen.launch.dimensions > 0)
+        launch_compiled(&launch, compiled);
+
+    char *statistics =
+        or_out_of_memory(sw_statistics_as_json(chosen.compile.target, compiled, launch.statistics));
+    bytes page = make_page(&(subject){&chosen,
+                                      {(const char **)words, (size_t)count},
+                                      &source,
+                                      compiled->details,
+                                      launch.statistics,
+                                      statistics});
+    const output outputs[] = {{chosen.output, page.data, page.size},
+                              {chosen.statistics, statistics, strlen(statistics)}};
+    write_results(&launch, outputs, COUNT_OF(outputs));
+
+    free(page.data);
+    free(statistics);
+    end_job(&launch);
+    sw_context_destroy(context);
+    free((void *)source.data);
+    free_settings(&chosen);
+}
