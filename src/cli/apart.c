@@ -28,16 +28,23 @@ static bool is_crash(int signal)
            signal == SIGABRT || signal == SIGTRAP;
 }
 
+void end_with_parent(int parent, int signal)
+{
+#ifdef __linux__
+    prctl(PR_SET_PDEATHSIG, signal);
+#endif
+    if (getppid() != parent) /* it has ended already */
+        raise(signal);
+}
+
 int start_apart(void)
 {
     fflush(NULL);
-    pid_t child = fork();
+    pid_t parent = getpid(), child = fork();
     if (child < 0)
         fail(EXIT_INVALID, NULL, "cannot start a process: %s", strerror(errno));
-#ifdef __linux__
     if (child == 0)
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
+        end_with_parent(parent, SIGKILL);
     return child;
 }
 

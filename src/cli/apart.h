@@ -7,6 +7,9 @@
 /* Zeroed memory that both processes see. It lasts until the command ends. */
 void *share_memory(size_t size);
 
+/* For a child: it gets the signal when its parent ends, where the system can do that. */
+void end_with_parent(int parent, int signal);
+
 /* Forks, or exits. The child, which gets 0, does not outlive its parent. */
 int start_apart(void);
 

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "apart.h"
 #include "files.h"
 #include "messages.h"
 
@@ -18,6 +19,12 @@ typedef struct job {
     pid_t process;
     size_t input;
 } job;
+
+typedef struct identity {
+    dev_t device;
+    ino_t inode;
+    const char *path;
+} identity;
 
 typedef struct batch {
     const settings *chosen;
@@ -41,20 +48,54 @@ static int compare_names(const void *left, const void *right)
     return strcmp(file_name_of(*(const char *const *)left), file_name_of(*(const char *const *)right));
 }
 
-static void check_folder(const char *option, const char *folder, const word_list *by_name, const char *suffix)
+static int compare_identities(const void *left, const void *right)
+{
+    const identity *a = left, *b = right;
+    return a->device != b->device ? (a->device > b->device) - (a->device < b->device)
+                                  : (a->inode > b->inode) - (a->inode < b->inode);
+}
+
+/* All zeros for a file that is not there. */
+static identity identify(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? (identity){status.st_dev, status.st_ino, path} : (identity){0};
+}
+
+/* Through a link, an output may be any of the inputs, whatever their names. */
+static void check_folder(const char *option, const char *folder, const word_list *inputs,
+                         const identity *sorted, const char *suffix)
 {
     struct stat status;
     if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
         fail(EXIT_USAGE, NULL, "here %s must name a folder that exists, and `%s` is none", option, folder);
-    for (size_t i = 0; i < by_name->count; i++) {
-        char *path = path_in(folder, by_name->words[i], suffix);
-        const char **namesake = bsearch(&path, by_name->words, by_name->count, sizeof path, compare_names);
-        check_writable(path, namesake ? *namesake : by_name->words[i]);
+    for (size_t i = 0; i < inputs->count; i++) {
+        char *path = path_in(folder, inputs->words[i], suffix);
+        identity output_file = identify(path);
+        const identity *same =
+            bsearch(&output_file, sorted, inputs->count, sizeof *sorted, compare_identities);
+        check_writable(path, same ? same->path : NULL);
         free(path);
     }
 }
 
-/* Before anything is written: no output may replace another, or an input. */
+/* No output may replace an input. */
+static void check_folders(const settings *chosen)
+{
+    const word_list *inputs = &chosen->inputs;
+    identity *sorted = allocate_zeroed(inputs->count, sizeof *sorted);
+    for (size_t i = 0; i < inputs->count; i++)
+        sorted[i] = identify(inputs->words[i]);
+    qsort(sorted, inputs->count, sizeof *sorted, compare_identities);
+    check_folder("-o", chosen->output, inputs, sorted, suffixes[chosen->compile.output]);
+    if (chosen->statistics)
+        check_folder("--stats", chosen->statistics, inputs, sorted, ".json");
+    if (chosen->dependency_file)
+        check_folder("--depfile", chosen->dependency_file, inputs, sorted, ".d");
+    free(sorted);
+}
+
+/* Nor may one replace another. */
 static void check_names(const settings *chosen)
 {
     size_t count = chosen->inputs.count;
@@ -68,11 +109,6 @@ static void check_names(const settings *chosen)
             fail(EXIT_USAGE, NULL, "two inputs, `%s` and `%s`, have one name, and would have one output",
                  by_name.words[i - 1], by_name.words[i]);
     }
-    check_folder("-o", chosen->output, &by_name, suffixes[chosen->compile.output]);
-    if (chosen->statistics)
-        check_folder("--stats", chosen->statistics, &by_name, ".json");
-    if (chosen->dependency_file)
-        check_folder("--depfile", chosen->dependency_file, &by_name, ".d");
     free(by_name.words);
 }
 
@@ -119,6 +155,8 @@ static void await_child(batch *self)
 int compile_batch(const settings *chosen, void (*compile)(settings *one))
 {
     check_names(chosen);
+    check_folders(chosen);
+    pid_t parent = getpid();
     (void)signal(SIGCHLD, SIG_DFL); /* If it were ignored, the children would leave no status. */
     size_t count = chosen->inputs.count, most = chosen->jobs ? chosen->jobs : sw_processor_count();
     batch self = {.chosen = chosen, .running = allocate_zeroed(count, sizeof(job)), .first_failure = count};
@@ -128,8 +166,10 @@ int compile_batch(const settings *chosen, void (*compile)(settings *one))
             continue;
         }
         pid_t process = fork();
-        if (process == 0)
+        if (process == 0) {
+            end_with_parent(parent, SIGTERM); /* which waits while a file is being replaced */
             work(chosen, chosen->inputs.words[next], compile);
+        }
         if (process > 0)
             self.running[self.running_count++] = (job){process, next++};
         else if (self.running_count > 0)

@@ -116,6 +116,7 @@ static void add_clang_words(job *self)
                  target && strncmp(target, "gfx", 3) == 0 ? target
                  : self->options.subgroup_size == 32      ? "gfx1030"
                                                           : "gfx900");
+        ADD_WORDS(self, "-fuse-cuid=none"); /* or else a symbol is named after the temporary folder */
         if (self->options.subgroup_size == 64)
             ADD_WORDS(self, "-mwavefrontsize64");
         ADD_WORDS(self, "-x", "hip", "--cuda-device-only", self->target, "-nogpulib", "-nogpuinc",

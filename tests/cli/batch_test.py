@@ -1,6 +1,7 @@
 """`seawall compile` with several inputs."""
 
 import json
+import os
 import signal
 import subprocess
 import unittest
@@ -67,6 +68,22 @@ class BatchTest(CommandTest):
             check=False,
         )
         self.assertEqual(done.returncode, 77)
+
+    def test_no_output_replaces_an_input_through_a_link(self):
+        (self.folder / "out/0.ll.o").symlink_to("../in/1.ll")
+        self.refuse(2, "out/0.ll.o.*would be overwritten", *COMPILE, *self.inputs, "-o", "out")
+        self.assertEqual(self.read("in/1.ll").decode(), KERNEL.format(1))
+
+    def test_nothing_goes_on_compiling_once_the_command_is_stopped(self):
+        os.mkfifo(self.folder / "slow.ll")
+        command = [SEAWALL, *COMPILE, "slow.ll", "-o", "out/"]
+        with (
+            subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as process,
+            open(self.folder / "slow.ll", "wb"),  # which waits until the child is reading
+        ):
+            process.terminate()
+            self.assertEqual(process.communicate(timeout=30)[0], b"")  # the child has that pipe too
+        self.assertEqual(self.outputs(), [])
 
     def test_wrong_usage_writes_nothing(self):
         self.write("0.ll", KERNEL.format(0))

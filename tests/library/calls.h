@@ -148,7 +148,8 @@ static void launch(attempt *self, sw_program *program, const char *name)
                                  .workgroup_size = {16},
                                  .threads = 2,
                                  .print = absorb,
-                                 .user = self};
+                                 .user = self,
+                                 .profile = true};
     if (works(self, sw_launch(self->context, program, &options, NULL)))
         absorb(self, (const char *)out, sizeof out);
 }
@@ -205,7 +206,8 @@ static const call calls[] = {
     {"compile to IR", compile, &kernel, .options = {.target = "gfx900", .output = SW_OUTPUT_IR}},
     {"compile for ivb", compile, &kernel, .options = {.target = "ivb", .output = SW_OUTPUT_ASSEMBLY}},
     {"compile for tgllp", compile, &kernel, .options = {.target = "tgllp", .details = true}},
-    {"compile a shader", compile, &shader, .options = {.target = "gfx1030", .robustness = SW_ROBUST_ALL}},
+    {"compile a shader", compile, &shader,
+     .options = {.target = "gfx1030", .robustness = SW_ROBUST_ALL, .details = true}},
     {"compile a mistake", compile, &amber, .options = {.target = "gfx900"}, SW_INVALID_INPUT},
     {"assemble", assemble, .source = &shader},
     {"disassemble", disassemble, .source = &shader},
