@@ -142,7 +142,13 @@ class ReportTest(CommandTest):
                 subprocess.run(command, cwd=self.folder, check=True)
                 if flags != ["-gV"]:  # which names the file, but does not hold it
                     (self.folder / "k.comp").unlink()
-                self.succeed("dis", "k.spv", "-o", "k.spvasm")
+                text = self.succeed("dis", "k.spv")  # older glslangs name a line 0, which is invalid
+                self.succeed(
+                    "as",
+                    self.write("k.spvasm", re.sub(rb".*DebugLine %\w+ %uint_0 .*", b"", text)),
+                    "-o",
+                    "k.spv",
+                )
                 for name in "k.spv", "k.spvasm":
                     translated, _, line = lines_behind(self.report(name, "-t", "tgllp"), "^xor")
                     self.assertIn("OpBitwiseXor", translated)

@@ -395,6 +395,10 @@ static void check_seed(sw_context *writing, sw_context *running, uint64_t seed)
     static uint32_t expected[LANES * OUTPUTS], found[LANES * OUTPUTS];
     for (unsigned way = 0; way < SW_COUNT_OF(ways); way++) {
         bool has_run = run(running, make.out, &ways[way], number, way ? found : expected);
+        if (!has_run && running->status == SW_OVER_LIMIT) { /* it makes calls */
+            ways[way].max_vector_registers = 48;
+            has_run = run(running, make.out, &ways[way], number, found);
+        }
         if (has_run && (way == 0 || memcmp(expected, found, sizeof found) == 0))
             continue;
         (void)fwrite(make.out->items, 1, make.out->count, stderr);

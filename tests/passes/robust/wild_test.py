@@ -124,7 +124,7 @@ class WildTest(CommandTest):
     def observe(self, text, rows, *options):
         self.write("k.ll", text)
         self.write("rows", pack("I", [number for row in rows for number in row]))
-        limits = ["--max-vgprs", 32, "--max-sgprs", 40, "--stack-size", STACK]
+        limits = ["--max-vgprs", 48, "--max-sgprs", 40, "--stack-size", STACK]
         self.succeed("compile", "k.ll", "-t", "gfx900", *limits, *options, "--verify", "-o", "k")
         command = [TOOLS / "passes_robust_observe_tool", "k", "rows", str(LANES)]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=True)
