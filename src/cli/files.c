@@ -265,6 +265,10 @@ void write_outputs(const output *outputs, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!write_directly(&outputs[i]))
             files[file_count++] = (replacement){.what = &outputs[i], .target = follow_links(outputs[i].path)};
+    for (size_t i = 0; i < file_count; i++)
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(files[earlier].target, files[i].target) == 0)
+                fail(EXIT_USAGE, files[i].what->path, "two outputs would go to this file; name another");
 
     sigset_t all; /* An interruption would leave the temporary files behind. */
     sigfillset(&all);
