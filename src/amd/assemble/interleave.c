@@ -2,10 +2,13 @@
  * which on GFX11 can issue two independent vector instructions as one.
  *
  * A short window slides over each block, so the time is linear. Memory instructions keep their order, and
- * nothing that needs a load goes before its turn, so no wait comes any sooner. */
+ * nothing that needs a load goes before its turn, so no wait for memory comes any sooner. */
 #include "amd/assemble/stream.h"
 
-enum { WINDOW = 24, LATENCY = 4, MAY_NOT_GO = LATENCY + 1 };
+enum { WINDOW = 24, MOST_LOADS = 32 };
+
+/* In vector instructions. The first two are costs too. */
+enum { LATENCY = 4, TRANS_LATENCY = 6, MAY_NOT_GO };
 
 /* Registers whose numbers agree modulo 64 count as one, which at worst loses a chance. */
 typedef struct registers {
@@ -17,7 +20,7 @@ typedef struct candidate {
     registers reads, writes;
     uint32_t bit, waits_for; /* its own, and those of the candidates that must go first */
     uint32_t given;
-    bool is_valu, is_access, may_be_half;
+    bool is_valu, is_trans, is_access, is_lds, may_be_half;
 } candidate;
 
 typedef struct window {
@@ -27,7 +30,11 @@ typedef struct window {
     unsigned count;
     uint32_t taken, issued;  /* a bit for each place; where the next instruction goes in the stream */
     uint64_t fresh[LATENCY]; /* the VGPRs that the latest vector instructions wrote */
+    uint64_t slow;           /* and those of the latest transcendental one, */
+    unsigned slow_wait;      /* for so many more */
     registers loading;
+    uint64_t from_lds, from_memory[MOST_LOADS]; /* the VGPRs among those; the second, oldest first */
+    unsigned memory_loads;
     bool pairs;
 } window;
 
@@ -67,6 +74,8 @@ static void admit(window *w, const sw_amd_inst *inst, uint32_t given)
                          .bit = 1U << place,
                          .given = given,
                          .is_valu = sw_amd_is_valu(info->format),
+                         .is_trans = info->traits & SW_AMD_TRANS,
+                         .is_lds = info->format == SW_AMD_DS,
                          .is_access = info->traits & (SW_AMD_VMCNT | SW_AMD_LGKMCNT),
                          .may_be_half = w->pairs && inst->encoding == SW_AMD_PLAIN &&
                                         (info->format == SW_AMD_VOP2 || inst->opcode == SW_V_MOV_B32)};
@@ -88,19 +97,53 @@ static unsigned cost_of(const window *w, unsigned position)
     const candidate *one = &w->places[w->order[position]];
     if (one->waits_for || (position > 0 && (meet(one->reads, w->loading) || meet(one->writes, w->loading))))
         return MAY_NOT_GO;
+    if (one->is_valu && one->reads.vectors & w->slow)
+        return TRANS_LATENCY;
     for (unsigned age = 0; age < LATENCY && one->is_valu; age++)
         if (one->reads.vectors & w->fresh[age])
             return LATENCY - age;
     return 0;
 }
 
+/* A wait for vector memory is one for all earlier loads too, and a wait for a scalar is one for all scalars.
+ * Loads from LDS follow one another so closely that they count as one. */
+static void note_waits(window *w, registers reads)
+{
+    w->loading.scalars = reads.scalars & w->loading.scalars ? 0 : w->loading.scalars;
+    w->from_lds = reads.vectors & w->from_lds ? 0 : w->from_lds;
+    w->loading.vectors = w->from_lds;
+    unsigned done = w->memory_loads;
+    for (; done > 0 && !(reads.vectors & w->from_memory[done - 1]); done--)
+        w->loading.vectors |= w->from_memory[done - 1];
+    w->memory_loads -= done;
+    memmove(w->from_memory, w->from_memory + done, w->memory_loads * sizeof *w->from_memory);
+}
+
+static void note_load(window *w, const candidate *load)
+{
+    w->loading.scalars |= load->writes.scalars;
+    w->loading.vectors |= load->writes.vectors;
+    if (load->is_lds)
+        w->from_lds |= load->writes.vectors;
+    else if (w->memory_loads == MOST_LOADS)
+        w->from_memory[MOST_LOADS - 1] |= load->writes.vectors;
+    else if (load->writes.vectors)
+        w->from_memory[w->memory_loads++] = load->writes.vectors;
+}
+
 static void retire(window *w, unsigned position)
 {
     const candidate *one = &w->places[w->order[position]];
-    registers loading = {w->loading.scalars & ~one->reads.scalars, w->loading.vectors & ~one->reads.vectors};
-    w->loading = one->is_access ? (registers){loading.scalars | one->writes.scalars,
-                                              loading.vectors | one->writes.vectors}
-                                : loading;
+    if (meet(one->reads, w->loading))
+        note_waits(w, one->reads);
+    if (one->is_access)
+        note_load(w, one);
+    if (one->is_trans) {
+        w->slow = one->writes.vectors;
+        w->slow_wait = TRANS_LATENCY;
+    } else if (one->is_valu && w->slow && (one->reads.vectors & w->slow || --w->slow_wait == 0)) {
+        w->slow = 0;
+    }
     w->fresh[0] |= one->is_valu ? one->writes.vectors : 0;
     w->taken &= ~one->bit;
     memmove(&w->order[position], &w->order[position + 1], --w->count - position);

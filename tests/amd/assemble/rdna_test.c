@@ -51,6 +51,23 @@ static void independent_instructions_pair_in_waves_of_32(void **state)
     EXPECT(gfx1030, ". . .", ADD(0, 4, 5), ADD(1, 6, 7), END);
 }
 
+/* The second addition needs a load too, so it pairs only if that is known to have arrived. */
+static void a_wait_frees_what_needs_the_loads_that_it_covers(void **state)
+{
+    EXPECT(gfx1100, "clause 1 . . vmcnt(0) . : .", LOAD(7), LOAD(8), MIX(2, 8, 8), ADD(0, 4, 5), ADD(1, 6, 7),
+           END);
+    EXPECT(gfx1100, "clause 1 . . vmcnt(1) . . vmcnt(0) . .", LOAD(8), LOAD(7), MIX(2, 8, 8), ADD(0, 4, 5),
+           ADD(1, 6, 7), END);
+    EXPECT(gfx1100, ". . lgkmcnt(1) . lgkmcnt(0) : .", READ(8), READ(7), MIX(2, 8, 8), ADD(0, 4, 5),
+           ADD(1, 6, 7), END);
+}
+
+static void other_work_fills_the_time_of_a_transcendental(void **state)
+{
+    EXPECT(gfx1100, ". . . . . . . . .", ROOT(0, 1), USE(V(0)), MIX(2, 9, 9), MIX(3, 9, 9), MIX(4, 9, 9),
+           MIX(5, 9, 9), MIX(6, 9, 9), MIX(7, 9, 9), END);
+}
+
 static void two_selections_pair_only_without_another_scalar(void **state)
 {
     EXPECT(gfx1100, ": .", CHOOSE(VCC), INST(V_CNDMASK_B32, {V(0)}, FROM(K(1), V(4), VCC)), END);
@@ -166,6 +183,8 @@ int main(void)
         cmocka_unit_test(stores_have_their_own_counter),
         cmocka_unit_test(clauses_hold_one_kind_and_no_wait),
         cmocka_unit_test(independent_instructions_pair_in_waves_of_32),
+        cmocka_unit_test(a_wait_frees_what_needs_the_loads_that_it_covers),
+        cmocka_unit_test(other_work_fills_the_time_of_a_transcendental),
         cmocka_unit_test(two_selections_pair_only_without_another_scalar),
         cmocka_unit_test(delays_name_what_an_instruction_waits_for),
         cmocka_unit_test(transcendental_results_are_not_read_too_soon),
