@@ -93,6 +93,7 @@ static const pass passes[] = {
     {"rotate",        sw_rotate_loops,             OPTIONAL, NULL},
     {"flatten",       sw_flatten,                  OPTIONAL, NULL},
     {"unroll",        sw_unroll_loops,             OPTIONAL, NULL},
+    {"index",         sw_promote_indexed,          OPTIONAL, NULL},
     {"prune-guards",  sw_prune_guards,             OPTIONAL, NULL},
     {"hoist-guards",  sw_hoist_guards,             OPTIONAL, NULL},
     {"merge-guards",  sw_merge_guards,             OPTIONAL, NULL},

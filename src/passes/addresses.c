@@ -10,6 +10,9 @@
 #include "passes/pointers.h"
 #include "passes/terms.h"
 
+/* No offset field could take more back. */
+enum { LARGEST_ORIGIN = 1 << 16 };
+
 typedef struct family {
     sw_value root;
     uint32_t term_count;
@@ -131,12 +134,16 @@ static sw_value wide_sum(sw_builder *builder, const sw_term *first, const sw_ter
 static sw_value add_terms(sharer *s, sw_value pointer, const sw_term *first, const sw_term *end)
 {
     sw_builder *builder = &s->builder;
-    if (first != end && sw_type_bits(sw_type_of(s->function, pointer)) == 32)
+    bool is_narrow = sw_type_bits(sw_type_of(s->function, pointer)) == 32;
+    sw_op root = sw_op_of(s->function, pointer); /* a variable's address costs nothing if it is added last */
+    if (first != end && is_narrow && (root == SW_OP_GLOBAL_ADDRESS || root == SW_OP_ALLOCATE))
         return add_to_pointer(builder, pointer, sum_terms(builder, first, end, SW_TYPE_I32));
     for (const sw_term *next = first; first != end; first = next) {
         while (next != end && rank_of(s, next) == rank_of(s, first))
             next++;
-        pointer = add_to_pointer(builder, pointer, wide_sum(builder, first, next));
+        pointer = add_to_pointer(builder, pointer,
+                                 is_narrow ? sum_terms(builder, first, next, SW_TYPE_I32)
+                                           : wide_sum(builder, first, next));
     }
     return pointer;
 }
@@ -159,10 +166,12 @@ static bool build_apart(sharer *s, sw_address *address, family *made)
         return false;
     sw_value uniform = add_terms(s, address->base, first, lanes);
     sw_value offset = sum_terms(&s->builder, lanes, end, SW_TYPE_I32);
-    if (extent.least < 0) {
+    if (extent.least < 0)
+        offset = sw_binary_with(&s->builder, SW_OP_ADD, offset, 0 - (uint64_t)extent.least);
+    if (extent.least < -LARGEST_ORIGIN)
+        uniform = add_constant(&s->builder, uniform, (uint64_t)extent.least);
+    else if (extent.least < 0)
         made->origin = 0 - (uint64_t)extent.least;
-        offset = sw_binary_with(&s->builder, SW_OP_ADD, offset, made->origin);
-    }
     made->base = add_to_pointer(&s->builder, uniform, widen(&s->builder, SW_OP_ZERO_EXTEND, offset));
     *sw_map_slot(&s->addressing->bases, made->base) |= SW_BASE_HAS_LANE_OFFSET;
     return true;

@@ -59,6 +59,14 @@ static bool note_use(const sw_function *function, sw_allocations *found, sw_valu
     return true;
 }
 
+bool sw_has_fixed_allocation(const sw_function *function)
+{
+    sw_each_inst (value, function, SW_ENTRY_BLOCK)
+        if (sw_op_of(function, value) == SW_OP_ALLOCATE)
+            return true;
+    return false;
+}
+
 sw_allocations sw_survey_allocations(const sw_function *function, const sw_dominators *tree)
 {
     sw_arena *arena = sw_scratch(function);

@@ -32,6 +32,9 @@ typedef struct sw_allocations {
     SW_VECTOR(sw_allocation_use) uses; /* in dominator order */
 } sw_allocations;
 
+/* In the entry block, where all those of constant size that are worth promoting stand. */
+bool sw_has_fixed_allocation(const sw_function *function);
+
 /* Every block must be reachable. Allocates from the scratch arena. */
 sw_allocations sw_survey_allocations(const sw_function *function, const sw_dominators *tree);
 

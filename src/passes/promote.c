@@ -142,7 +142,7 @@ static uint32_t promote_allocations(sw_function *function, uint32_t *indexed_roo
     bool any = false;
     SW_EACH (pointer, &found.pointers)
         any |= is_promotable(&found, found.spots[*pointer]);
-    if (!any && sw_expand_indexing(function, &found, indexed_room))
+    if (!any && *indexed_room && sw_expand_indexing(function, &found, indexed_room))
         found = sw_survey_allocations(function, &p.flow.dominators);
     SW_EACH (each, &found.uses)
         if (is_promotable(&found, each->spot))
@@ -220,12 +220,11 @@ static bool has_constant_data(const sw_module *module)
 }
 
 /* True if the function is left simplified. */
-static bool promote(sw_function *function)
+static bool promote(sw_function *function, uint32_t indexed_room)
 {
     bool is_simple = false;
     sw_arena_mark mark = sw_arena_here(sw_scratch(function));
     census found = {0};
-    uint32_t indexed_room = MOST_INDEXED_BYTES;
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         found = expand_and_fold(function);
         uint32_t promoted = found.allocations ? promote_allocations(function, &indexed_room) : 0;
@@ -248,11 +247,17 @@ static bool promote(sw_function *function)
 
 void sw_promote(sw_function *function)
 {
-    promote(function);
+    promote(function, MOST_INDEXED_BYTES);
 }
 
 void sw_promote_and_simplify(sw_function *function)
 {
-    if (!promote(function))
+    if (!promote(function, 0))
+        sw_simplify(function);
+}
+
+void sw_promote_indexed(sw_function *function)
+{
+    if (sw_has_fixed_allocation(function) && !promote(function, MOST_INDEXED_BYTES))
         sw_simplify(function);
 }

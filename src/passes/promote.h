@@ -9,7 +9,11 @@
  * fill_memory. May leave dead code.
  */
 void sw_promote(sw_function *function);
+
+/* The same in two steps, which both simplify. Indexing waits for the second, as unrolling between them may
+ * make it needless. */
 void sw_promote_and_simplify(sw_function *function);
+void sw_promote_indexed(sw_function *function);
 
 /* Only what is accessed at constant offsets within it, and with no other change: it assumes nothing. */
 void sw_promote_plainly(sw_function *function);

@@ -4,11 +4,12 @@
  * over. The copies go before the original instructions, which become the last trip, so that uses after the
  * loop need no change.
  *
- * A shader has been through no other unroller, so its loops with branches go too if they index an array. */
+ * A loop with branches goes too if it indexes a private array. */
 #include "passes/unroll.h"
 
 #include "ir/edit.h"
 #include "ir/flow.h"
+#include "passes/allocations.h"
 #include "passes/peel.h"
 #include "passes/promote.h"
 #include "passes/simplify.h"
@@ -232,7 +233,7 @@ static bool unroll_with_branches(sw_function *function)
 /* True if a loop went altogether, so that the one around it may now be a single block. */
 static bool unroll_innermost(sw_function *function, bool allows_part)
 {
-    bool has_array = function->is_raw && unroll_with_branches(function), changed = has_array,
+    bool has_array = sw_has_fixed_allocation(function) && unroll_with_branches(function), changed = has_array,
          removed = has_array;
     sw_each_block (block, function) {
         loop shape;

@@ -237,7 +237,7 @@ static bool fits_in_words(const sw_function *function, const division *job)
 {
     uint64_t divisor;
     if (!job->is_signed)
-        return job->bits <= 32 && sw_known_unsigned_bits(function, job->divisor) <= 32;
+        return job->bits < 32 || (job->bits == 32 && sw_known_unsigned_bits(function, job->divisor) <= 32);
     bool only_negates = sw_is_constant(function, job->divisor, &divisor) && divisor == UINT64_MAX;
     return job->bits < 32 && sw_known_signed_bits(function, job->divisor) <= 32 && !only_negates;
 }
@@ -246,6 +246,8 @@ static sw_value divide_long(sw_builder *builder, division job)
 {
     if (fits_in_words(builder->function, &job)) {
         job.dividend = sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, job.dividend);
+        if (!job.is_signed) /* any divisor above the dividend gives the same */
+            job.divisor = sw_binary_with(builder, SW_OP_UMIN, job.divisor, UINT32_MAX);
         job.divisor = sw_convert(builder, SW_OP_TRUNCATE, SW_TYPE_I32, job.divisor);
         job.type = SW_TYPE_I32;
         job.width = 32;
