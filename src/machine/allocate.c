@@ -170,6 +170,7 @@ static inline unsigned use_in_place(const allocator *state, sw_machine_inst *ins
     return flags;
 }
 
+/* A load does not rotate: in half of its address's pair, it would leave a gap that no later address fits. */
 static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst, const sw_operand *group,
                                          bool may_be_tied)
 {
@@ -188,7 +189,7 @@ static sw_location choose_for_definition(allocator *state, sw_machine_inst *inst
     if (preference_holds && (!family || state->members[group->value].next_start == 0))
         return group->assigned;
     sw_location first = family ? sw_follow_family(state, group, locks) : SW_NO_LOCATION;
-    if (first == SW_NO_LOCATION && state->file->spread && group->size == 1)
+    if (first == SW_NO_LOCATION && state->file->spread && group->size == 1 && !inst->queue)
         first = sw_rotate_register(state, inst, group->value, locks);
     if (first != SW_NO_LOCATION)
         return first;

@@ -83,7 +83,8 @@ typedef struct sw_machine_inst {
     };
     uint8_t traits; /* sw_machine_trait */
     uint8_t reads, writes;
-    uint8_t queue; /* not 0 for a slow load; loads of one queue keep their order */
+    uint8_t queue : 3;         /* not 0 for a slow load; loads of one queue keep their order */
+    uint8_t missed_stores : 5; /* of a global load: so many of the latest global stores cannot affect it */
     uint8_t definition_count, operand_count;
     uint8_t clobbers[2];   /* by bank: a call overwrites so many registers from the first, and any outside the
                               file */

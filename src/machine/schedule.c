@@ -53,12 +53,15 @@ static void lift_load(lifter *state, sw_bundle *order, uint32_t index)
 {
     const sw_bundle *load = &order[index];
     uint32_t carried[MOST_CARRIED] = {index}, count = 1, top = index;
+    uint32_t missed_stores = load->insts[0]->missed_stores;
     state->mark++;
     need_inputs(state, load);
     for (uint32_t at = index; at-- > 0 && index - at <= LONGEST_LIFT;) {
         const sw_bundle *other = &order[at];
-        if (other->queue == load->queue || other->is_call ||
-            (other->writes & load->reads && !(load->traits & SW_RISES_FREELY)))
+        if (other->queue == load->queue || other->is_call)
+            break;
+        if (other->writes & load->reads && !(load->traits & SW_RISES_FREELY) &&
+            (other->writes != SW_GLOBAL_MEMORY || missed_stores-- == 0))
             break;
         if (!is_needed(state, other)) {
             uint32_t crowding = SW_MAX(other->pressure, at > 0 ? order[at - 1].pressure : 0);

@@ -20,7 +20,8 @@ enum {
     FEWEST_VGPRS_WITH_GROUPS =
         48, /* a call's arguments, or three groups of eight however the first two lie */
     FEWEST_SGPRS = 24,
-    SPREAD_VGPRS = 3,
+    WIDEST_SPREAD = 8,
+    VIRTUALS_PER_SPREAD = 96,       /* a short kernel has few chains to overlap */
     MOST_VGPRS_WITHOUT_KERNEL = 64, /* what a kernel with the largest workgroups has */
     DEFAULT_STACK_BYTES = 8192
 };
@@ -83,7 +84,8 @@ static sw_register_file register_file(const generator *state, sw_bank bank, uint
     sw_register_file file = {.bank = bank,
                              .count = limit - taken - EDGE_REGISTERS,
                              .widest_alignment = bank == SW_BANK_SCALAR ? 4 : 1};
-    file.spread = bank == SW_BANK_VECTOR && sw_amd_is_rdna(state->target) ? SPREAD_VGPRS : 0;
+    if (bank == SW_BANK_VECTOR && sw_amd_is_rdna(state->target))
+        file.spread = SW_MIN(1 + state->machine.virtuals.count / VIRTUALS_PER_SPREAD, WIDEST_SPREAD);
     unsigned count = 0;
     for (unsigned waves = state->target->max_waves;
          waves > 0 && count + 1 < SW_COUNT_OF(file.occupancy_steps); waves--) {

@@ -2,8 +2,8 @@
  *
  * A step where lanes gather begins by setting EXEC: to what an earlier step had, if all of that step's lanes
  * get here, or else to its tally. The wave skips a step that has no lanes, so scalar instructions run only
- * where some lane would have run them. The exception is a short step that can do no harm, which is quicker to
- * run. */
+ * where some lane would have run them. The exception is a short step that can do no harm and stores nothing
+ * that it has loaded, which is quicker to run. */
 #include "amd/codegen/masks.h"
 
 #include "amd/codegen/tallies.h"
@@ -162,9 +162,13 @@ static bool needs_no_skip(const lowering *state, uint32_t at, uint32_t beyond)
     if (step->successor_count != 1 || step->next_waiting != beyond || step->successors[0] < beyond ||
         block->insts.count > LONGEST_UNSKIPPED)
         return false;
-    SW_EACH (inst, &block->insts)
-        if (!is_harmless_without_lanes(*inst))
+    bool has_loaded = false;
+    SW_EACH (inst, &block->insts) {
+        bool may_wait = has_loaded && (*inst)->traits & SW_HAS_EFFECT;
+        if (may_wait || !is_harmless_without_lanes(*inst))
             return false;
+        has_loaded |= ((*inst)->reads | (*inst)->writes) && (*inst)->definition_count > 0;
+    }
     return true;
 }
 

@@ -95,7 +95,9 @@ static sw_amd_select_function *selector_for(const sw_inst *inst)
 static void select_inst(sw_amd_selector *selector, sw_value value)
 {
     sw_inst *inst = sw_inst_of(selector->function, value);
-    if (selector->values[value].use_count == 0 && !sw_has_effect(inst))
+    if (sw_has_effect(inst))
+        sw_amd_note_effect(selector, value, inst);
+    else if (selector->values[value].use_count == 0)
         return;
     sw_match match = {.function = selector->function,
                       .root = inst,
@@ -143,6 +145,7 @@ static void enter_step(sw_amd_selector *selector, uint32_t at)
 {
     selector->writer->block = at;
     selector->block = selector->divergence->steps[at].block;
+    selector->stores.count = 0;
 }
 
 static void select_body(sw_amd_selector *selector)

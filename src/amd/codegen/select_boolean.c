@@ -119,6 +119,14 @@ static bool has_vector_modifier(const sw_amd_writer *writer, sw_amd_value source
     return (source.neg || source.abs) && !sw_amd_is_scalar(writer, source);
 }
 
+/* Then the vector unit has made the mask and wants the result, even if both are uniform. */
+static bool is_between_floats(const sw_amd_selector *selector, sw_value value, sw_value condition)
+{
+    sw_op test = sw_op_of(selector->function, condition);
+    return (test == SW_OP_FCOMPARE || test == SW_OP_FCLASS) &&
+           sw_is_float(sw_type_of(selector->function, selector->values[value].user));
+}
+
 sw_amd_value sw_amd_select_choice(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_amd_writer *writer = selector->writer;
@@ -141,5 +149,8 @@ sw_amd_value sw_amd_select_choice(sw_amd_selector *selector, sw_value value, sw_
         if (has_vector_modifier(writer, first) || has_vector_modifier(writer, second))
             return sw_amd_alu3(writer, SW_V_CNDMASK_B32, second, first, sw_amd_value_of(selector, condition));
     }
+    if (is_between_floats(selector, value, condition) && !if_true.high &&
+        sw_amd_fit_constant_bus(writer, if_true, if_false, sw_amd_value_of(selector, condition)))
+        return choose_by_lane(selector, condition, if_true, if_false);
     return sw_amd_choose(selector, condition, if_true, if_false);
 }

@@ -181,6 +181,14 @@ sw_amd_value sw_amd_select_float(sw_amd_selector *selector, sw_value value, sw_i
     return sw_amd_finish_float(selector, &draft, sources);
 }
 
+/* A uniform division of words begins with a reciprocal, and the scalar unit can do all the rest. */
+static bool starts_scalar_work(const sw_amd_selector *selector, sw_value value)
+{
+    const sw_inst *user = sw_inst_of(selector->function, selector->values[value].user);
+    return selector->values[value].use_count > 1 && user->op == SW_OP_ADD && user->type == SW_TYPE_I32 &&
+           sw_amd_is_uniform(selector, value);
+}
+
 sw_amd_value sw_amd_select_conversion(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
     sw_type from = sw_type_of(selector->function, inst->few_args[0]);
@@ -192,6 +200,8 @@ sw_amd_value sw_amd_select_conversion(sw_amd_selector *selector, sw_value value,
             sw_amd_alu2(selector->writer, row->opcode, source, sw_amd_number(selector->writer, 0));
         if (row->opcode == SW_V_CVT_F32_F16)
             sw_amd_note_widened(selector, value, result, source, false);
+        if (starts_scalar_work(selector, value))
+            result.low = sw_amd_in_bank(selector->writer, result.low, SW_BANK_SCALAR);
         return result;
     }
     sw_amd_refuse(selector, value);

@@ -4,6 +4,7 @@
 #include "amd/codegen/memory_rules.h"
 #include "amd/codegen/pairs.h"
 #include "amd/codegen/resident.h"
+#include "passes/pointers.h"
 
 enum family { FLAT, GLOBAL, SCRATCH, DS, FAMILY_COUNT };
 enum queue { SCALAR_QUEUE = 1, VECTOR_QUEUE, WORKGROUP_QUEUE };
@@ -177,6 +178,37 @@ static void load_in_pieces(sw_amd_selector *selector, sw_inst *inst, sw_virtual 
     }
 }
 
+void sw_amd_note_effect(sw_amd_selector *selector, sw_value value, sw_inst *inst)
+{
+    sw_amd_stores *latest = &selector->stores;
+    bool is_plain =
+        inst->op == SW_OP_STORE && !(inst->flags & SW_VOLATILE) && inst->access.ordering == SW_NOT_ATOMIC;
+    sw_space space = is_plain ? space_of(selector, inst) : SW_SPACE_GENERIC;
+    if (space == SW_SPACE_GENERIC)
+        latest->count = 0;
+    if (space != SW_SPACE_GLOBAL)
+        return;
+    sw_based place = sw_peel_offset(selector->function, sw_arg_slots(inst)[0]);
+    latest->count = latest->base == place.base ? latest->count : 0;
+    latest->base = place.base;
+    latest->ring[latest->count++ % SW_AMD_REMEMBERED_STORES] = (struct sw_amd_stored){
+        place.offset, place.offset + (int32_t)sw_access_size(selector->function, value)};
+}
+
+static unsigned count_missed_stores(const sw_amd_selector *selector, sw_value pointer, unsigned bytes)
+{
+    const sw_amd_stores *latest = &selector->stores;
+    sw_based place = sw_peel_offset(selector->function, pointer);
+    unsigned missed = 0,
+             known = place.base == latest->base ? SW_MIN(latest->count, SW_AMD_REMEMBERED_STORES) : 0;
+    for (; missed < known; missed++) {
+        struct sw_amd_stored stored = latest->ring[(latest->count - 1 - missed) % SW_AMD_REMEMBERED_STORES];
+        if (stored.start < place.offset + (int32_t)bytes && place.offset < stored.end)
+            break;
+    }
+    return missed;
+}
+
 static sw_virtual load_vectors(sw_amd_selector *selector, sw_value value, sw_inst *inst, unsigned bytes)
 {
     unsigned dwords = (bytes + 3) / 4;
@@ -196,6 +228,9 @@ static sw_virtual load_vectors(sw_amd_selector *selector, sw_value value, sw_ins
     address_access(selector, &draft, inst, bytes);
     sw_amd_define(selector->writer, &draft, 0, first, dwords);
     sw_amd_finish(selector->writer, &draft);
+    if (selector->stores.count > 0)
+        SW_LAST(&selector->writer->machine->blocks.items[selector->writer->block].insts)->missed_stores =
+            count_missed_stores(selector, inst->few_args[0], bytes);
     sw_amd_pair_access(selector->writer, inst, bytes);
     return first;
 }

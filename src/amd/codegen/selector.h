@@ -18,6 +18,17 @@ typedef struct sw_amd_selected {
     sw_value sibling; /* of an extract: the next from the same tuple, starting at the tuple's `user` */
 } sw_amd_selected;
 
+enum { SW_AMD_REMEMBERED_STORES = 16 };
+
+/* The block's latest plain stores to global memory, since anything else that might write there. */
+typedef struct sw_amd_stores {
+    sw_value base; /* of them all */
+    uint32_t count;
+    struct sw_amd_stored {
+        int32_t start, end;
+    } ring[SW_AMD_REMEMBERED_STORES];
+} sw_amd_stores;
+
 typedef struct sw_amd_selector {
     sw_amd_writer *writer;
     sw_amd_frame *frame;
@@ -27,6 +38,7 @@ typedef struct sw_amd_selector {
     sw_amd_selected *values;
     sw_known_memo *memo;
     sw_block block;
+    sw_amd_stores stores;
     sw_map widened; /* by block and virtual: twice the virtual with the half that it holds, plus 1 if high */
     struct {
         sw_value value;
@@ -34,7 +46,7 @@ typedef struct sw_amd_selector {
     } last_div_scale;
 } sw_amd_selector;
 
-/* Fills the machine with one block for each step. The last four fields are its own. */
+/* Fills the machine with one block for each step. The fields from `block` on are its own. */
 void sw_amd_select(sw_amd_selector *selector);
 
 static inline bool sw_amd_is_uniform(const sw_amd_selector *selector, sw_value value)
@@ -93,6 +105,9 @@ sw_amd_value sw_amd_apply(sw_amd_writer *writer, sw_op op, sw_amd_value a,
 /* select_memory.c: a narrow load fills its register with its sign if that is all it is for, else with zeros.
  */
 bool sw_amd_loads_with_sign(const sw_amd_selector *selector, sw_value load);
+
+/* select_memory.c: keeps `stores` up to date, for an instruction that has an effect. */
+void sw_amd_note_effect(sw_amd_selector *selector, sw_value value, sw_inst *inst);
 
 /* select_indexed.c: for a select with a uniform condition. The result's `low` is 0 if it is an ordinary one.
  */

@@ -39,6 +39,7 @@ EXAMPLES = """
 {add, sub}(mul(x, y), c)
 mul(truncate:i16(a), truncate:i16(b))
 umul_high(u, v)
+mul(a, {3, 0x10001})
 add({umul, smul}_wide(a, c), long)
 pointer_add(bitcast:global(long), {umul, smul}_wide(a, c))
 pointer_add(bitcast:global(long), shl({zero, sign}_extend:i64(c), {2, 30}))
