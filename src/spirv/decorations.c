@@ -1,12 +1,15 @@
 /* decorations.c - gathering decorations and sorting them by target. */
 #include "spirv/decorations.h"
 
+#include "base/map.h"
 #include "base/sort.h"
 
 typedef SW_VECTOR(sw_spirv_decoration) decoration_vector;
 
 /* Groups multiply, so a small module could otherwise ask for any amount of memory. */
 enum { MOST_SPREAD_DECORATIONS = 1 << 22 };
+
+enum { LONGEST_PLAIN_SEARCH = 8 };
 
 static void add(const sw_spirv_module *module, sw_arena *arena, decoration_vector *found,
                 const sw_spirv_inst *inst, bool of_member)
@@ -15,13 +18,27 @@ static void add(const sw_spirv_module *module, sw_arena *arena, decoration_vecto
     if (sw_spirv_def_number(module, inst->words[1]))
         SW_PUSH(arena, found,
                 (sw_spirv_decoration){inst->words[1], of_member ? inst->words[2] : SW_SPIRV_NO_MEMBER,
-                                      inst->words[word - 1], sw_spirv_word(inst, word), word, inst});
+                                      inst->words[word - 1], sw_spirv_word(inst, word), word, 0, inst});
 }
 
 /* An id's own decorations, at SW_SPIRV_NO_MEMBER, wrap round to come first. */
 static uint32_t rank_of(uint32_t member)
 {
     return member + 1;
+}
+
+/* One id may have thousands, but of few kinds. */
+static void count_repeats(sw_arena *arena, sw_spirv_decoration *all, uint32_t count)
+{
+    sw_map seen = {.arena = arena};
+    for (uint32_t i = 0, start = 0, fresh = 0; i < count; i++) {
+        if (all[i].target != all[start].target || all[i].member != all[start].member)
+            start = i;
+        if (i - start < LONGEST_PLAIN_SEARCH || !(*sw_map_slot(&seen, sw_pair_key(start, all[i].kind)))++)
+            fresh = i;
+        else
+            all[fresh].repeats++;
+    }
 }
 
 static sw_spirv_decorations sort_by_target(sw_arena *arena, const sw_spirv_module *module,
@@ -41,6 +58,7 @@ static sw_spirv_decorations sort_by_target(sw_arena *arena, const sw_spirv_modul
         const sw_spirv_decoration *decoration = &found.items[(uint32_t)*key];
         sorted[starts[sw_spirv_def_number(module, decoration->target) + 1]++] = *decoration;
     }
+    count_repeats(arena, sorted, found.count);
     return (sw_spirv_decorations){module, {sorted, found.count, 0}, starts};
 }
 
@@ -57,6 +75,7 @@ static void spread_group(sw_arena *arena, const sw_spirv_decorations *direct, de
                     "groups that give more than %d decorations are not supported", MOST_SPREAD_DECORATIONS);
         SW_EACH (shared, &group) {
             sw_spirv_decoration decoration = *shared;
+            decoration.repeats = 0;
             decoration.target = inst->words[word];
             decoration.member = of_members ? inst->words[word + 1] : SW_SPIRV_NO_MEMBER;
             SW_PUSH(arena, found, decoration);
@@ -116,7 +135,7 @@ const sw_spirv_decoration *sw_spirv_find_decoration(const sw_spirv_decorations *
 {
     sw_spirv_decoration_list list = sw_spirv_all_decorations_of(decorations, id);
     uint32_t first = member == SW_SPIRV_NO_MEMBER ? 0 : count_ranked_below(list, rank_of(member));
-    for (uint32_t i = first; i < list.count && list.items[i].member == member; i++)
+    for (uint32_t i = first; i < list.count && list.items[i].member == member; i += 1 + list.items[i].repeats)
         if (list.items[i].kind == kind)
             return &list.items[i];
     return NULL;

@@ -10,8 +10,9 @@ typedef struct sw_spirv_decoration {
     uint32_t target;
     uint32_t member; /* or SW_SPIRV_NO_MEMBER */
     uint32_t kind;
-    uint32_t value;            /* the first parameter, or 0 */
-    uint32_t word;             /* where the parameters start in `inst` */
+    uint32_t value;   /* the first parameter, or 0 */
+    uint32_t word;    /* where the parameters start in `inst` */
+    uint32_t repeats; /* so many after it have a kind that came earlier, and a search may skip them */
     const sw_spirv_inst *inst; /* the OpDecorate or its like; for a group's, the one on the group */
 } sw_spirv_decoration;
 typedef SW_VECTOR(const sw_spirv_decoration) sw_spirv_decoration_list;
