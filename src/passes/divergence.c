@@ -11,6 +11,10 @@
  * divergent. */
 enum { PATIENT_WALKS = 8 };
 
+/* A deeper loop is walked again only with those around it, or the walks would grow with the square of the
+ * depth. */
+enum { DEEPEST_REWALKED = 8 };
+
 /* In blocks. Shorter arms keep the source's order. */
 enum { LONG_ARM = 8 };
 
@@ -183,7 +187,11 @@ static bool loop_changed(analysis *state, uint32_t at)
         if (is_impatient || phi_differs(state, phi, header))
             changed |= sw_bits_add(state->result->values, phi);
     state->walks[at] += changed && !is_impatient;
-    return changed;
+    const sw_loops *loops = &state->result->flow.loops;
+    if (loops->depth[header] <= DEEPEST_REWALKED)
+        return changed;
+    state->must_walk_again[state->result->step_of[loops->outer[header]]] |= changed;
+    return false;
 }
 
 static void note_uneven_loop(sw_divergence *result, const sw_step *step)
