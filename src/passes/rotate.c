@@ -6,8 +6,8 @@
 
 #include "ir/edit.h"
 #include "ir/flow.h"
+#include "passes/repair.h"
 #include "passes/simplify.h"
-#include "passes/variables.h"
 
 enum { LONGEST_HEADER = 16 };
 
@@ -15,8 +15,6 @@ typedef struct rotation {
     sw_function *function;
     sw_ids variable_of; /* by value, plus 1; 0 for none, as for those past its end */
     uint32_t variable_count;
-    sw_variables *variables;
-    bool is_rewriting;
 } rotation;
 
 static bool leaves_loop(const sw_function *function, const sw_loops *loops, sw_block header, sw_block block)
@@ -53,11 +51,6 @@ static sw_block find_entrance(const sw_function *function, const sw_loops *loops
         entrance = is_latch ? entrance : *source;
     }
     return entrance;
-}
-
-static uint32_t variable_of(const rotation *state, sw_value value)
-{
-    return value < state->variable_of.count ? state->variable_of.items[value] : 0;
 }
 
 /* The copy keeps the original's arguments: they are put right with all other uses. */
@@ -111,59 +104,6 @@ static void add_guard(rotation *state, sw_block header, uint32_t position)
         sw_add_edge(function, guard, side, sw_split_edge(function, header, side));
 }
 
-static void visit_use(rotation *state, sw_value *use, sw_block block)
-{
-    uint32_t variable = variable_of(state, *use);
-    if (variable && state->is_rewriting)
-        *use = sw_read_variable(state->variables, variable - 1, sw_type_of(state->function, *use));
-    else if (variable)
-        sw_mention_variable(state->variables, variable - 1, block, false);
-}
-
-static void visit_block(rotation *state, sw_block block)
-{
-    sw_function *function = state->function;
-    sw_each_inst (value, function, block) {
-        if (sw_op_of(function, value) != SW_OP_PHI)
-            sw_each_arg (arg, function, value)
-                visit_use(state, arg, block);
-        uint32_t variable = variable_of(state, value);
-        if (variable && state->is_rewriting)
-            sw_write_variable(state->variables, variable - 1, value);
-        else if (variable)
-            sw_mention_variable(state->variables, variable - 1, block, true);
-    }
-    /* A phi uses its argument at the end of the predecessor. New phis are placeholders among the old. */
-    const sw_block_data *data = sw_block_of(function, block);
-    for (unsigned side = 0; side < sw_successor_count(data); side++) {
-        sw_each_inst (value, function, data->successors[side]) {
-            sw_inst *phi = sw_inst_of(function, value);
-            if (phi->op == SW_OP_PLACEHOLDER)
-                continue;
-            if (phi->op != SW_OP_PHI)
-                break;
-            sw_value *use = &sw_arg_slots(phi)[data->phi_positions[side]];
-            *use = sw_current(function, *use);
-            visit_use(state, use, block);
-        }
-    }
-}
-
-static void restore_ssa(rotation *state)
-{
-    sw_flow flow = sw_find_flow(state->function);
-    state->variables = sw_new_variables(state->function, &flow, state->variable_count);
-    SW_EACH (block, &flow.dominators.order)
-        visit_block(state, *block);
-    sw_place_phis(state->variables);
-    state->is_rewriting = true;
-    SW_EACH (block, &flow.dominators.order) {
-        sw_enter_block(state->variables, *block);
-        visit_block(state, *block);
-    }
-    sw_finish_variables(state->variables);
-}
-
 void sw_rotate_loops(sw_function *function)
 {
     sw_arena *scratch = sw_scratch(function);
@@ -184,7 +124,7 @@ void sw_rotate_loops(sw_function *function)
     rotation state = {.function = function};
     SW_EACH (entrance, &entrances)
         add_guard(&state, entrance->to, entrance->from);
-    restore_ssa(&state);
+    sw_restore_ssa(function, state.variable_of, state.variable_count);
     sw_arena_rewind(scratch, mark);
     sw_simplify(function);
 }

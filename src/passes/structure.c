@@ -1,5 +1,5 @@
-/* structure.c - one tool, the hub, makes loops of irreducible cycles and gives loops their latch and
- * preheader.
+/* structure.c - one tool, the hub, makes loops of irreducible cycles, gives loops their latch and
+ * preheader, and gathers the exits of a loop that has very many.
  *
  * A hub is a new block that takes over a set of edges. A phi in it remembers where each edge led, and
  * branches send the lanes on. The ways into an irreducible cycle are always siblings in the dominator tree,
@@ -9,6 +9,11 @@
 
 #include "ir/build.h"
 #include "ir/flow.h"
+#include "passes/repair.h"
+
+/* Lanes wait at each of a loop's exits under a mask of its own, which every path round the loop must carry.
+ */
+enum { MOST_EXITS = 16 };
 
 typedef struct hub {
     sw_function *function;
@@ -162,6 +167,41 @@ static void shape_loop(sw_function *function, const sw_flow *flow, sw_block head
         build_hub(&latches);
 }
 
+/* The outermost loop that an edge leaves, or 0. */
+static sw_block loop_left(const sw_loops *loops, sw_block from, sw_block to)
+{
+    sw_block left = 0;
+    for (sw_block loop = loops->innermost[from]; !sw_loop_contains(loops, loop, to);
+         loop = loops->outer[loop])
+        left = loop;
+    return left;
+}
+
+/* True if any loop had too many. */
+static bool gather_exits(sw_function *function, const sw_flow *flow)
+{
+    if (flow->dominators.order.count <= 2 * MOST_EXITS)
+        return false;
+    hub **exits = SW_NEW(sw_scratch(function), hub *, function->blocks.count);
+    SW_EACH (to, &flow->dominators.order) {
+        SW_EACH (from, &sw_block_of(function, *to)->predecessors) {
+            sw_block loop = loop_left(&flow->loops, *from, *to);
+            if (loop && !exits[loop])
+                (exits[loop] = SW_NEW(sw_scratch(function), hub, 1))->function = function;
+            if (loop)
+                take_edge(exits[loop], *from, *to);
+        }
+    }
+    bool changed = false;
+    SW_EACH (loop, &flow->dominators.order) {
+        if (exits[*loop] && exits[*loop]->targets.count > MOST_EXITS) {
+            build_hub(exits[*loop]);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 void sw_structure(sw_function *function)
 {
     sw_arena_mark mark = sw_arena_here(sw_scratch(function));
@@ -171,6 +211,10 @@ void sw_structure(sw_function *function)
         make_reducible(function, &flow);
         flow = sw_find_flow_and_loops(function);
         SW_ASSERT(sw_context_of(function), !flow.loops.irreducible);
+    }
+    if (gather_exits(function, &flow)) {
+        sw_restore_dominance(function);
+        flow = sw_find_flow_and_loops(function);
     }
     SW_EACH (block, &flow.dominators.order)
         if (flow.loops.innermost[*block] == *block)
