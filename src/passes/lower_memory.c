@@ -1,7 +1,6 @@
 /* lower_memory.c - the order of the steps, and the small ones: parameters and alignment. */
 #include "passes/lower_memory.h"
 
-#include "base/bits.h"
 #include "passes/addresses.h"
 #include "passes/bytes.h"
 #include "passes/generic.h"
@@ -10,6 +9,9 @@
 #include "passes/structure.h"
 
 enum { LONGEST_ADDRESS = 6 };
+
+/* More parameters than this would only be spilled, so each is loaded where it is used. */
+enum { MOST_LOADED_FIRST = 128 };
 
 static sw_value load_parameter(sw_builder *builder, sw_value parameter)
 {
@@ -24,21 +26,46 @@ static sw_value load_parameter(sw_builder *builder, sw_value parameter)
     return sw_convert(builder, SW_OP_TRUNCATE, inst->type, value);
 }
 
-/* Gives an edge from each parameter in use to its load. */
-static sw_edges load_parameters(sw_function *function)
+/* An edge from each parameter in use to its first user, or to 0 unless one block has them all. */
+static sw_edges find_parameters(const sw_function *function)
 {
     sw_arena *arena = sw_scratch(function);
-    sw_bits seen = sw_bits_new(arena, function->value_limit);
-    sw_edges loads = {0};
-    sw_each_block (block, function)
-        sw_each_inst (value, function, block)
-            sw_each_arg (arg, function, value)
-                if (sw_op_of(function, *arg) == SW_OP_KERNEL_PARAMETER && sw_bits_add(seen, *arg))
-                    SW_PUSH(arena, &loads, (sw_edge){*arg, 0});
-    sw_builder builder = sw_builder_before(function, sw_block_of(function, SW_ENTRY_BLOCK)->first);
-    SW_EACH (load, &loads)
-        load->to = load_parameter(&builder, load->from);
-    return loads;
+    sw_map numbers = {.arena = arena};
+    sw_edges found = {0};
+    sw_each_block (block, function) {
+        sw_each_inst (value, function, block) {
+            sw_each_arg (arg, function, value) {
+                if (sw_op_of(function, *arg) != SW_OP_KERNEL_PARAMETER)
+                    continue;
+                uint32_t *number = sw_map_slot(&numbers, *arg);
+                if (!*number) {
+                    SW_PUSH(arena, &found, (sw_edge){*arg, value});
+                    *number = found.count;
+                }
+                sw_value *user = &found.items[*number - 1].to;
+                if (sw_inst_of(function, *user)->block != block || sw_op_of(function, value) == SW_OP_PHI)
+                    *user = 0;
+            }
+        }
+    }
+    return found;
+}
+
+/* Gives an edge from each parameter that is loaded at the start to its load. The others are replaced at once,
+ * or a later step might use them higher up. */
+static sw_edges load_parameters(sw_function *function)
+{
+    sw_edges found = find_parameters(function), first = {found.items, 0, 0};
+    sw_builder start = sw_builder_before(function, sw_block_of(function, SW_ENTRY_BLOCK)->first);
+    SW_EACH (use, &found) {
+        if (found.count > MOST_LOADED_FIRST && use->to) {
+            sw_builder builder = sw_builder_before(function, use->to);
+            sw_replace(function, use->from, load_parameter(&builder, use->from));
+        } else {
+            first.items[first.count++] = (sw_edge){use->from, load_parameter(&start, use->from)};
+        }
+    }
+    return first;
 }
 
 static unsigned widest_piece(const sw_access_rules *rules, unsigned size, unsigned alignment_log2)
