@@ -447,6 +447,8 @@ sw_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file 
     state.virtuals = SW_NEW(scratch, sw_virtual_state, machine->virtuals.count);
     state.comfortable = sw_comfortable_count(file, state.liveness.pressure);
     uint32_t *live_marks = SW_NEW(scratch, uint32_t, machine->virtuals.count);
+    SW_EACH (distant, &state.liveness.distant)
+        spill(&state, distant->from);
     for (; state.block < machine->blocks.count; state.block++)
         allocate_block(&state, live_marks);
     sw_resolve_allocation(&state);

@@ -1,6 +1,12 @@
 /* liveness.c - walks back from each use to the definition, so the cost is the size of the answer. */
 #include "machine/liveness.h"
 
+#include "base/bits.h"
+
+/* Past the allowance, and a whole file's worth for each block, a value that passes through more blocks than
+ * this is distant. */
+enum { ALLOWANCE = 1 << 16, LONGEST_SPREAD = 32 };
+
 /* Another block than a virtual's own that needs it. */
 typedef struct far_use {
     uint32_t block, next; /* the virtual's next, plus one */
@@ -18,8 +24,9 @@ typedef struct search {
     sw_bank bank;
     virtual_uses *virtuals;
     SW_VECTOR(far_use) uses;
-    sw_ids travellers;  /* the virtuals that have any */
-    sw_liveness *lists; /* gets the definitions and groups, unless it is NULL */
+    sw_ids travellers;   /* the virtuals that have any */
+    sw_liveness *lists;  /* gets the definitions and groups, unless it is NULL */
+    uint32_t *nest_ends; /* once a value is distant */
 } search;
 
 static void note_far_use(search *state, sw_virtual value, uint32_t block)
@@ -73,8 +80,9 @@ static void scan_block(search *state, uint32_t index)
                 note_far_use(state, phi->inputs[edge->position], index);
 }
 
-/* The edges that it adds are also its list of blocks to visit. */
-static void spread_uses(const search *state, sw_virtual value, sw_virtual *last_alive, sw_edges *found)
+/* The edges that it adds are also its list of blocks to visit. False, with none added, after `most`. */
+static bool spread_uses(const search *state, sw_virtual value, sw_virtual *last_alive, sw_edges *found,
+                        uint32_t most)
 {
     const sw_machine_block *blocks = state->machine->blocks.items;
     const virtual_uses *known = &state->virtuals[value];
@@ -88,12 +96,36 @@ static void spread_uses(const search *state, sw_virtual value, sw_virtual *last_
             *end++ = (sw_edge){block, last_alive[block] = value};
     }
     for (; next != end; next++) {
+        if (most-- == 0)
+            return false;
         sw_ids sources = blocks[next->from].predecessors;
         SW_EACH (source, &sources)
             if (last_alive[*source] != value)
                 *end++ = (sw_edge){*source, last_alive[*source] = value};
     }
     found->count = (uint32_t)(end - found->items);
+    return true;
+}
+
+/* By block: the last of the outermost loop around it, or itself. */
+static uint32_t *find_nest_ends(const search *state)
+{
+    const sw_machine *machine = state->machine;
+    uint32_t *ends = SW_NEW_UNSET(state->scratch, uint32_t, machine->blocks.count);
+    for (uint32_t block = 0, end = 0; block < machine->blocks.count; block++) {
+        SW_EACH (source, &machine->blocks.items[block].predecessors)
+            end = SW_MAX(end, *source);
+        ends[block] = end = SW_MAX(end, block);
+    }
+    return ends;
+}
+
+/* Its uses are listed from the last. */
+static void note_distant(search *state, sw_virtual value)
+{
+    state->nest_ends = state->nest_ends ? state->nest_ends : find_nest_ends(state);
+    uint32_t last_use = state->uses.items[state->virtuals[value].first - 1].block;
+    SW_PUSH(state->scratch, &state->lists->distant, (sw_edge){value, state->nest_ends[last_use]});
 }
 
 static sw_lists find_live_in(const sw_machine *machine, sw_bank bank, sw_liveness *lists)
@@ -108,8 +140,12 @@ static sw_lists find_live_in(const sw_machine *machine, sw_bank bank, sw_livenes
         scan_block(&state, i);
     sw_virtual *last_alive = SW_NEW(scratch, sw_virtual, machine->blocks.count);
     sw_edges alive = {0};
+    uint64_t plenty = ALLOWANCE + (uint64_t)SW_MOST_REGISTERS * machine->blocks.count;
     SW_EACH (value, &state.travellers)
-        spread_uses(&state, *value, last_alive, &alive);
+        if (!spread_uses(&state, *value, last_alive, &alive,
+                         alive.count < plenty ? UINT32_MAX : LONGEST_SPREAD) &&
+            lists)
+            note_distant(&state, *value);
     return sw_group_edges(scratch, &alive, machine->blocks.count, false);
 }
 
@@ -189,6 +225,20 @@ static inline void step_back(backward_walk *walk, sw_machine_inst *inst, uint32_
     walk->peak = SW_MAX(walk->peak, SW_MAX(after, walk->alive + immediates));
 }
 
+static void prolong_distant(sw_machine *machine, sw_liveness *liveness)
+{
+    sw_bits is_distant = sw_bits_new(sw_machine_scratch(machine), machine->virtuals.count);
+    SW_EACH (each, &liveness->distant) {
+        liveness->spans[each->from].end = liveness->block_starts[each->to + 1] - 1;
+        sw_bits_add(is_distant, each->from);
+    }
+    SW_EACH (block, &machine->blocks)
+        SW_EACH (inst, &block->insts)
+            sw_each_definition (result, *inst)
+                if (sw_bits_has(is_distant, result->value))
+                    result->flags &= (uint8_t)~SW_DIES;
+}
+
 sw_liveness sw_find_liveness(sw_machine *machine, sw_bank bank)
 {
     sw_arena *scratch = sw_machine_scratch(machine);
@@ -219,6 +269,8 @@ sw_liveness sw_find_liveness(sw_machine *machine, sw_bank bank)
         result.pressures[index] = walk.peak;
         result.pressure = SW_MAX(result.pressure, walk.peak);
     }
+    if (result.distant.count > 0)
+        prolong_distant(machine, &result);
     return result;
 }
 

@@ -1,7 +1,11 @@
 /* liveness.h - where the virtual registers of one bank are alive.
  *
  * Positions count along the blocks: one for a block's phis, one for each instruction, and one for its end.
- * An immediate is alive only from its first use in a block to its last. */
+ * An immediate is alive only from its first use in a block to its last.
+ *
+ * Thousands of values that each pass through thousands of blocks would make the lists quadratic, and could
+ * not be in registers anyway. So beyond a limit such a value is "distant": it is in no block's list, and must
+ * be stored when it is defined and loaded in each block that uses it. */
 #ifndef SW_MACHINE_LIVENESS_H
 #define SW_MACHINE_LIVENESS_H
 
@@ -28,6 +32,7 @@ typedef struct sw_liveness {
     uint32_t pressure;
     sw_ids definitions;                   /* the bank's virtuals, in the order of their definitions */
     SW_VECTOR(const sw_operand *) groups; /* its operands of several dwords, in order */
+    sw_edges distant;                     /* from each such virtual to the last block that may need it */
 } sw_liveness;
 
 /* Also sets SW_DIES on the bank's operands. From the scratch arena. */

@@ -55,7 +55,8 @@ struct sw_pressure_scheduler {
     SW_VECTOR(use_link) uses;
     SW_VECTOR(placement) order, best;
     uint32_t entry_pressure, pressure, peak;
-    uint32_t least; /* the best order's peak */
+    uint32_t entering; /* values from elsewhere that the block uses: distant ones are in no list */
+    uint32_t least;    /* the best order's peak */
 };
 typedef sw_pressure_scheduler scheduler;
 
@@ -94,6 +95,8 @@ static inline void add_use(scheduler *state, node *user, uint32_t index, const s
         user->depth = SW_MAX(user->depth, source->depth + 1);
         user->follows_load |=
             source->follows_load || (state->bundles.items[value->source - 1].queue && value->takes_register);
+    } else {
+        state->entering += value->use_count == 1 && value->takes_register;
     }
 }
 
@@ -352,8 +355,10 @@ static void describe_block(scheduler *state, uint32_t block)
     state->entry_pressure = sw_list(state->live_in, block).count;
     SW_EACH (phi, &data->phis)
         state->entry_pressure += sw_is_in_bank(state->machine, phi->value, state->file->bank);
+    state->entering = 0;
     SW_EACH (inst, &data->insts)
         add_inst(state, inst);
+    state->entry_pressure = SW_MAX(state->entry_pressure, state->entering);
     for (uint32_t index = 0; index < state->bundles.count; index++)
         classify(state, index);
 }
