@@ -21,6 +21,7 @@
 #   make bench-intel    compare with ocloc and Beignet
 #   make bench-spirv    compare with SPIRV-Tools
 #   make bench-radv     compare with Mesa's RADV
+#   make bench-growth   check that compile time is near linear, however the input grows
 #   make spirv-tables   regenerate src/spirv/generated from the Khronos grammar
 #   make clean
 
@@ -30,7 +31,7 @@ CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
 
-.PHONY: all library install package trials demo test sanitize threads valgrind coverage fuzz lint format bench bench-emulator bench-intel bench-spirv bench-radv spirv-tables rules prove clean
+.PHONY: all library install package trials demo test sanitize threads valgrind coverage fuzz lint format bench bench-emulator bench-intel bench-spirv bench-radv bench-growth spirv-tables rules prove clean
 .NOTPARALLEL:
 
 all:
@@ -147,6 +148,9 @@ bench-radv: all
 	@tools/install bench-radv
 	@cmake --build build --target bench-radv
 	@python3 -B bench/radv.py
+
+bench-growth: all
+	@python3 -B bench/growth.py
 
 SEAWALL_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/seawall
 spirv-tables:
