@@ -114,6 +114,10 @@ def high_half_to_float(use: Use, a: Term) -> Term:
     return model.rounded("to_fp", "RNE", model.as_float(model.flushed(use.mode, a.field(16, 16))), 32)
 
 
+def shift_byte(index: int) -> Meaning:
+    return lambda _, n, a: a.field(8 * index, 8).resize(32) << (n & 31)
+
+
 def shift_and_add(amount: int) -> Meaning:
     return lambda _, a, b: (a << amount) + b
 
@@ -181,6 +185,12 @@ SPECIALS: dict[str, Special] = {
     "v_cvt_f32_f16_high": Special(
         "sw_amd_convert_high_half(match, {1})", Operation("s:w", high_half_to_float)
     ),
+    **{
+        f"shift_byte{n}": Special(
+            f"sw_amd_shift_byte(match, {{1}}, {{2}}, {n})", Operation("w:ww", shift_byte(n))
+        )
+        for n in range(4)
+    },
     "truncate": Special("sw_amd_word(({1}).low)"),
     "high_half": Special("sw_amd_word(({1}).high)"),
     "bitcast": Special("{1}"),
@@ -207,6 +217,8 @@ class AmdSelection(RuleSet):
     tests: ClassVar[dict[str, str]] = {
         "is_vector": "sw_amd_is_vector(match, {})",
         "is_on_rdna": "sw_amd_is_rdna(sw_amd_selector_of(match)->writer->target)",
+        "has_sdwa": "sw_amd_selector_of(match)->writer->target->generation < SW_AMD_GFX11",
+        "is_in_this_loop": "sw_amd_is_in_this_loop(match, {})",
         "is_here": "sw_amd_is_here(match, {})",
         "has_one_use": "sw_amd_has_one_use(match, {})",
         "is_only_here": "sw_amd_is_only_here(match, {})",

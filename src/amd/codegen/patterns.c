@@ -33,6 +33,16 @@ sw_amd_value sw_amd_rule_float(const sw_match *match, sw_op op, sw_type type, un
     return sw_amd_finish_float(sw_amd_selector_of(match), &draft, sources);
 }
 
+sw_amd_value sw_amd_shift_byte(const sw_match *match, sw_amd_value amount, sw_amd_value word, unsigned byte)
+{
+    sw_amd_draft draft;
+    sw_amd_begin(&draft, SW_V_LSHLREV_B32);
+    draft.native.encoding = SW_AMD_SDWA;
+    draft.native.sdwa.destination_select = draft.native.sdwa.source_select[0] = SW_AMD_DWORD;
+    draft.native.sdwa.source_select[1] = (uint8_t)(SW_AMD_BYTE_0 + byte);
+    return sw_amd_finish_alu(sw_amd_selector_of(match)->writer, &draft, (sw_amd_value[]){amount, word}, NULL);
+}
+
 /* GFX11 has no SDWA. */
 static sw_amd_value convert_high_half(sw_amd_writer *writer, sw_amd_value word)
 {

@@ -31,6 +31,13 @@ static inline bool sw_amd_is_here(const sw_match *match, sw_value value)
     return sw_inst_of(match->function, value)->block == sw_amd_selector_of(match)->block;
 }
 
+static inline bool sw_amd_is_in_this_loop(const sw_match *match, sw_value value)
+{
+    const sw_amd_selector *selector = match->owner;
+    const sw_block *innermost = selector->divergence->flow.loops.innermost;
+    return innermost[sw_inst_of(match->function, value)->block] == innermost[selector->block];
+}
+
 static inline bool sw_amd_has_one_use(const sw_match *match, sw_value value)
 {
     return sw_amd_selector_of(match)->values[value].use_count == 1 && sw_amd_is_here(match, value);
@@ -57,6 +64,7 @@ sw_amd_value sw_amd_rule_alu(const sw_match *match, sw_amd_opcode opcode, sw_amd
                              sw_amd_value c);
 sw_amd_value sw_amd_rule_float(const sw_match *match, sw_op op, sw_type type, unsigned flags,
                                const sw_amd_value *sources);
+sw_amd_value sw_amd_shift_byte(const sw_match *match, sw_amd_value amount, sw_amd_value word, unsigned byte);
 sw_amd_value sw_amd_convert_high_half(const sw_match *match, sw_amd_value word);
 
 #endif

@@ -24,6 +24,7 @@ SPELLINGS = {
     "v_mad_u64_u32": "v_mad_u64_u32 {d}, vcc, {a}, {b}, {c}",
     "v_mad_i64_i32": "v_mad_i64_i32 {d}, vcc, {a}, {b}, {c}",
     **{name: WITH_CARRY.format(name) for name in ("v_addc_co_u32", "v_subb_co_u32")},
+    **{f"shift_byte{n}": f"v_lshlrev_b32_sdwa {{d}}, {{a}}, {{b}} src1_sel:BYTE_{n}" for n in range(4)},
     "v_cvt_f32_f16_high": "v_cvt_f32_f16_sdwa {d}, {a} src0_sel:WORD_1",
 }
 
