@@ -72,6 +72,13 @@ static void simplify_early(sw_function *function)
         sw_simplify(function);
 }
 
+/* A shader's loops can be rotated as they were read, and then one sweep does for both. */
+static void simplify_if_raw(sw_function *function)
+{
+    if (function->is_raw)
+        sw_simplify(function);
+}
+
 typedef struct pass {
     const char *name;
     void (*run)(sw_function *);
@@ -91,6 +98,7 @@ static const pass passes[] = {
     {"prune-guards",  sw_prune_guards,             REQUIRED, NULL},
     {"promote",       sw_promote_and_simplify,     REQUIRED, NULL},
     {"rotate",        sw_rotate_loops,             OPTIONAL, NULL},
+    {"simplify",      simplify_if_raw,             REQUIRED, NULL},
     {"flatten",       sw_flatten,                  OPTIONAL, NULL},
     {"unroll",        sw_unroll_loops,             OPTIONAL, NULL},
     {"index",         sw_promote_indexed,          OPTIONAL, NULL},

@@ -59,7 +59,7 @@ typedef struct sw_function {
     sw_inlining inlining;
     bool flushes_f32_denormals, flushes_other_denormals;
     bool zeroes_workgroup_memory; /* a kernel that begins by clearing it, which sw_lower_guards sees to */
-    bool is_raw;         /* a shader as its compiler wrote it: variables in memory, and no loop unrolled */
+    bool is_raw;         /* a shader that was put into SSA form as it was read, and is yet to be simplified */
     bool is_lowered;     /* folds must not bring back an operation or type that the target lacks */
     const char *refusal; /* what it needs that Seawall lacks: an error only if the function is needed */
     sw_place refusal_place;

@@ -228,10 +228,11 @@ static bool promote(sw_function *function, uint32_t indexed_room)
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         found = expand_and_fold(function);
         uint32_t promoted = found.allocations ? promote_allocations(function, &indexed_room) : 0;
+        function->is_raw &= !promoted;
         /* Pointers, offsets and sizes that were in memory, or behind a constant branch, are now in view. */
         if (promoted || found.folded || (round == 1 && found.has_generic_pointers))
             sw_infer_spaces(function);
-        else if (is_simple)
+        else if (is_simple || (function->is_raw && !found.copies))
             break;
         is_simple = promoted < found.allocations || found.copies || found.has_generic_pointers ||
                     has_constant_data(function->module);
@@ -252,7 +253,7 @@ void sw_promote(sw_function *function)
 
 void sw_promote_and_simplify(sw_function *function)
 {
-    if (!promote(function, 0))
+    if (!promote(function, 0) && !function->is_raw)
         sw_simplify(function);
 }
 

@@ -11,7 +11,7 @@
 void sw_promote(sw_function *function);
 
 /* The same in two steps, which both simplify. Indexing waits for the second, as unrolling between them may
- * make it needless. */
+ * make it needless. The first leaves a raw function raw, unless it promotes something. */
 void sw_promote_and_simplify(sw_function *function);
 void sw_promote_indexed(sw_function *function);
 

@@ -245,6 +245,7 @@ static void zero_unused_dimensions(sw_function *function)
 
 void sw_simplify(sw_function *function)
 {
+    function->is_raw = false;
     zero_unused_dimensions(function);
     unsigned sweeps = 1;
     while (sweep_once(function) && sweeps < MOST_SWEEPS)

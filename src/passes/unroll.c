@@ -7,8 +7,8 @@
  * A loop with branches goes too if it indexes a private array. */
 #include "passes/unroll.h"
 
-#include "ir/edit.h"
 #include "ir/flow.h"
+#include "ir/fold.h"
 #include "passes/allocations.h"
 #include "passes/peel.h"
 #include "passes/promote.h"
@@ -230,11 +230,30 @@ static bool unroll_with_branches(sw_function *function)
     return changed;
 }
 
+/* Enough for promotion to see most indexes as constants, at a fraction of the cost of simplifying. */
+static void fold_constants(sw_function *function, sw_block block)
+{
+    sw_each_inst (value, function, block) {
+        sw_inst *inst = sw_inst_of(function, value);
+        bool is_constant = sw_op_has(inst->op, SW_PURE) && inst->arg_count > 0;
+        sw_each_arg (arg, function, value)
+            is_constant &= sw_op_of(function, *arg) == SW_OP_CONSTANT;
+        if (!is_constant && inst->op != SW_OP_PHI)
+            continue;
+        sw_builder builder = sw_builder_before(function, value);
+        sw_value folded = is_constant            ? sw_fold(&builder, inst)
+                          : inst->arg_count == 1 ? sw_arg(function, value, 0)
+                                                 : 0;
+        if (folded && folded != value)
+            sw_replace(function, value, folded);
+    }
+}
+
 /* True if a loop went altogether, so that the one around it may now be a single block. */
 static bool unroll_innermost(sw_function *function, bool allows_part)
 {
-    bool has_array = sw_has_fixed_allocation(function) && unroll_with_branches(function), changed = has_array,
-         removed = has_array;
+    bool peeled = sw_has_fixed_allocation(function) && unroll_with_branches(function);
+    bool has_array = peeled, changed = peeled, removed = peeled;
     sw_each_block (block, function) {
         loop shape;
         uint32_t factor = sw_is_one_block_loop(function, block) && examine(function, block, block, &shape)
@@ -245,9 +264,12 @@ static bool unroll_innermost(sw_function *function, bool allows_part)
         unroll(&shape, factor);
         changed = true;
         removed |= factor == shape.trips;
-        has_array |= factor == shape.trips && shape.indexes_array;
+        if (factor == shape.trips && shape.indexes_array) {
+            fold_constants(function, block);
+            has_array = true;
+        }
     }
-    if (changed)
+    if (peeled || (changed && !has_array))
         sw_simplify(function);
     if (has_array)
         sw_promote_and_simplify(function);
