@@ -7,10 +7,12 @@
 
 enum { FEWEST_ELEMENTS = 4, MOST_ELEMENTS = 16, LONGEST_SEARCH = 4 * MOST_ELEMENTS };
 
-/* A select on `index == key`. */
+/* A select on `index == key << shift`. An index that counts bytes is known to have zeros there. */
 typedef struct choice {
     sw_value index, chosen, otherwise;
     uint64_t key;
+    unsigned shift;
+    uint64_t greatest_key;
 } choice;
 
 /* Its index is 0 if the value is anything else. */
@@ -25,7 +27,12 @@ static choice read_choice(const sw_amd_selector *selector, sw_value value)
         !sw_is_constant(selector->function, test->few_args[1], &key) ||
         sw_type_of(selector->function, test->few_args[0]) != SW_TYPE_I32)
         return (choice){0};
-    return (choice){test->few_args[0], select->few_args[1], select->few_args[2], key};
+    sw_known known = sw_known_with_memo(selector->function, test->few_args[0], selector->memo);
+    unsigned shift = SW_MIN(sw_trailing_zeros(~known.zeros), 31);
+    if (key & sw_low_mask(shift))
+        return (choice){0};
+    return (choice){test->few_args[0],  select->few_args[1], select->few_args[2], key >> shift, shift,
+                    known.umax >> shift};
 }
 
 /* False if it has yet to be selected, or would have to be copied. */
@@ -35,9 +42,12 @@ static bool take_element(const sw_amd_selector *selector, sw_value value, sw_vir
     return *part && !sw_amd_is_scalar(selector->writer, sw_amd_word(*part));
 }
 
-static bool may_exceed(const sw_amd_selector *selector, sw_value index, unsigned count)
+static sw_amd_value element_number(sw_amd_selector *selector, choice any)
 {
-    return sw_known_with_memo(selector->function, index, selector->memo).umax >= count;
+    sw_amd_value index = sw_amd_value_of(selector, any.index);
+    return any.shift
+               ? sw_amd_apply(selector->writer, SW_OP_LSHR, index, sw_amd_number(selector->writer, any.shift))
+               : index;
 }
 
 void sw_amd_set_m0(sw_amd_writer *writer, sw_amd_opcode opcode, sw_amd_value a, sw_amd_value b)
@@ -55,7 +65,7 @@ void sw_amd_begin_relative_move(sw_amd_draft *draft, sw_amd_opcode opcode, unsig
     draft->native.literal = count;
 }
 
-/* Every link but the first is used only by the one before it. */
+/* It waits for the end of the chain. The other links are pruned, unless they have users of their own. */
 static sw_amd_value read_element(sw_amd_selector *selector, sw_value value, choice last)
 {
     sw_virtual parts[MOST_ELEMENTS];
@@ -65,15 +75,16 @@ static sw_amd_value read_element(sw_amd_selector *selector, sw_value value, choi
         return SW_AMD_NO_VALUE;
     for (unsigned key = count - 1; key > 0; key--) {
         choice link = read_choice(selector, value);
-        if (link.index != last.index || link.key != key || !take_element(selector, link.chosen, &parts[key]))
+        if (link.index != last.index || link.shift != last.shift || link.key != key ||
+            !take_element(selector, link.chosen, &parts[key]))
             return SW_AMD_NO_VALUE;
         value = link.otherwise;
     }
     if (!take_element(selector, value, &parts[0]))
         return SW_AMD_NO_VALUE;
     sw_amd_writer *writer = selector->writer;
-    sw_amd_value index = sw_amd_value_of(selector, last.index);
-    if (may_exceed(selector, last.index, count)) {
+    sw_amd_value index = element_number(selector, last);
+    if (last.greatest_key >= count) {
         sw_amd_alu2(writer, SW_S_CMP_LT_U32, index, sw_amd_number(writer, count));
         sw_amd_set_m0(writer, SW_S_CSELECT_B32, index, sw_amd_number(writer, 0));
     } else {
@@ -94,17 +105,16 @@ static sw_amd_value write_element(sw_amd_selector *selector, sw_value value, cho
     unsigned count = 0;
     for (unsigned seen = 0; value && seen < LONGEST_SEARCH && count < MOST_ELEMENTS; seen++) {
         choice next = read_choice(selector, value);
-        if (next.index == first.index && next.chosen == first.chosen && next.key == count &&
-            take_element(selector, next.otherwise, &parts[count]))
+        if (next.index == first.index && next.shift == first.shift && next.chosen == first.chosen &&
+            next.key == count && take_element(selector, next.otherwise, &parts[count]))
             row[count++] = value;
         value = sw_inst_of(selector->function, value)->next;
     }
     if (count < FEWEST_ELEMENTS)
         return SW_AMD_NO_VALUE;
     sw_amd_writer *writer = selector->writer;
-    sw_amd_value index = sw_amd_value_of(selector, first.index),
-                 element = sw_amd_value_of(selector, first.chosen);
-    if (may_exceed(selector, first.index, count)) { /* then the last is given what it has */
+    sw_amd_value index = element_number(selector, first), element = sw_amd_value_of(selector, first.chosen);
+    if (first.greatest_key >= count) { /* then the last is given what it has */
         sw_amd_alu2(writer, SW_S_CMP_LT_U32, index, sw_amd_number(writer, count));
         sw_amd_value is_within = sw_amd_mask_from_scc(writer);
         element = sw_amd_alu3(writer, SW_V_CNDMASK_B32, sw_amd_word(parts[count - 1]), element, is_within);

@@ -16,7 +16,7 @@ class Kernel:
 
     def __init__(self, seed):
         self.chance, self.lines, self.count = random.Random(seed), [], 0
-        self.cell, self.cells = self.chance.choice(["i8", "i16", "i32", "i64"]), self.chance.randrange(17, 32)
+        self.cell, self.cells = self.chance.choice(["i8", "i16", "i32", "i64"]), self.chance.randrange(4, 32)
         self.length = self.chance.choice([4, 5, 8, 13, 16])
         self.type = f"<{self.length} x i32>"
         self.block, self.vector, self.total = "entry", "zeroinitializer", "%id"
@@ -36,7 +36,11 @@ class Kernel:
 
     def index(self, source, limit):
         shifted = self.add(f"add i32 {source}, {self.chance.randrange(9)}")
-        return self.add(f"urem i32 {shifted}, {limit}") if self.chance.randrange(5) else self.chance.randrange(limit)
+        return (
+            self.add(f"urem i32 {shifted}, {limit}")
+            if self.chance.randrange(5)
+            else self.chance.randrange(limit)
+        )
 
     def pointer(self, index):
         return self.add(f"getelementptr inbounds {self.cell}, ptr addrspace(5) %cells, i32 {index}")
@@ -77,13 +81,17 @@ class Kernel:
         self.lines.append(f"br label %{header}")
         self.start(header)
         firsts = [("i32", 0), (self.type, self.vector), ("i32", self.total)]
-        counter, self.vector, self.total = (self.add(f"phi {kind} [{first}, %{before}]") for kind, first in firsts)
+        counter, self.vector, self.total = (
+            self.add(f"phi {kind} [{first}, %{before}]") for kind, first in firsts
+        )
         phis = len(self.lines) - len(firsts)
         body(counter)
         following = self.add(f"add i32 {counter}, 1")
         for at, value in enumerate([following, self.vector, self.total], phis):
             self.lines[at] += f", [{value}, %{self.block}]"
-        self.lines.append(f"br i1 {self.add(f'icmp ult i32 {following}, {trips}')}, label %{header}, label %{after}")
+        self.lines.append(
+            f"br i1 {self.add(f'icmp ult i32 {following}, {trips}')}, label %{header}, label %{after}"
+        )
         self.start(after)
 
     def statements(self, counter, depth):
@@ -96,7 +104,9 @@ class Kernel:
             elif kind == 4:
                 self.branch(counter, depth)
             else:
-                self.loop(self.chance.choice(["%few", "%own"]), lambda inner: self.statements(inner, depth + 1))
+                self.loop(
+                    self.chance.choice(["%few", "%own"]), lambda inner: self.statements(inner, depth + 1)
+                )
 
     def text(self):
         self.loop("%cell.count", self.write)
