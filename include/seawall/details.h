@@ -86,9 +86,10 @@ typedef struct sw_function_details {
     size_t bounds_check_count;
     uint32_t vector_budget, scalar_budget; /* the pressure above which values must be spilled */
 
-    /* Of a kernel. The first of those with the fewest waves is what limits its occupancy. */
+    /* Of a kernel: one for each resource that the target's model has. */
     const sw_occupancy_limit *const *occupancy_limits;
     size_t occupancy_limit_count;
+    const sw_occupancy_limit *limited_by; /* the first of those with the fewest waves; NULL without any */
 } sw_function_details;
 
 /* Those of one compile. */

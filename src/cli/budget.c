@@ -7,13 +7,14 @@
 #include "messages.h"
 #include "seawall/details.h"
 
-static const char *const units[MEASURE_COUNT] = {[MEASURE_SCRATCH] =
-                                                     "bytes of scratch memory for each work-item",
-                                                 [MEASURE_SPILLS] = "instructions that spill a register",
-                                                 [MEASURE_OCCUPANCY] = "waves on a SIMD unit",
-                                                 [MEASURE_INSTRUCTIONS] = "instructions",
-                                                 [MEASURE_LOCAL_BYTES] = "bytes of workgroup memory",
-                                                 [MEASURE_BOUNDS_CHECKS] = "bounds checks"};
+static const struct {
+    const char *noun, *rest;
+} units[MEASURE_COUNT] = {[MEASURE_SCRATCH] = {"byte", " of scratch memory for each work-item"},
+                          [MEASURE_SPILLS] = {"spill", ""},
+                          [MEASURE_OCCUPANCY] = {"wave", " on a SIMD unit"},
+                          [MEASURE_INSTRUCTIONS] = {"instruction", ""},
+                          [MEASURE_LOCAL_BYTES] = {"byte", " of workgroup memory"},
+                          [MEASURE_BOUNDS_CHECKS] = {"bounds check", ""}};
 
 bool has_limits(const budget *allowed)
 {
@@ -45,27 +46,19 @@ static uint64_t amount_of(measure what, const sw_function_details *function)
     }
 }
 
-static const char *tightest_resource(const sw_function_details *kernel)
-{
-    size_t i = 0;
-    while (i + 1 < kernel->occupancy_limit_count &&
-           kernel->occupancy_limits[i]->waves != kernel->statistics->occupancy)
-        i++;
-    return kernel->occupancy_limits[i]->resource;
-}
-
 static bool keeps_to(struct limit limit, measure what, const sw_function_details *function, const char *input)
 {
     uint64_t amount = amount_of(what, function);
     bool is_least = what == MEASURE_OCCUPANCY;
     if (!limit.option || (is_least ? amount >= limit.value : amount <= limit.value))
         return true;
-    char *verdict = is_least      ? format_text("asks for %" PRIu64 " (the limit is its %s)", limit.value,
-                                                tightest_resource(function))
+    char *verdict = is_least      ? format_text("asks for %" PRIu64 " (it is limited by %s)", limit.value,
+                                                function->limited_by->resource)
                     : limit.value ? format_text("allows %" PRIu64, limit.value)
                                   : format_text("allows none");
-    complain(input, "%s %s has %" PRIu64 " %s, and %s %s", function->statistics ? "kernel" : "function",
-             function->name, amount, units[what], limit.option, verdict);
+    complain(input, "%s %s has %" PRIu64 " %s%s%s, and %s %s", function->statistics ? "kernel" : "function",
+             function->name, amount, units[what].noun, amount == 1 ? "" : "s", units[what].rest, limit.option,
+             verdict);
     free(verdict);
     return false;
 }

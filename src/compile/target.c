@@ -92,6 +92,8 @@ void sw_report_kernel(sw_job *job, sw_kernel_statistics statistics)
     const sw_compile_options *options = job->trace->options;
     check_registers(job->module->context, statistics.name, "vector", statistics.vector_registers,
                     options->max_vector_registers);
+    check_registers(job->module->context, statistics.name, "scalar", statistics.scalar_registers,
+                    options->max_scalar_registers);
     sw_arena *results = &job->module->context->results;
     statistics.name = sw_copy_string(results, sw_string_of(statistics.name));
     const sw_kernel_statistics *kept = sw_copy(results, &statistics, 1, sizeof statistics);

@@ -120,7 +120,6 @@ static void describe_spills(document *self, json_t *object, const sw_function_de
 
 static void describe_occupancy(document *self, json_t *object, const sw_function_details *kernel)
 {
-    const sw_occupancy_limit *tightest = kernel->occupancy_limits[0];
     json_t *limits = set(self, object, "occupancy_limits", json_object());
     for (size_t i = 0; i < kernel->occupancy_limit_count; i++) {
         const sw_occupancy_limit *limit = kernel->occupancy_limits[i];
@@ -128,9 +127,8 @@ static void describe_occupancy(document *self, json_t *object, const sw_function
         set_count(self, entry, "waves", limit->waves);
         set_count(self, entry, "used", limit->used);
         set_count(self, entry, "for_more", limit->for_more);
-        tightest = limit->waves < tightest->waves ? limit : tightest;
     }
-    set(self, object, "occupancy_limited_by", json_string(tightest->resource));
+    set(self, object, "occupancy_limited_by", json_string(kernel->limited_by->resource));
 }
 
 static void describe_details(document *self, json_t *object, const sw_function_details *function)

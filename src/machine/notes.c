@@ -51,7 +51,7 @@ static uint32_t step_back(const sw_machine *machine, sw_bank bank, sw_machine_in
     return SW_MAX(after, *alive + immediates);
 }
 
-static void measure_pressure(const sw_machine *machine, sw_bank bank)
+static void measure_pressure(const sw_machine *machine, sw_bank bank, uint32_t base)
 {
     sw_arena *scratch = sw_machine_scratch(machine);
     sw_arena_mark start = sw_arena_here(scratch);
@@ -63,7 +63,7 @@ static void measure_pressure(const sw_machine *machine, sw_bank bank)
         sw_find_live_out(machine, bank, live_in, block, marks, block + 1, &live_out);
         for (uint32_t i = insts->count, alive = live_out.count; i-- > 0;)
             note_of(machine, insts->items[i])->pressures[bank] =
-                1 + step_back(machine, bank, insts->items[i], marks, block + 1, &alive);
+                1 + base + step_back(machine, bank, insts->items[i], marks, block + 1, &alive);
     }
     sw_arena_rewind(scratch, start);
 }
@@ -74,8 +74,9 @@ void sw_note_pressure(const sw_machine *machine, const sw_register_file *file)
     sw_change_origin(machine, file->bank == SW_BANK_FLAG ? SW_ROLE_SPILL : SW_ROLE_CONTROL, 0);
     if (file->bank == SW_BANK_FLAG)
         return;
-    machine->notes->budgets[file->bank] = file->count;
-    measure_pressure(machine, file->bank);
+    uint32_t base = file->bank == SW_BANK_VECTOR ? machine->notes->set_aside : 0;
+    machine->notes->budgets[file->bank] = base + file->count;
+    measure_pressure(machine, file->bank, base);
 }
 
 sw_note sw_note_of_move(const sw_machine *machine, const sw_move *move)

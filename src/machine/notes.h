@@ -23,6 +23,8 @@ typedef struct sw_notes {
     SW_VECTOR(sw_note) made;
     sw_ids origins; /* by virtual */
     uint32_t budgets[SW_NOTED_BANKS];
+    uint32_t
+        set_aside; /* vector registers that the allocator never sees, and that count as alive throughout */
     SW_VECTOR(sw_note) emitted; /* by the target's own instruction */
     uint32_t branch;            /* the origin of a branch that has yet to be emitted */
 } sw_notes;

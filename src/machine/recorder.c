@@ -240,8 +240,11 @@ void sw_record_occupancy(sw_recorder *recorder, sw_function_details *kernel, con
 {
     sw_arena *results = &recorder->context->results;
     const sw_occupancy_limit **list = SW_NEW(results, const sw_occupancy_limit *, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         list[i] = sw_copy(results, &limits[i], 1, sizeof *limits);
+        if (!kernel->limited_by || limits[i].waves < kernel->limited_by->waves)
+            kernel->limited_by = list[i];
+    }
     kernel->occupancy_limits = list;
     kernel->occupancy_limit_count = count;
 }

@@ -72,6 +72,15 @@ class ReportTest(CommandTest):
                     length = len(text) - bool(re.match(r"L\d+$|.*@rel32", text[-1]))
                     self.assertEqual(text[:length], listed[address][:length])
 
+    def test_asking_for_details_changes_no_pass_s_work(self):
+        shaders = [ROOT / f"bench/shaders/{name}.comp" for name in ("scan", "lighting")]
+        for path in *shaders, ROOT / "bench/kernels/sort.cl":
+            with self.subTest(path.name):
+                words = ["compile", path, "-t", "gfx1100", "--robust", "--dump-after=all", "-o", "-"]
+                plain, detailed = self.start(*words), self.start(*words, "--stats", "k.json")
+                self.assertEqual((detailed.returncode, detailed.stdout), (0, plain.stdout))
+                self.assertTrue(detailed.stderr == plain.stderr)
+
     def test_instructions_lead_to_their_lines_on_every_target(self):
         self.write("k.ll", LOOP)
         for target in TARGETS:

@@ -4,10 +4,12 @@ import json
 import re
 import subprocess
 import unittest
+from pathlib import Path
 
 from command import CommandTest
 from samples import LAUNCH, LOOP, TARGETS, holding, kernel, line_of, module
 
+PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
 SHARED = "@shared = addrspace(3) global [{} x i32] undef\n"
 CHECKED = module(
     SHARED.format(64),
@@ -54,6 +56,12 @@ class StatisticsTest(CommandTest):
                 self.assertLessEqual(pressure["peak"], found["vector_registers"])
                 self.assertIn(pressure["place"]["input_line"] - line_of(text, "%v29 = "), (0, 1))
                 self.assertEqual((found["spills"], found["reloads"]), ([], 0))
+
+    def test_an_array_that_is_kept_in_registers_adds_to_the_pressure(self):
+        text = (PROGRAMS / "resident_words.ll").read_text()
+        found = self.compile(text, "-t", "gfx1030")
+        self.assertEqual(found["private_bytes"], 0)
+        self.assertIn(found["vector_registers"] - found["vector_pressure"]["peak"], range(8))
 
     def test_spills_are_the_stores_to_scratch_and_name_their_values(self):
         text = module(holding(30))
@@ -172,6 +180,25 @@ class StatisticsTest(CommandTest):
             )
             self.assertLessEqual(int(re.search(r"needs (\d+)", message)[1]), 12)
         self.assertLessEqual(self.compile(module(holding(30)), "--max-vgprs", 12)["vector_registers"], 12)
+
+    def test_the_limit_on_scalar_registers_counts_the_named_ones(self):
+        text = (PROGRAMS / "spill_scalars.ll").read_text()
+        for target, fewest in ("gfx900", 30), ("gfx1030", 26), ("tgllp", 22):
+            self.assertLessEqual(
+                self.compile(text, "-t", target, "--max-sgprs", fewest)["scalar_registers"], fewest
+            )
+        self.refuse(
+            1,
+            "scalar registers .* the limit is 8",
+            "compile",
+            "k.ll",
+            "-t",
+            "gfx900",
+            "--max-sgprs",
+            8,
+            "-o",
+            "out",
+        )
 
 
 if __name__ == "__main__":

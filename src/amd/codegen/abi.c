@@ -77,8 +77,8 @@ static void survey_function(sw_amd_callees *callees, const sw_function *function
     }
 }
 
-sw_amd_callees sw_amd_survey_callees(const sw_module *module, const sw_ids *order,
-                                     const sw_amd_target *target, uint32_t vgpr_limit)
+sw_amd_callees sw_amd_survey_callees(const sw_module *module, const sw_ids *order, uint32_t vgpr_limit,
+                                     uint32_t sgpr_limit)
 {
     sw_amd_callees callees = {.needs = SW_NEW(module->arena, sw_amd_needs, module->functions.count)};
     sw_bits listed = sw_bits_new(&module->context->scratch, module->globals.count);
@@ -94,7 +94,7 @@ sw_amd_callees sw_amd_survey_callees(const sw_module *module, const sw_ids *orde
     unknown->inputs |= 1U << SW_AMD_INPUT_SAVE_POINTER | 1U << SW_AMD_INPUT_SAVE_LIMIT |
                        1U << SW_AMD_INPUT_PRIVATE_LIMIT | 1U << SW_AMD_INPUT_STACK;
     unknown->vgprs = unknown->clobbers[SW_BANK_VECTOR] = callees.vgpr_limit;
-    unknown->sgprs = unknown->clobbers[SW_BANK_SCALAR] = target->max_sgprs;
+    unknown->sgprs = unknown->clobbers[SW_BANK_SCALAR] = sgpr_limit;
     unknown->is_unbounded = true;
     unknown->uses_workgroup_memory = callees.workgroup_globals.count > 0;
     return callees;

@@ -66,8 +66,8 @@ typedef struct sw_amd_callees {
 } sw_amd_callees;
 
 /* `order` lists what will be compiled. `vgpr_limit` is the least that any kernel has. */
-sw_amd_callees sw_amd_survey_callees(const sw_module *module, const sw_ids *order,
-                                     const sw_amd_target *target, uint32_t vgpr_limit);
+sw_amd_callees sw_amd_survey_callees(const sw_module *module, const sw_ids *order, uint32_t vgpr_limit,
+                                     uint32_t sgpr_limit);
 
 const sw_amd_needs *sw_amd_needs_of_call(const sw_amd_callees *callees, const sw_inst *call);
 

@@ -78,6 +78,15 @@ static uint32_t kernel_vgpr_limit(const sw_amd_unit *unit, const sw_function *ke
                           unit->trace->options->max_vector_registers, fewest);
 }
 
+/* What was asked for must have room for VCC and the other named pairs too. */
+static uint32_t sgpr_limit(const sw_amd_unit *unit)
+{
+    const sw_amd_target *target = unit->object.target;
+    uint32_t extra = sw_amd_extra_sgprs(target, true, true);
+    uint32_t request = unit->trace->options->max_scalar_registers;
+    return (within_request(target->max_sgprs + extra, request, FEWEST_SGPRS + extra) - extra) & ~1U;
+}
+
 static sw_register_file register_file(const generator *state, sw_bank bank, uint32_t limit)
 {
     uint32_t taken = bank == SW_BANK_VECTOR ? state->frame.resident.cell_count : 0;
@@ -163,9 +172,7 @@ static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
     sw_amd_lower_to_masks(&writer, &state->frame, &state->divergence);
     sw_amd_define_scalar_inputs(&writer, &state->frame, &state->kernel);
     end_pass(state, "masks");
-    sw_register_file scalars = register_file(
-        state, SW_BANK_SCALAR,
-        within_request(state->target->max_sgprs, options->max_scalar_registers, FEWEST_SGPRS) & ~1U);
+    sw_register_file scalars = register_file(state, SW_BANK_SCALAR, sgpr_limit(state->unit));
     state->scalars = allocate(state, &scalars, "allocate-scalar");
 }
 
@@ -277,7 +284,7 @@ void sw_amd_begin_unit(sw_amd_unit *unit, const sw_module *module, const sw_ids 
             limit = SW_MIN(limit, kernel_vgpr_limit(unit, module->functions.items[*index], fewest));
     if (limit == UINT32_MAX)
         limit = within_request(MOST_VGPRS_WITHOUT_KERNEL, trace->options->max_vector_registers, fewest);
-    unit->callees = sw_amd_survey_callees(module, order, target, limit);
+    unit->callees = sw_amd_survey_callees(module, order, limit, sgpr_limit(unit));
     uint32_t stack_bytes = trace->options->stack_bytes
                                ? SW_MIN(trace->options->stack_bytes, target->max_private_bytes)
                                : DEFAULT_STACK_BYTES;

@@ -60,6 +60,8 @@ void sw_amd_consider_residence(sw_amd_selector *selector)
         function->frame.bytes / found.cell_size <= SW_MIN(selector->frame->resident.room, MOST_CELLS))
         selector->frame->resident = (sw_amd_resident){.cell_size = found.cell_size,
                                                       .cell_count = function->frame.bytes / found.cell_size};
+    if (selector->writer->machine->notes)
+        selector->writer->machine->notes->set_aside = selector->frame->resident.cell_count;
 }
 
 /* Finishes an instruction that names cells, by their numbers from v0. */

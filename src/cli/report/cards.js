@@ -69,7 +69,7 @@ function spillsCard(routine, go) {
   const inLoops = sum(routine.code, (one) => one.depth > 0 && (one.role === "spill" || one.role === "reload"));
   const amounts = spills.length ? [figure(count(spills.length), "bad"), ` and ${counted(reloads, "reload")}`] : figure("None", "good");
   return card("spills", "Spills", body(amounts, [
-    routine.isKernel && note(bytes ? `${count(bytes)} B scratch for each item` : "No scratch memory"),
+    routine.isKernel && note(bytes ? `${count(bytes)} B scratch per item` : "No scratch memory"),
     inLoops && note(`${count(inLoops)} of these in loops`),
     first >= 0 && note(link("Go to the first", () => go("code", first))),
   ]));
@@ -81,7 +81,7 @@ function checksCard(routine, go) {
   for (const check of routine.checks) addTo(groups, `${placeOf(check)} ${check.memory} ${check.access}`, check);
   const notes = [...groups.values()].slice(0, MOST_NOTES).map((group) => {
     const [check] = group, column = ["source", "input", "ir"].find((name) => check[name] >= 0);
-    const what = `${group.length > 1 ? `${group.length} × ` : ""}${check.memory} ${check.access}`;
+    const what = `${check.memory} ${check.access}${group.length > 1 ? ` × ${group.length}` : ""}`;
     return note(column && [link(placeOf(check) || "in the IR", () => go(column, check[column])), " "], what);
   });
   const left = routine.checks.length;

@@ -198,7 +198,8 @@ void sw_spv_read_body(spv_reader *reader, uint32_t function)
     sw_block body = builder->block = sw_add_block(builder->function);
     for (spv_inst *last = enter(&state, function, NULL); last;) {
         reader->inst = ++last;
-        builder->line = reader->source.assembly || reader->debug ? sw_spv_line(reader) : reader->source_line;
+        builder->line = reader->source.assembly || reader->numbers_instructions ? sw_spv_line(reader)
+                                                                                : reader->source_line;
         if (last == block_numbered(reader, last->block)->last) {
             read_terminator(&state);
             last = find_more(&state);

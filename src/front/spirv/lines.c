@@ -5,6 +5,7 @@
 
 typedef struct scanner {
     spv_reader *reader;
+    sw_debug_info *debug;
     sw_arena *arena;
     sw_map strings; /* by id: its place in `texts`, from 1 */
     SW_VECTOR(const char *) texts;
@@ -23,7 +24,7 @@ static const char *string_named(const scanner *self, uint32_t id)
 static void begin_text(scanner *self, const char *file)
 {
     if (self->file && self->text.count > 0)
-        SW_PUSH(self->arena, &self->reader->debug->sources,
+        SW_PUSH(self->arena, &self->debug->sources,
                 (sw_source){self->file, self->text.items, self->text.count});
     self->file = file;
     self->text = (sw_buffer){.arena = self->arena};
@@ -88,16 +89,19 @@ static void scan(scanner *self, spv_inst *inst)
     }
 }
 
-void sw_spv_note_lines(spv_reader *reader)
+void sw_spv_note_lines(spv_reader *reader, sw_debug_info *debug)
 {
     const sw_spirv_module *module = reader->source.module;
-    scanner self = {.reader = reader, .arena = reader->module->arena, .strings.arena = reader->module->arena};
-    reader->debug->numbers_instructions = !reader->source.assembly;
+    scanner self = {.reader = reader,
+                    .debug = debug,
+                    .arena = reader->module->arena,
+                    .strings.arena = reader->module->arena};
+    reader->numbers_instructions = debug->numbers_instructions = !reader->source.assembly;
     SW_SPIRV_EACH_INST (inst, module) {
         scan(&self, inst);
         reader->inst = inst;
         if (inst->block && self.current.file && self.current.place.line)
-            *sw_debug_entry(reader->debug, sw_spv_line(reader)) = self.current;
+            *sw_debug_entry(debug, sw_spv_line(reader)) = self.current;
     }
     reader->inst = NULL;
     begin_text(&self, NULL);

@@ -161,14 +161,14 @@ sw_module *sw_read_spirv(sw_context *context, const sw_source *source, const sw_
     sw_name_map builtin_functions = {.arena = &context->work};
     spv_reader reader = {.context = context,
                          .options = options,
-                         .debug = debug,
+                         .debug = debug && !debug->wants_origins ? debug : NULL,
                          .module = sw_new_module(&context->work),
                          .builtin_functions = &builtin_functions,
                          .builder = &builder};
     reader.module->robustness = options->robustness;
     sw_spv_open(&reader, source);
     if (debug && debug->wants_origins)
-        sw_spv_note_lines(&reader);
+        sw_spv_note_lines(&reader, debug);
     read_entry_points(&reader);
     if (!reader.is_shader && !options->entry_point)
         need_exported_functions(&reader);

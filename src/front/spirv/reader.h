@@ -44,7 +44,8 @@ typedef struct spv_reader {
     const sw_compile_options *options;
     sw_valid_module source;
     sw_module *module;
-    sw_debug_info *debug; /* or NULL */
+    sw_debug_info *debug;      /* for the sanitizer, which may be given other IR; or NULL */
+    bool numbers_instructions; /* their numbers serve as their lines */
     sw_name_map *builtin_functions;
     bool is_shader, is_library;
     bool has_narrow_addresses, has_coherent_memory, has_explicit_workgroups;
@@ -91,7 +92,7 @@ sw_place sw_spv_place(const spv_reader *reader);
 uint32_t sw_spv_line(const spv_reader *reader); /* for the IR that the current instruction becomes */
 
 /* lines.c */
-void sw_spv_note_lines(spv_reader *reader);
+void sw_spv_note_lines(spv_reader *reader, sw_debug_info *debug);
 
 /* What OpName calls the id, or NULL. It lasts as long as the module. */
 const char *sw_spv_name_of(const spv_reader *reader, uint32_t id);

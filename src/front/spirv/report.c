@@ -18,10 +18,9 @@ sw_place sw_spv_place(const spv_reader *reader)
 
 uint32_t sw_spv_line(const spv_reader *reader)
 {
-    return reader->source.assembly ? sw_spv_place(reader).line
-           : reader->debug && reader->debug->numbers_instructions
-               ? sw_spirv_number(reader->source.module, reader->inst)
-               : reader->source_line;
+    return reader->source.assembly        ? sw_spv_place(reader).line
+           : reader->numbers_instructions ? sw_spirv_number(reader->source.module, reader->inst)
+                                          : reader->source_line;
 }
 
 /* A word's number means little to one who wrote GLSL, so this adds what the module knows of its source. */

@@ -62,7 +62,7 @@ sw_value sw_spv_allocate(spv_reader *reader, const spv_form *form)
     sw_value memory = sw_build_list(builder, SW_OP_ALLOCATE, SW_TYPE_PRIVATE_POINTER,
                                     sw_trailing_zeros(alignment_of(reader, form)), &size, 1);
     builder->block = block;
-    if (reader->debug && !reader->debug->wants_origins)
+    if (reader->debug)
         sw_inst_of(builder->function, memory)->line = line_with_name(reader);
     return memory;
 }
