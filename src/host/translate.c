@@ -63,14 +63,15 @@ typedef struct job {
 
 sw_language sw_language_of_path(const char *path)
 {
-    const char *suffix = strrchr(path, '.');
-    if (!suffix)
-        return SW_LANGUAGE_NONE;
-    if (strcmp(suffix, ".comp") == 0 || strcmp(suffix, ".glsl") == 0)
+    const char *dot = strrchr(path, '.');
+    char suffix[sizeof "longer"] = "";
+    for (size_t i = 0; dot && dot[i + 1] && i + 1 < sizeof suffix; i++)
+        suffix[i] = (char)(dot[i + 1] | ('a' ^ 'A')); /* tolower would follow the locale */
+    if (strcmp(suffix, "comp") == 0 || strcmp(suffix, "glsl") == 0)
         return SW_LANGUAGE_GLSL;
-    return strcmp(suffix, ".cl") == 0    ? SW_LANGUAGE_OPENCL_C
-           : strcmp(suffix, ".hip") == 0 ? SW_LANGUAGE_HIP
-                                         : SW_LANGUAGE_NONE;
+    return strcmp(suffix, "cl") == 0    ? SW_LANGUAGE_OPENCL_C
+           : strcmp(suffix, "hip") == 0 ? SW_LANGUAGE_HIP
+                                        : SW_LANGUAGE_NONE;
 }
 
 SW_PRINTF(3) static sw_status complain(job *self, sw_status status, const char *format, ...)

@@ -88,7 +88,7 @@ class Encodings(CommandTest):
         opencl = '#include "seven.h"\nkernel void k(global int *out) { *out = SEVEN; }\n'
         glsl = '#version 450\n#extension GL_GOOGLE_include_directive : require\n#include "seven.h"\n'
         glsl += "layout(binding = 0) buffer B { int x; };\nvoid main() { x = SEVEN; }\n"
-        for name, text in (("k.cl", opencl), ("s.comp", glsl)):
+        for name, text in (("k.cl", opencl), ("S.COMP", glsl)):
             self.same_in_every_form(name, text, "run IN --global 1 --arg i32[1] --print 0", forms=forms)
 
     def test_flags_logs_and_facts(self):
