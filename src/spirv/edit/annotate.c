@@ -165,11 +165,6 @@ static sw_edit_inst *require_named(sw_editor *editor, sw_edit_section section, u
     return sw_edit_add(editor, section, opcode, 0, SW_OPERANDS_IN(words));
 }
 
-bool sw_edit_has_extension(const sw_editor *editor, const char *name)
-{
-    return find_named(editor, SW_SECTION_EXTENSIONS, name);
-}
-
 void sw_edit_require_extension(sw_editor *editor, const char *name)
 {
     require_named(editor, SW_SECTION_EXTENSIONS, SPV_OP_EXTENSION, name);

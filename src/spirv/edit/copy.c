@@ -1,4 +1,4 @@
-/* copy.c - cloning instructions, blocks and functions. */
+/* copy.c - cloning instructions and blocks. */
 #include "spirv/edit/copy.h"
 
 #include "spirv/edit/declare.h"
@@ -83,25 +83,5 @@ sw_edit_block *sw_edit_copy_block(sw_editor *editor, const sw_edit_block *block,
     sw_edit_block *copy = sw_edit_add_block(editor, function, after, map_result(editor, block->label->id));
     SW_EDIT_EACH (inst, block)
         sw_edit_insert(editor, sw_edit_end_of(copy), sw_edit_copy(editor, inst));
-    return copy;
-}
-
-sw_edit_function *sw_edit_copy_function(sw_editor *editor, const sw_edit_function *function)
-{
-    const sw_edit_inst *header = function->head.first;
-    sw_edit_function *copy = sw_edit_add_function(editor, header->words[4], header->words[3], 0);
-    for (const sw_edit_inst *from = header, *to = copy->head.first; from && to; from = from->next) {
-        if (!from->id)
-            continue;
-        sw_edit_map(editor, from->id, to->id);
-        SW_EDIT_EACH_NOTE (note, editor, from->id)
-            if (!sw_edit_is_name(note) && sw_edit_decoration_kind(note) != SPV_DECORATION_LINKAGE_ATTRIBUTES)
-                sw_edit_copy_note(editor, note, to->id);
-        to = to->next;
-    }
-    SW_EDIT_EACH (block, function)
-        sw_edit_map_block(editor, block);
-    SW_EDIT_EACH (block, function)
-        sw_edit_copy_block(editor, block, copy, copy->last);
     return copy;
 }

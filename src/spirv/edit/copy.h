@@ -33,7 +33,4 @@ sw_edit_inst *sw_edit_copy(sw_editor *editor, sw_edit_inst *inst);
 sw_edit_block *sw_edit_copy_block(sw_editor *editor, const sw_edit_block *block, sw_edit_function *function,
                                   sw_edit_block *after);
 
-/* A last function. The map then leads from the original's ids to the copy's. */
-sw_edit_function *sw_edit_copy_function(sw_editor *editor, const sw_edit_function *function);
-
 #endif

@@ -100,7 +100,6 @@ void sw_edit_flatten_groups(sw_editor *editor);
 
 bool sw_edit_has_capability(const sw_editor *editor, uint32_t capability); /* declared or implied */
 void sw_edit_require_capability(sw_editor *editor, uint32_t capability);
-bool sw_edit_has_extension(const sw_editor *editor, const char *name);
 void sw_edit_require_extension(sw_editor *editor, const char *name);
 uint32_t sw_edit_import(sw_editor *editor, const char *name);
 
