@@ -433,6 +433,68 @@ static void queues_share_a_program_and_events(void **state)
     OK(cl->clReleaseProgram(program));
 }
 
+static void kernels_and_their_arguments_are_described(void **state)
+{
+    (void)state;
+    cl_program program = built(from_source("kernel void first(global const int *restrict in, local float "
+                                           "*room, constant char *table, uint2 by) {}"
+                                           "kernel void second(global int *out) {}"),
+                               "-cl-kernel-arg-info");
+    char text[32];
+    size_t count;
+    OK(cl->clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL));
+    assert_int_equal(count, 2);
+    OK(cl->clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof text, text, NULL));
+    assert_string_equal(text, "first;second");
+
+    static const struct {
+        const char *name, *type;
+        cl_kernel_arg_address_qualifier space;
+        cl_kernel_arg_type_qualifier qualifiers;
+    } wanted[] = {
+        {"in", "int*", CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT},
+        {"room", "float*", CL_KERNEL_ARG_ADDRESS_LOCAL, CL_KERNEL_ARG_TYPE_NONE},
+        {"table", "char*", CL_KERNEL_ARG_ADDRESS_CONSTANT, CL_KERNEL_ARG_TYPE_CONST},
+        {"by", "uint2", CL_KERNEL_ARG_ADDRESS_PRIVATE, CL_KERNEL_ARG_TYPE_NONE}};
+    cl_kernel kernel = cl->clCreateKernel(program, "first", NULL);
+    for (cl_uint i = 0; i < 4; i++) {
+        cl_kernel_arg_address_qualifier space;
+        cl_kernel_arg_type_qualifier qualifiers;
+        OK(cl->clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_NAME, sizeof text, text, NULL));
+        assert_string_equal(text, wanted[i].name);
+        OK(cl->clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_NAME, sizeof text, text, NULL));
+        assert_string_equal(text, wanted[i].type);
+        OK(cl->clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL));
+        assert_int_equal(space, wanted[i].space);
+        OK(cl->clGetKernelArgInfo(kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers,
+                                  NULL));
+        assert_int_equal(qualifiers, wanted[i].qualifiers);
+    }
+    assert_int_equal(cl->clGetKernelArgInfo(kernel, 4, CL_KERNEL_ARG_NAME, sizeof text, text, NULL),
+                     CL_INVALID_ARG_INDEX);
+    OK(cl->clReleaseKernel(kernel) || cl->clReleaseProgram(program));
+}
+
+static void a_mapped_write_is_there_once_unmapped(void **state)
+{
+    (void)state;
+    cl_mem buffer = cl->clCreateBuffer(context, CL_MEM_READ_WRITE, 2 * sizeof(cl_int), NULL, NULL);
+    cl_int *second = cl->clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, sizeof *second,
+                                            sizeof *second, NOW, NULL);
+    cl_int words[2];
+    cl_event unmapped;
+    cl_command_type type;
+    *second = 7;
+    OK(cl->clEnqueueUnmapMemObject(queue, buffer, second, 0, NULL, &unmapped));
+    assert_int_equal(cl->clEnqueueUnmapMemObject(queue, buffer, second, NOW), CL_INVALID_VALUE);
+    OK(cl->clGetEventInfo(unmapped, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL));
+    assert_int_equal(type, CL_COMMAND_UNMAP_MEM_OBJECT);
+    OK(cl->clEnqueueMigrateMemObjects(queue, 1, &buffer, 0, NOW) || cl->clFlush(queue));
+    OK(cl->clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof words, words, NOW));
+    assert_int_equal(words[1], 7);
+    OK(cl->clReleaseEvent(unmapped) || cl->clReleaseMemObject(buffer));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_user_event_holds_back_a_queue),
@@ -446,6 +508,8 @@ int main(void)
                                        cmocka_unit_test(the_programs_own_settings_do_not_matter),
                                        cmocka_unit_test(weak_definitions_give_way_and_kernels_are_called),
                                        cmocka_unit_test(queues_share_a_program_and_events),
+                                       cmocka_unit_test(kernels_and_their_arguments_are_described),
+                                       cmocka_unit_test(a_mapped_write_is_there_once_unmapped),
                                        cmocka_unit_test(the_table_has_no_holes)};
     return cmocka_run_group_tests(tests, open_driver, close_driver);
 }

@@ -77,6 +77,12 @@ def llvm_cases():
         yield as_word(
             "float", f"call float @llvm.experimental.constrained.{name}.f32(float %x, float 3.0, {NEAREST})"
         )
+    for name in ("amdgcn.fmul.legacy", "minimum.f32", "maximum.f32"):
+        yield as_word("float", f"call float @llvm.{name}(float %x, float %y)")
+    yield "%.s = ashr i32 %a, %id31\n%.r = call i32 @llvm.amdgcn.sffbh.i32(i32 %.s)"
+    yield """%.p = inttoptr i32 %a to ptr addrspace(3)
+        %.m = call ptr addrspace(3) @llvm.ptrmask.p3.i32(ptr addrspace(3) %.p, i32 %b)
+        %.r = ptrtoint ptr addrspace(3) %.m to i32"""
     for number in ("s0x0", "s0x0001", "s0x7F", "s0x8001", "u0x8001"):
         yield f"%.r = add i32 %a, {number}"
 
@@ -138,6 +144,7 @@ class Intrinsics(CommandTest):
             (part("sincos", 1), lambda x, n: math.cos(x)),
             (as_word("float", "call float @llvm.powi.f32.i32(float %x, i32 %b)"), lambda x, n: x**n),
             (as_word("float", "call float @llvm.powi.f32.i16(float %x, i16 -5)"), lambda x, n: x**-5),
+            (as_word("float", "call float @llvm.pow.f32(float 1.5, float %x)"), lambda x, n: 1.5**x),
             (as_word("float", "fmul float %x, 0x1p3"), lambda x, n: x * 8),
             (as_word("float", "fadd float %x, -0x1.Cp+1"), lambda x, n: x - 3.5),
         ]
