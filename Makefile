@@ -71,10 +71,12 @@ sanitize:
 	@cmake --build build-sanitize --parallel $(JOBS)
 	@$(CTEST) --test-dir build-sanitize
 
+# gcc warns that ThreadSanitizer does not follow the emulators' fences.
 threads: export TSAN_OPTIONS = halt_on_error=1
 threads:
 	@tools/install build test
-	@$(call configure,build-threads) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1 -DSEAWALL_SANITIZE=thread
+	@$(call configure,build-threads) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG=-g1 -DSEAWALL_SANITIZE=thread \
+		-DSEAWALL_WERROR=OFF
 	@cmake --build build-threads --parallel $(JOBS) --target library_threads_test
 	@build-threads/tests/library_threads_test
 
