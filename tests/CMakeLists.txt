@@ -34,6 +34,10 @@ add_library(examples OBJECT ../examples/embed/compile.c ../examples/embed/run.c)
 target_link_libraries(examples PRIVATE seawall-run)
 
 add_subdirectory(readers)
+# It counts the library's memory itself, and Vulkan drivers leak.
+set_tests_properties(library_memory_test PROPERTIES ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
+target_include_directories(host_memory_test SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
+target_link_options(host_memory_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
 set_tests_properties(library_locale_test library_memory_test library_threads_test PROPERTIES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 

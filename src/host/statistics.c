@@ -258,8 +258,12 @@ char *sw_statistics_as_json(const char *target, const sw_compiled *compiled, con
         describe_profile(&self, compiled ? compiled->details : NULL, run);
     size_t length = self.has_failed ? 0 : json_dumpb(self.root, NULL, 0, JSON_INDENT(2));
     char *text = length ? calloc(length + 2, 1) : NULL;
-    if (text)
-        text[json_dumpb(self.root, text, length, JSON_INDENT(2))] = '\n';
+    bool is_whole = text && json_dumpb(self.root, text, length, JSON_INDENT(2)) == length;
     json_decref(self.root);
+    if (!is_whole) {
+        free(text);
+        return NULL;
+    }
+    text[length] = '\n';
     return text;
 }

@@ -189,20 +189,17 @@ static void relay_glslang(job *self, const char *text)
     }
 }
 
-/* With a zero after it. NULL if it is empty or cannot be read. */
-static char *read_whole(const char *path, size_t *size)
+/* With a zero after it. SW_INVALID_INPUT if it is empty or cannot be read. */
+static sw_status read_whole(const char *path, char **data, size_t *size)
 {
     FILE *file = fopen(path, "re");
     struct stat status;
     *size = file && fstat(fileno(file), &status) == 0 ? (size_t)status.st_size : 0;
-    char *data = *size ? calloc(*size + 1, 1) : NULL;
-    bool is_whole = data && fread(data, 1, *size, file) == *size;
+    *data = calloc(*size + 1, 1);
+    bool is_whole = *data && *size && fread(*data, 1, *size, file) == *size;
     if (file)
         fclose(file);
-    if (is_whole)
-        return data;
-    free(data);
-    return NULL;
+    return is_whole ? SW_OK : *data ? SW_INVALID_INPUT : SW_OUT_OF_MEMORY;
 }
 
 /* The next path in a rule for Make, with its escapes undone in place. NULL at the rule's end. */
@@ -232,10 +229,12 @@ static sw_status read_includes(job *self)
 {
     owned_translation *result = self->result;
     size_t size;
-    char *text = result->rule = read_whole(self->paths[FILE_RULE], &size);
-    if (!text)
+    sw_status status = read_whole(self->paths[FILE_RULE], &result->rule, &size);
+    char *text = result->rule;
+    if (status == SW_INVALID_INPUT)
         return complain(self, SW_UNSUPPORTED, "%s did not list the files that it read", self->words[0]);
-    if (!(result->shown.includes = result->includes = calloc(size, sizeof *result->includes)))
+    if (status != SW_OK ||
+        !(result->shown.includes = result->includes = calloc(size, sizeof *result->includes)))
         return SW_OUT_OF_MEMORY;
     text = strstr(text, ": ") ? strstr(text, ": ") + 1 : text + size;
     bool is_first = true;
@@ -248,9 +247,11 @@ static sw_status read_includes(job *self)
 static sw_status read_output(job *self)
 {
     size_t size;
-    if (!(self->result->data = read_whole(self->paths[FILE_OUTPUT], &size)))
-        return complain(self, SW_INVALID_INPUT, "%s left no output that can be read", self->words[0]);
-    sw_status status = self->options.lists_includes ? read_includes(self) : SW_OK;
+    sw_status status = read_whole(self->paths[FILE_OUTPUT], &self->result->data, &size);
+    if (status == SW_INVALID_INPUT)
+        return complain(self, status, "%s left no output that can be read", self->words[0]);
+    if (status == SW_OK && self->options.lists_includes)
+        status = read_includes(self);
     if (status == SW_OK) {
         self->result->shown.data = self->result->data;
         self->result->shown.size = size;
@@ -266,6 +267,8 @@ static sw_status judge(job *self, const compiler *tool, const sw_process_result 
             "this source needs %s, and `%s` was not found: install it (Debian's package is %s), or "
             "set %s to its path",
             tool->name, self->words[0], tool->package, tool->variable);
+    if (run->ending == SW_PROCESS_FAILED && run->code == ENOMEM)
+        return SW_OUT_OF_MEMORY;
     if (run->ending == SW_PROCESS_FAILED)
         return complain(self, SW_UNSUPPORTED, "cannot run `%s`: %s", self->words[0], strerror(run->code));
     if (tool == &glslang)

@@ -2,7 +2,7 @@
 set(parts ${command_sources})
 list(FILTER parts INCLUDE REGEX "/cli/(element|encoding|files|flags|fuzz_files|messages|npy|options)\\.c$")
 add_library(readers OBJECT command.c library.c trial.c ${parts})
-target_include_directories(readers PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(readers PUBLIC ${PROJECT_SOURCE_DIR}/src PRIVATE ..)
 target_include_directories(readers SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(readers PUBLIC seawall-run ${SEAWALL_JANSSON})
 target_compile_options(readers PRIVATE -U_Exit) # see `make coverage`

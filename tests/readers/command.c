@@ -12,6 +12,7 @@
 #include "cli/messages.h"
 #include "cli/npy.h"
 #include "trial.h"
+#include "wrap.h"
 
 enum { MOST_BLOCKS = 1 << 16 };
 
@@ -35,11 +36,6 @@ static void *forget(void *block)
         }
     return block;
 }
-
-#define WRAP(result, name, parameters)                         \
-    result real_##name parameters __asm__("__real_" #name);    \
-    result wrapped_##name parameters __asm__("__wrap_" #name); \
-    result wrapped_##name parameters
 
 WRAP(void *, malloc, (size_t size))
 {
