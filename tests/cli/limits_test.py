@@ -86,13 +86,12 @@ def block(storage: str, offset: int = 0, count: int = 0) -> str:
     return shader(types, decorations=decorations, interface="%v")
 
 
-def doubling_calls(levels: int, attribute: str = "") -> str:
-    text = "define internal void @f0(ptr addrspace(1) %out) {\nstore volatile i32 1, ptr addrspace(1) %out\nret void\n}\n"
+def doubling_calls(levels: int) -> str:
+    text = "define internal void @f0(ptr addrspace(1) %out) {\n"
+    text += "store volatile i32 1, ptr addrspace(1) %out\nret void\n}\n"
     for level in range(levels):
         calls = f"call void @f{level}(ptr addrspace(1) %out)\n" * 2
-        text += (
-            f"define internal void @f{level + 1}(ptr addrspace(1) %out) {attribute} {{\n{calls}ret void\n}}\n"
-        )
+        text += f"define internal void @f{level + 1}(ptr addrspace(1) %out) {{\n{calls}ret void\n}}\n"
     return kernel(f"call void @f{levels}(ptr addrspace(1) %out)", text)
 
 

@@ -12,10 +12,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_executable(readers_replay replay.c)
 target_link_libraries(readers_replay PRIVATE readers)
 
+# Every build compiles the fuzzer's own part, though few can link it.
+add_library(readers_mutator OBJECT fuzzer.c)
+target_link_libraries(readers_mutator PRIVATE readers)
 if(SEAWALL_SANITIZE MATCHES fuzzer)
     # Tracing comparisons would slow the compiler severalfold, and its readers have dictionaries.
     target_compile_options(seawall-core PRIVATE -fno-sanitize-coverage=trace-cmp,indirect-calls,stack-depth)
-    add_executable(readers_fuzzer fuzzer.c)
+    add_executable(readers_fuzzer $<TARGET_OBJECTS:readers_mutator>)
     target_link_libraries(readers_fuzzer PRIVATE readers)
     target_link_options(readers_fuzzer PRIVATE -fsanitize=fuzzer)
 endif()

@@ -16,7 +16,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *data, size_t size, const uint8_t *other, size_t other_size,
                                  uint8_t *out, size_t room, unsigned seed);
 
+#ifdef __clang__
 #define UNWATCHED __attribute__((no_sanitize("coverage")))
+#else
+#define UNWATCHED
+#endif
 
 enum { WORD = 4, HEADER = 5 * WORD, LONGEST_PIECE = 512, MOST_TRIES = 40 };
 

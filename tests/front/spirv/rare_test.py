@@ -47,7 +47,8 @@ GROUP_CASES = [
     ("%r = OpGroupUMax %u32 %c2 InclusiveScan %own", lambda own, i: max(own[: i + 1])),
     ("%r = OpGroupBroadcast %u32 %c2 %own %argument", lambda own, i: own[68]),
     ("%t = OpIEqual %bool %id %argument %g = OpGroupAny %bool %c2 %t %r = OpSelect %u32 %g %c1 %c0", lambda own, i: 1),
-    ("%t = OpINotEqual %bool %id %argument %g = OpGroupAll %bool %c2 %t %r = OpSelect %u32 %g %c1 %c0", lambda own, i: 0),
+    ("%t = OpINotEqual %bool %id %argument %g = OpGroupAll %bool %c2 %t %r = OpSelect %u32 %g %c1 %c0",
+     lambda own, i: 0),
     ("%r = OpGroupNonUniformRotateKHR %u32 %c3 %own %c3 %c4", lambda own, i: own[i & ~3 | (i + 3) & 3]),
 ]  # fmt: skip
 
