@@ -42,8 +42,10 @@ static bool read_all(int file, size_t limit, bytes *contents)
         errno = EFBIG;
         if (contents->size > limit)
             return false;
-        if (contents->size == capacity)
-            contents->data = or_out_of_memory(realloc(contents->data, capacity *= 2));
+        if (contents->size == capacity) {
+            capacity = capacity < limit / 2 ? 2 * capacity : limit + 1;
+            contents->data = or_out_of_memory(realloc(contents->data, capacity));
+        }
     }
     return true;
 }

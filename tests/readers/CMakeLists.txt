@@ -1,12 +1,10 @@
 # readers_replay tries files on a reader. readers_fuzzer is the same with libFuzzer, for `make fuzz`.
-set(parts ${command_sources})
-list(FILTER parts INCLUDE REGEX "/cli/(element|encoding|files|flags|fuzz_files|messages|npy|options)\\.c$")
-add_library(readers OBJECT command.c library.c trial.c ${parts})
+add_library(readers_command STATIC $<TARGET_OBJECTS:seawall>) # an archive, so that its main is left out
+add_library(readers OBJECT command.c library.c trial.c)
 target_include_directories(readers PUBLIC ${PROJECT_SOURCE_DIR}/src PRIVATE ..)
-target_include_directories(readers SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
-target_link_libraries(readers PUBLIC seawall-run ${SEAWALL_JANSSON})
-target_compile_options(readers PRIVATE -U_Exit) # see `make coverage`
-target_link_options(readers INTERFACE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=_Exit)
+target_link_libraries(readers PUBLIC readers_command seawall-run ${SEAWALL_JANSSON})
+target_link_options(readers INTERFACE
+    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=_Exit,--wrap=exit)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 add_executable(readers_replay replay.c)

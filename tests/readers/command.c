@@ -64,6 +64,13 @@ WRAP(void, _Exit, (int status))
     real__Exit(status);
 }
 
+WRAP(void, exit, (int status)) /* which `make coverage` puts in its place */
+{
+    if (escape)
+        longjmp(*escape, 1);
+    real_exit(status);
+}
+
 /* False if it exited. What it allocated lasts until free_blocks. */
 static bool survives(void (*read)(trial *, void *), trial *self, void *result)
 {
