@@ -116,6 +116,8 @@ void sw_spv_set_float_modes(spv_reader *reader, const sw_spirv_entry_point *entr
 static sw_type type_that_decides(const spv_reader *reader)
 {
     sw_type result = result_form(reader)->part;
+    if (reader->inst->opcode >= SPV_OP_S_NEGATE && reader->inst->opcode <= SPV_OP_S_MUL_EXTENDED)
+        return result;
     uint32_t word = reader->inst->opcode == SPV_OP_EXT_INST ? 5 : 3;
     if (sw_is_float(result) || word >= reader->inst->count || reader->inst->kinds[word] != SPV_KIND_ID_REF)
         return result;
@@ -124,7 +126,9 @@ static sw_type type_that_decides(const spv_reader *reader)
 
 void sw_spv_set_permissions(spv_reader *reader)
 {
-    sw_type type = reader->inst->id ? type_that_decides(reader) : SW_TYPE_VOID;
+    uint32_t opcode = reader->inst->opcode;
+    bool only_moves = opcode >= SPV_OP_VARIABLE && opcode <= SPV_OP_IN_BOUNDS_PTR_ACCESS_CHAIN;
+    sw_type type = reader->inst->id && !only_moves ? type_that_decides(reader) : SW_TYPE_VOID;
     uint16_t *permissions = &reader->builder->permissions;
     *permissions = sw_is_float(type) ? reader->float_modes[type - SW_TYPE_F16].permissions : 0;
     if (!sw_is_float(type))
@@ -138,7 +142,7 @@ void sw_spv_set_permissions(spv_reader *reader)
             *permissions &= INEXACT;
     }
     /* A test for a NaN or an infinity is meant, whatever may be assumed elsewhere. */
-    if (reader->inst->opcode == SPV_OP_IS_NAN || reader->inst->opcode == SPV_OP_IS_INF)
+    if (opcode == SPV_OP_IS_NAN || opcode == SPV_OP_IS_INF)
         *permissions = 0;
 }
 

@@ -148,6 +148,7 @@ static void begin(spv_reader *reader, uint32_t number, sw_function *function,
     reader->inst = function_numbered(reader, number)->inst;
     function->place = sw_spv_place(reader);
     sw_spv_begin_function(reader, function);
+    sw_expect_numbers(reader->builder, (uint32_t)(function_numbered(reader, number)->last - reader->inst));
     sw_spv_set_float_modes(reader, entry);
 }
 

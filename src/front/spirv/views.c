@@ -63,17 +63,28 @@ static sw_type stored_type(const spv_reader *reader, sw_type held)
                                                                                  : held;
 }
 
-static void add_leaves(spv_reader *reader, spv_leaves *leaves, spv_view view, uint64_t offset)
+static void add_leaves(spv_reader *reader, spv_leaves *leaves, const spv_view *view, uint64_t offset)
 {
-    const spv_form *form = view.form;
+    const spv_form *form = view->form;
     for (uint32_t i = 0; i < form->part_count; i++) {
         sw_type held = i == 0                                          ? form->part
                        : form->is_checked && i + 1 == form->part_count ? SW_TYPE_I1
                                                                        : SW_TYPE_I32;
         leaves->items[leaves->count++] =
             (spv_leaf){offset + (uint64_t)i * form->alignment, held, stored_type(reader, held),
-                       view.traits.is_coherent, view.traits.is_volatile};
+                       view->traits.is_coherent, view->traits.is_volatile};
     }
+}
+
+/* Of a vector, or an array of scalars. */
+static void add_scalars(spv_reader *reader, spv_leaves *leaves, spv_view view, uint64_t offset)
+{
+    sw_type held = view.form->element->part, stored = stored_type(reader, held);
+    uint64_t stride = sw_spv_stride(view);
+    sw_spv_spend(reader, view.form->count);
+    for (uint32_t i = 0; i < view.form->count; i++)
+        leaves->items[leaves->count++] =
+            (spv_leaf){offset + i * stride, held, stored, view.traits.is_coherent, view.traits.is_volatile};
 }
 
 typedef struct open_view {
@@ -85,17 +96,25 @@ typedef struct open_view {
 spv_leaves sw_spv_leaves(spv_reader *reader, spv_view view)
 {
     spv_leaves leaves = {.items = SW_NEW_UNSET(reader->arena, spv_leaf, view.form->part_count)};
+    if (view.form->kind == FORM_SCALAR) {
+        add_leaves(reader, &leaves, &view, 0);
+        return leaves;
+    }
     SW_VECTOR(open_view) outer = {0};
     for (open_view at = {view, 0, 0};;) {
         const spv_form *form = at.view.form;
         sw_spv_spend(reader, 1);
         if (form->kind == FORM_SCALAR || form->kind == FORM_POINTER)
-            add_leaves(reader, &leaves, at.view, at.offset);
+            add_leaves(reader, &leaves, &at.view, at.offset);
+        if (is_sequence(form) && form->element->kind == FORM_SCALAR) {
+            add_scalars(reader, &leaves, at.view, at.offset);
+            at.next = form->count;
+        }
         if (form->part_count > 0 && at.next < form->count) {
             open_view inner = {.offset = at.offset};
             inner.view = sw_spv_step(at.view, at.next++, &inner.offset);
             if (inner.view.form->kind == FORM_SCALAR) {
-                add_leaves(reader, &leaves, inner.view, inner.offset);
+                add_leaves(reader, &leaves, &inner.view, inner.offset);
                 continue;
             }
             SW_PUSH(reader->arena, &outer, at);

@@ -93,6 +93,12 @@ static void check_instruction(sw_validator *v, val_inst *inst, const struct smal
     }
 }
 
+static inline bool may_matter(const sw_validator *v, val_inst *inst, const struct small_type *small)
+{
+    return inst->type ? result_type(v, inst)->holds & small->holds || is_variable(inst)
+                      : inst->opcode == SPV_OP_STORE || inst->opcode == SPV_OP_COPY_MEMORY;
+}
+
 void sw_check_small_types(sw_validator *v)
 {
     uint32_t declared = 0;
@@ -102,5 +108,6 @@ void sw_check_small_types(sw_validator *v)
          small++)
         if (declared & small->holds && !has_capability(v, small->arithmetic))
             SW_SPIRV_EACH_INST (inst, v->module)
-                check_instruction(v, inst, small);
+                if (may_matter(v, inst, small))
+                    check_instruction(v, inst, small);
 }
