@@ -12,7 +12,8 @@ enum { WRITES = COMPILE | REPORT, LAUNCH = RUN | REPORT, SOURCES = WRITES | RUN,
 #define OPTIONS(X)                                                                                            \
     X(TARGET,           ANY,           "-t",                 "TARGET",   "the GPU (see below)")               \
     X(DEVICE,           RUN | TEST,    "--device",           "vulkan[:NAME]", "run on a real Vulkan driver instead") \
-    X(OUTPUT,           WRITES,        "-o",                 "FILE",     "where the result goes; for several, a folder") \
+    X(OUTPUT,           COMPILE,       "-o",                 "FILE",     "where the result goes; for several, a folder") \
+    X(PAGE,             REPORT,        "-o",                 "FILE",     "where the page goes")               \
     X(JOBS,             COMPILE,       "-j",                 "N",        "inputs at once; default: one for each processor") \
     X(DEPENDENCIES,     COMPILE,       "--depfile",          "FILE",     "list the files that were read, for Make or Ninja") \
     X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \

@@ -132,7 +132,8 @@ static void apply(parser *self, const option *row, const char *value)
     switch (row->id) {
     case OPTION_TARGET: compile->target = known_target(self->which, value); break;
     case OPTION_DEVICE: chosen->device = value; break;
-    case OPTION_OUTPUT: chosen->output = value; break;
+    case OPTION_OUTPUT:
+    case OPTION_PAGE: chosen->output = value; break;
     case OPTION_JOBS: chosen->jobs = (uint32_t)number(row, value, 1, UINT32_MAX); break;
     case OPTION_DEPENDENCIES: chosen->dependency_file = value; break;
     case OPTION_ASSEMBLY: compile->output = SW_OUTPUT_ASSEMBLY; break;

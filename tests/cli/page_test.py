@@ -7,7 +7,7 @@ import unittest
 
 from browser import Browser
 from command import CommandTest
-from samples import LAUNCH, LOOP, holding, kernel, line_of, module
+from samples import LAUNCH, LOOP, debug_information, holding, kernel, line_of, module
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!-- \"'&amp; é日本 @facts@"
 SHADER = """#version 450
@@ -149,8 +149,7 @@ class PageTest(CommandTest):
         text = module(
             f"; {HOSTILE}\n", kernel(escaped, ["store i32 %id, ptr addrspace(1) %at, !dbg !1"]), holding(1)
         )
-        text += f'!1 = !DILocation(line: 1, scope: !2)\n!2 = distinct !DISubprogram(file: !3)\n!3 = !DIFile(filename: "{source}")\n'
-        self.show(name, text)
+        self.show(name, text + debug_information(source))
         self.read("k.html").decode("utf-8", "strict")
         self.browser.click(*self.middle("#toggles :nth-child(2)"))
         self.browser.press("?")

@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 from command import CommandTest
-from samples import LAUNCH, LOOP, TARGETS, facts_of, holding, kernel, module
+from samples import LAUNCH, LOOP, TARGETS, debug_information, facts_of, holding, kernel, module
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -178,11 +178,10 @@ class ReportTest(CommandTest):
 
     def test_debug_information_brings_in_only_source_files(self):
         text = module(kernel("k", ["store i32 %id, ptr addrspace(1) %at, !dbg !1"]))
-        text += '!1 = !DILocation(line: 1, scope: !2)\n!2 = distinct !DISubprogram(file: !3)\n!3 = !DIFile(filename: "{}")\n'
         for name, is_shown in ("k.cl", True), ("notes.txt", False):
             self.write(name, "its contents")
             page = self.succeed(
-                "report", self.write("k.ll", text.replace("{}", name)), "-t", "gfx900", "-o", "-"
+                "report", self.write("k.ll", text + debug_information(name)), "-t", "gfx900", "-o", "-"
             )
             self.assertEqual(b"its contents" in page, is_shown)
 
@@ -209,6 +208,7 @@ class ReportTest(CommandTest):
             (2, "k.ll -t gfx900", "name the output"),
             (2, "k.ll -t ref -o out", "unknown target"),
             (2, "k.ll h.ll -t gfx900 -o out", "two inputs"),
+            (2, "k.ll -t gfx900 -o out --kernel j", "no kernel `j`"),
             (2, "k.ll -t gfx900 -o k.ll", "is the input"),
             (2, "k.ll -t gfx900 -o out --stats out", "a file of its own"),
             (2, "k.ll -t gfx900 -o out --arg i32:1", "--global"),

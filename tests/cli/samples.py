@@ -56,6 +56,14 @@ def holding(count, name="k"):
     return kernel(name, loads + stores, '"amdgpu-flat-work-group-size"="1,256"')
 
 
+def debug_information(file):
+    """It makes `!dbg !1` the first line of that file."""
+    return f"""!1 = !DILocation(line: 1, scope: !2)
+!2 = distinct !DISubprogram(file: !3)
+!3 = !DIFile(filename: "{file}")
+"""
+
+
 def line_of(text, piece):
     """From 1."""
     (number,) = [number for number, line in enumerate(text.splitlines(), 1) if piece in line]

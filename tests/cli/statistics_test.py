@@ -72,8 +72,8 @@ class StatisticsTest(CommandTest):
         self.assertEqual([spill["address"] for spill in found["spills"]], stores)
         self.assertEqual(found["reloads"], listing.count("scratch_load"))
         self.assertGreater(found["vector_pressure"]["peak"], 30)
-        for found in found, self.compile(text, "--max-vgprs", 20, "-t", "tgllp"):
-            lines = [text.splitlines()[spill["place"]["input_line"] - 1] for spill in found["spills"]]
+        for each in found, self.compile(text, "--max-vgprs", 20, "-t", "tgllp"):
+            lines = [text.splitlines()[spill["place"]["input_line"] - 1] for spill in each["spills"]]
             self.assertGreaterEqual(sum("load volatile" in line for line in lines), 31 - 20)
 
     def test_what_limits_occupancy(self):

@@ -91,7 +91,7 @@ function showRoutine(index) {
   for (const pane of panes) {
     pane.show(COLUMNS[pane.name](routine));
     const rows = [...(routine.irOf[pane.name]?.keys() ?? [])];
-    if (rows.length) pane.reveal([rows[0]]);
+    if (rows.length) pane.scrollToRow(rows[0]);
   }
   refresh();
 }

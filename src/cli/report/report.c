@@ -8,6 +8,17 @@
 #include "../source.h"
 #include "page.h"
 
+static void check_subject(const settings *chosen, const sw_details *details)
+{
+    const char *wanted = chosen->launch.kernel;
+    for (size_t i = 0; i < details->function_count; i++)
+        if (!wanted || strcmp(details->functions[i]->name, wanted) == 0)
+            return;
+    if (wanted)
+        fail(EXIT_USAGE, chosen->input, "there is no kernel `%s`", wanted);
+    fail(EXIT_INVALID, chosen->input, "there is no kernel or function to report on");
+}
+
 /* The very object that the page shows is what runs. */
 static void launch_compiled(job *launch, const sw_compiled *compiled)
 {
@@ -27,8 +38,7 @@ void report_command(int count, char **words)
     launch.source = &source;
     sw_context *context = or_out_of_memory(sw_context_create(NULL));
     const sw_compiled *compiled = compile_source(context, &chosen, &source);
-    if (compiled->details->function_count == 0)
-        fail(EXIT_INVALID, chosen.input, "there is no kernel or function to report on");
+    check_subject(&chosen, compiled->details);
     if (chosen.launch.dimensions > 0)
         launch_compiled(&launch, compiled);
 
