@@ -127,12 +127,13 @@ e{i}:"""
 
 @grows(200)
 def loop_exits(n: int) -> str:
+    """Each has code of its own, which uses a value of its own."""
     step = f"""b{{i}}:
 %v{{j}} = load volatile i32, ptr addrspace(1) %out
 %c{{i}} = icmp eq i32 %v{{j}}, {{k}}
 br i1 %c{{i}}, label %e{{i}}, label %b{{j}}
 e{{i}}:
-{keep("{k}")}
+{keep("%v{i}")}
 br label %end"""
     return module(kernel(f"br label %b0\n{repeat(step, range(n))}\nb{n}:\nbr label %b0\nend:"))
 
@@ -151,15 +152,14 @@ def switch_cases(n: int) -> str:
 @grows(150)
 def irreducible_cycle(n: int) -> str:
     """A ring with a way in at every block."""
-    step = """b{i}:
-%v{j} = load volatile i32, ptr addrspace(1) %out
-%c{i} = icmp eq i32 %v{j}, {k}
-br i1 %c{i}, label %end, label %b{j}"""
+    step = """b{j}:
+%p{j} = phi i32 [%id, %entry], [%x{i}, %b{i}]
+%x{j} = load volatile i32, ptr addrspace(1) %out
+%c{j} = icmp eq i32 %x{j}, %p{j}
+br i1 %c{j}, label %end, label %b{after}"""
+    ring = "\n".join(step.format(i=i, j=(i + 1) % n, after=(i + 2) % n) for i in range(n))
     return module(
-        kernel(
-            f"switch i32 %v0, label %end [{repeat('i32 {k}, label %b{i}', range(n))}]\n"
-            f"{repeat(step, range(n))}\nb{n}:\nbr label %b0\nend:"
-        )
+        kernel(f"switch i32 %v0, label %end [{repeat('i32 {k}, label %b{i}', range(n))}]\n{ring}\nend:")
     )
 
 

@@ -89,3 +89,37 @@ void sw_restore_dominance(sw_function *function)
     if (count)
         sw_restore_ssa(function, (sw_ids){variables, function->value_limit, 0}, count);
 }
+
+static sw_value phi_for(sw_function *function, sw_map *phis, sw_block block, sw_value value)
+{
+    sw_value *phi = sw_map_slot(phis, sw_pair_key(block, value));
+    if (!*phi) {
+        *phi = sw_add_phi(function, block, sw_type_of(function, value));
+        for (uint32_t i = 0; i < sw_block_of(function, block)->predecessors.count; i++)
+            sw_add_arg(function, *phi, value);
+    }
+    return *phi;
+}
+
+void sw_pass_through_phis(sw_function *function, const sw_flow *flow, const sw_block *loop_before)
+{
+    const sw_dominators *tree = &flow->dominators;
+    sw_block *exit_above = SW_NEW(sw_scratch(function), sw_block, function->blocks.count);
+    sw_map phis = {.arena = sw_scratch(function)};
+    SW_EACH (block, &tree->order)
+        exit_above[*block] = loop_before[*block] ? *block : exit_above[tree->parent[*block]];
+    SW_EACH (block, &tree->order) {
+        const sw_block *sources = sw_block_of(function, *block)->predecessors.items;
+        sw_each_inst (value, function, *block) {
+            sw_inst *user = sw_inst_of(function, value);
+            sw_value *args = sw_args(function, user);
+            for (uint32_t i = 0; i < user->arg_count; i++) {
+                sw_block home = sw_inst_of(function, args[i])->block;
+                sw_block exit = exit_above[user->op == SW_OP_PHI ? sources[i] : *block];
+                if (exit && home && sw_loop_contains(&flow->loops, loop_before[exit], home) &&
+                    sw_dominates(tree, home, exit))
+                    args[i] = phi_for(function, &phis, exit, args[i]);
+            }
+        }
+    }
+}

@@ -22,6 +22,7 @@ typedef struct hub {
     sw_edges edges;    /* those taken over, with the index of a target as `to` */
     sw_ids carried;    /* for each phi of each target, the value that brings its input through the hub */
     uint32_t next_phi; /* in `carried` */
+    sw_map carriers;   /* the hub's phis, by type and rank */
 } hub;
 
 /* Edges to one target must be given together. */
@@ -33,18 +34,34 @@ static void take_edge(hub *state, sw_block from, sw_block to)
     SW_PUSH(sw_scratch(function), &state->edges, (sw_edge){from, state->targets.count - 1});
 }
 
-static sw_value carry_phi(hub *state, sw_value phi, uint32_t target)
+/* Each edge leads to one target, so the targets can share their carriers: the first of a type, the second...
+ */
+static sw_value find_carrier(hub *state, sw_type type, uint32_t rank)
 {
     sw_function *function = state->function;
-    if (state->edges.count == 1)
-        return sw_phi_input(function, phi, state->edges.items[0].from);
-    sw_type type = sw_type_of(function, phi);
-    sw_value carrier = sw_add_phi(function, state->block, type);
-    SW_EACH (edge, &state->edges)
-        sw_add_arg(function, carrier,
-                   edge->to == target ? sw_phi_input(function, phi, edge->from)
-                                      : sw_undefined(function, type));
-    return carrier;
+    sw_value *carrier = sw_map_slot(&state->carriers, sw_pair_key(type, rank));
+    if (!*carrier) {
+        *carrier = sw_add_phi(function, state->block, type);
+        for (uint32_t i = 0; i < state->edges.count; i++)
+            sw_add_arg(function, *carrier, sw_undefined(function, type));
+    }
+    return *carrier;
+}
+
+/* For the target of the edges from `first` to before `end`. */
+static void carry_phis(hub *state, uint32_t first, uint32_t end)
+{
+    sw_function *function = state->function;
+    const sw_edge *edges = state->edges.items;
+    uint32_t ranks[SW_TYPE_COUNT] = {0};
+    sw_each_phi (phi, function, state->targets.items[edges[first].to]) {
+        sw_type type = sw_type_of(function, phi);
+        sw_value carrier = state->edges.count > 1 ? find_carrier(state, type, ranks[type]++)
+                                                  : sw_phi_input(function, phi, edges[0].from);
+        for (uint32_t i = first; state->edges.count > 1 && i < end; i++)
+            sw_arg_slots(sw_inst_of(function, carrier))[i] = sw_phi_input(function, phi, edges[i].from);
+        SW_PUSH(sw_scratch(function), &state->carried, carrier);
+    }
 }
 
 static void redirect_edges(hub *state)
@@ -93,9 +110,13 @@ static void build_hub(hub *state)
 {
     sw_function *function = state->function;
     state->block = sw_add_block(function);
-    for (uint32_t i = 0; i < state->targets.count; i++)
-        sw_each_phi (phi, function, state->targets.items[i])
-            SW_PUSH(sw_scratch(function), &state->carried, carry_phi(state, phi, i));
+    state->carriers.arena = sw_scratch(function);
+    for (uint32_t first = 0, end = 1; end <= state->edges.count; end++) {
+        if (end == state->edges.count || state->edges.items[end].to != state->edges.items[first].to) {
+            carry_phis(state, first, end);
+            first = end;
+        }
+    }
     redirect_edges(state);
     dispatch(state);
 }
@@ -192,14 +213,20 @@ static bool gather_exits(sw_function *function, const sw_flow *flow)
                 take_edge(exits[loop], *from, *to);
         }
     }
-    bool changed = false;
+    sw_ids crowded = {0};
+    sw_block *loop_before = SW_NEW(sw_scratch(function), sw_block, function->blocks.count);
     SW_EACH (loop, &flow->dominators.order) {
-        if (exits[*loop] && exits[*loop]->targets.count > MOST_EXITS) {
-            build_hub(exits[*loop]);
-            changed = true;
-        }
+        if (!exits[*loop] || exits[*loop]->targets.count <= MOST_EXITS)
+            continue;
+        SW_PUSH(sw_scratch(function), &crowded, *loop);
+        SW_EACH (target, &exits[*loop]->targets)
+            loop_before[*target] = *loop;
     }
-    return changed;
+    if (crowded.count > 0)
+        sw_pass_through_phis(function, flow, loop_before);
+    SW_EACH (loop, &crowded)
+        build_hub(exits[*loop]);
+    return crowded.count > 0;
 }
 
 void sw_structure(sw_function *function)
