@@ -69,11 +69,10 @@ static void choose_branch_lengths(emitter *e)
     place_items(e);
 }
 
-static void count_registers(const sw_amd_target *target, sw_amd_code *code, const sw_amd_inst *inst)
+static void count_registers(const sw_amd_target *target, sw_amd_code *code, const sw_amd_registers *registers)
 {
-    sw_amd_span spans[SW_AMD_MAX_SPANS];
-    for (unsigned i = sw_amd_registers_of(target, inst, spans); i-- > 0;) {
-        uint32_t first = spans[i].first, end = first + spans[i].count;
+    SW_EACH (span, registers) {
+        uint32_t first = span->first, end = first + span->count;
         if (sw_amd_is_vgpr(first))
             code->vgprs = SW_MAX(code->vgprs, end - SW_AMD_VGPR);
         else if (first < target->max_sgprs)
@@ -85,19 +84,30 @@ static void count_registers(const sw_amd_target *target, sw_amd_code *code, cons
     }
 }
 
+/* It stores all the words that an instruction can have, and the buffer has room for that. */
+static void encode(emitter *e, const sw_amd_inst *inst)
+{
+    uint32_t words[SW_AMD_MAX_WORDS] = {0};
+    uint8_t *bytes = e->bytes + e->code.size;
+    e->code.size += 4 * sw_amd_encode(e->stream->target, inst, words);
+    e->code.instruction_count++;
+    for (size_t i = 0; i < SW_AMD_MAX_WORDS; i++)
+        memcpy(bytes + 4 * i, (uint8_t[]){(uint8_t)words[i], (uint8_t)(words[i] >> 8), (uint8_t)(words[i] >> 16),
+                                          (uint8_t)(words[i] >> 24)}, 4);
+}
+
+/* For an instruction that is no item of the stream. */
 static void emit(emitter *e, const sw_amd_inst *inst)
 {
-    uint32_t words[SW_AMD_MAX_WORDS];
-    unsigned count = sw_amd_encode(e->stream->target, inst, words);
-    for (unsigned i = 0; i < count; i++, e->code.size += 4)
-        sw_store_little(e->bytes + e->code.size, words[i], 4);
-    e->code.instruction_count++;
-    count_registers(e->stream->target, &e->code, inst);
+    sw_amd_registers registers;
+    sw_amd_find_registers(e->stream->target, inst, &registers);
+    count_registers(e->stream->target, &e->code, &registers);
+    encode(e, inst);
 }
 
 static void emit_control(emitter *e, sw_amd_opcode opcode, int32_t immediate)
 {
-    emit(e, &(sw_amd_inst){.opcode = (uint16_t)opcode, .immediate = immediate});
+    encode(e, &(sw_amd_inst){.opcode = (uint16_t)opcode, .immediate = immediate});
 }
 
 static void emit_scalar(emitter *e, sw_amd_opcode opcode, unsigned result, unsigned a, unsigned b,
@@ -187,6 +197,7 @@ static void emit_item(emitter *e, uint32_t index)
 {
     const sw_amd_item *item = &e->stream->items[index];
     emit_additions(e, item);
+    count_registers(e->stream->target, &e->code, &item->registers);
     if (sw_bits_has(e->is_long, index))
         emit_long_branch(e, &item->inst);
     else if (sw_amd_has_trait(&item->inst, SW_AMD_BRANCH))
@@ -194,7 +205,7 @@ static void emit_item(emitter *e, uint32_t index)
     else if (item->inst.opcode == SW_P_SYMBOL_ADDRESS)
         emit_symbol_address(e, &item->inst);
     else if (!sw_amd_only_asks(&item->inst))
-        emit(e, &item->inst);
+        encode(e, &item->inst);
 }
 
 static void tell_offsets(const emitter *e)
@@ -229,7 +240,7 @@ sw_amd_code sw_amd_assemble(sw_arena *arena, const sw_amd_target *target, const 
                  .is_long = sw_bits_new(scratch, stream.count),
                  .spare_pair = function->spare_pair};
     choose_branch_lengths(&e);
-    e.code.bytes = e.bytes = sw_allocate(arena, e.places[stream.count], 4);
+    e.code.bytes = e.bytes = sw_allocate(arena, e.places[stream.count] + SW_AMD_MAX_WORDS, 4);
     for (uint32_t i = 0; i < stream.count; i++)
         emit_item(&e, i);
     if (stream.offsets)

@@ -103,21 +103,25 @@ static void find_reached(flattener *f)
     }
 }
 
-static sw_amd_inst *add(sw_amd_stream *stream, const sw_amd_inst *inst)
+static sw_amd_item *add(sw_amd_stream *stream, const sw_amd_inst *inst)
 {
     sw_amd_item *item = &stream->items[stream->count++];
-    *item = (sw_amd_item){.inst = *inst, .wait = SW_AMD_NO_WAIT};
-    return &item->inst;
+    memset(item, 0, sizeof *item);
+    item->inst = *inst;
+    item->wait = SW_AMD_NO_WAIT;
+    return item;
 }
 
 static void add_branch(sw_amd_stream *stream, sw_amd_opcode opcode, uint32_t target)
 {
-    add(stream, &(sw_amd_inst){.opcode = (uint16_t)opcode, .immediate = (int32_t)target});
+    sw_amd_item *item = add(stream, &(sw_amd_inst){.opcode = (uint16_t)opcode, .immediate = (int32_t)target});
+    sw_amd_find_registers(stream->target, &item->inst, &item->registers);
 }
 
 static void add_ordinary(sw_amd_stream *stream, const sw_amd_inst *given)
 {
-    sw_amd_inst *inst = add(stream, given);
+    sw_amd_item *item = add(stream, given);
+    sw_amd_inst *inst = &item->inst;
     const char *problem = sw_amd_has_trait(inst, SW_AMD_BRANCH)
                               ? "a branch that does not end its block"
                               : sw_amd_choose_encoding(stream->target, inst);
@@ -126,6 +130,7 @@ static void add_ordinary(sw_amd_stream *stream, const sw_amd_inst *given)
                 sw_amd_text_of(stream->target, given).text, problem);
     if (inst->opcode == SW_S_WAITCNT)
         inst->literal = 0;
+    sw_amd_find_registers(stream->target, inst, &item->registers);
 }
 
 static void add_block(flattener *f, uint32_t b, uint32_t next)

@@ -19,7 +19,7 @@ typedef struct trail {
 
 typedef struct search {
     const sw_amd_stream *stream;
-    verdict (*look)(const sw_amd_target *, const sw_amd_inst *, trail *);
+    verdict (*look)(const sw_amd_item *, trail *);
     uint16_t cure; /* the field of s_waitcnt_depctr that ends it, or 0 */
     unsigned steps_left;
 } search;
@@ -38,7 +38,7 @@ static bool finds(search *s, uint32_t index, trail path)
                 return true;
         if (index == 0 || sw_amd_has_trait(&items[index - 1].inst, SW_AMD_ENDS))
             return false;
-        verdict outcome = s->look(s->stream->target, &items[index - 1].inst, &path);
+        verdict outcome = s->look(&items[index - 1], &path);
         if (outcome != GO_ON)
             return outcome == FOUND;
     }
@@ -49,16 +49,16 @@ static bool is_valu(const sw_amd_inst *inst)
     return sw_amd_is_valu(sw_amd_info_of(inst)->format);
 }
 
-static bool writes_any(const sw_amd_target *target, const sw_amd_inst *inst, const sw_amd_spans *registers)
+static bool writes_any(const sw_amd_item *item, const trail *path)
 {
-    sw_amd_touched touched = sw_amd_touched_by(target, inst);
-    return sw_amd_any_overlap(&touched.writes, registers);
+    return sw_amd_any_overlap(sw_amd_writes(&item->registers), path->registers);
 }
 
-static verdict look_for_transcendental(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+static verdict look_for_transcendental(const sw_amd_item *item, trail *path)
 {
+    const sw_amd_inst *inst = &item->inst;
     bool is_trans = sw_amd_has_trait(inst, SW_AMD_TRANS);
-    if (is_trans && writes_any(target, inst, &path->registers))
+    if (is_trans && writes_any(item, path))
         return FOUND;
     path->valus += is_valu(inst);
     path->transes += is_trans;
@@ -67,15 +67,16 @@ static verdict look_for_transcendental(const sw_amd_target *target, const sw_amd
 }
 
 /* Going backwards: a write of one source, a scalar write of EXEC, and a write of another. */
-static verdict look_for_partial_forwarding(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+static verdict look_for_partial_forwarding(const sw_amd_item *item, trail *path)
 {
+    const sw_amd_inst *inst = &item->inst;
     enum { BEFORE_WRITE, AFTER_WRITE, AFTER_EXEC };
     if (!is_valu(inst)) {
         if (path->stage == AFTER_WRITE && sw_amd_writes_exec(inst))
             path->stage = AFTER_EXEC;
         return sw_amd_drains_valu(inst) ? SAFE : GO_ON;
     }
-    bool writes = writes_any(target, inst, &path->registers);
+    bool writes = writes_any(item, path);
     if (writes && path->stage == AFTER_EXEC)
         return FOUND;
     if (writes && path->valus <= FORWARD_SECOND_VALUS) {
@@ -106,32 +107,34 @@ static bool is_valu_reading_scalar(const sw_amd_inst *inst)
 
 /* The vector ALU holds a mask until it reads another SGPR. LLVM 19 also trusts a literal or a wait to end
  * that, but Mesa does not. */
-static verdict look_for_mask_read(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+static verdict look_for_mask_read(const sw_amd_item *item, trail *path)
 {
-    (void)target;
+    const sw_amd_inst *inst = &item->inst;
     if (sw_amd_overlap((sw_amd_span){lane_mask_of(inst), 2}, path->registers.items[0]))
         return FOUND;
     return is_valu_reading_scalar(inst) || inst->opcode == SW_S_SWAPPC_B64 ? SAFE : GO_ON;
 }
 
-static verdict look_for_matrix_result(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+static verdict look_for_matrix_result(const sw_amd_item *item, trail *path)
 {
-    if (sw_amd_has_trait(inst, SW_AMD_WMMA) && writes_any(target, inst, &path->registers))
+    const sw_amd_inst *inst = &item->inst;
+    if (sw_amd_has_trait(inst, SW_AMD_WMMA) && writes_any(item, path))
         return FOUND;
     return is_valu(inst) ? SAFE : GO_ON;
 }
 
-static verdict look_for_compare_into_exec(const sw_amd_target *target, const sw_amd_inst *inst, trail *path)
+static verdict look_for_compare_into_exec(const sw_amd_item *item, trail *path)
 {
-    (void)target, (void)path;
+    const sw_amd_inst *inst = &item->inst;
+    (void)path;
     return !is_valu(inst) || inst->opcode == SW_V_NOP ? GO_ON : sw_amd_writes_exec(inst) ? FOUND : SAFE;
 }
 
-static bool follows(const sw_amd_stream *stream, uint32_t index, search kind, const sw_amd_spans *registers)
+static bool follows(const sw_amd_stream *stream, uint32_t index, search kind, sw_amd_spans registers)
 {
     kind.stream = stream;
     kind.steps_left = LONGEST_SEARCH;
-    return finds(&kind, index, (trail){.registers = *registers});
+    return finds(&kind, index, (trail){.registers = registers});
 }
 
 typedef struct survey {
@@ -139,46 +142,46 @@ typedef struct survey {
     uint64_t lane_masks; /* in a wave of 64: a bit for each pair that is ever read as one */
 } survey;
 
-/* Leaves only the VGPRs, and says how many that is. */
-static unsigned keep_vgprs(sw_amd_spans *spans)
+/* Lists the VGPRs that an instruction reads in `room`, and counts them. */
+static sw_amd_spans vgprs_read(const sw_amd_item *item, sw_amd_span *room, unsigned *registers)
 {
-    unsigned kept = 0, registers = 0;
-    for (unsigned i = 0; i < spans->count; i++) {
-        if (sw_amd_is_vgpr(spans->items[i].first)) {
-            registers += spans->items[i].count;
-            spans->items[kept++] = spans->items[i];
+    sw_amd_spans reads = sw_amd_reads(&item->registers), kept = {room, 0};
+    SW_EACH (span, &reads) {
+        if (sw_amd_is_vgpr(span->first)) {
+            *registers += span->count;
+            room[kept.count++] = *span;
         }
     }
-    spans->count = kept;
-    return registers;
+    return kept;
 }
 
-static void guard_valu(sw_amd_stream *stream, uint32_t index, survey found)
+static void guard_valu(sw_amd_stream *stream, uint32_t index, survey found, bool may_follow_trans)
 {
     static const search transcendental = {.look = look_for_transcendental, .cure = SW_AMD_DEPCTR_VA_VDST},
                         forwarding = {.look = look_for_partial_forwarding, .cure = SW_AMD_DEPCTR_VA_VDST};
     sw_amd_item *item = &stream->items[index];
     sw_amd_opcode opcode = item->inst.opcode;
-    sw_amd_spans reads = sw_amd_touched_by(stream->target, &item->inst).reads;
-    unsigned vgprs = keep_vgprs(&reads);
-    if ((vgprs > 0 && found.has_transcendentals && follows(stream, index, transcendental, &reads)) ||
-        (vgprs > 1 && stream->target->wave_size == 64 && follows(stream, index, forwarding, &reads)))
+    sw_amd_span room[SW_AMD_MAX_SPANS];
+    unsigned vgprs = 0;
+    sw_amd_spans reads = vgprs_read(item, room, &vgprs);
+    if ((vgprs > 0 && may_follow_trans && follows(stream, index, transcendental, reads)) ||
+        (vgprs > 1 && stream->target->wave_size == 64 && follows(stream, index, forwarding, reads)))
         item->drains |= SW_AMD_DEPCTR_VA_VDST;
     reads.count = SW_MIN(reads.count, 2U); /* a matrix product's factors */
     if (sw_amd_has_trait(&item->inst, SW_AMD_WMMA) &&
-        follows(stream, index, (search){.look = look_for_matrix_result}, &reads))
+        follows(stream, index, (search){.look = look_for_matrix_result}, reads))
         item->separates = SW_AMD_BY_NOP;
     bool permutes =
         opcode == SW_V_PERMLANE16_B32 || opcode == SW_V_PERMLANEX16_B32 || opcode == SW_V_PERMLANE64_B32;
     if (permutes && found.has_compares_into_exec &&
-        follows(stream, index, (search){.look = look_for_compare_into_exec}, &reads))
+        follows(stream, index, (search){.look = look_for_compare_into_exec}, reads))
         item->separates = SW_AMD_BY_MOVE;
 }
 
 static bool may_hold_mask(const sw_amd_stream *stream, uint32_t index, survey found, sw_amd_span scalars)
 {
     return found.lane_masks >> scalars.first / 2 & sw_low_mask((scalars.count + 1U) / 2) &&
-           follows(stream, index, (search){.look = look_for_mask_read}, &(sw_amd_spans){1, {scalars}});
+           follows(stream, index, (search){.look = look_for_mask_read}, (sw_amd_spans){&scalars, 1});
 }
 
 /* The wait comes after the write. The pseudo-instruction reads what it writes, so it lets go of the mask
@@ -186,7 +189,7 @@ static bool may_hold_mask(const sw_amd_stream *stream, uint32_t index, survey fo
 static void guard_mask_write(sw_amd_stream *stream, uint32_t index, survey found)
 {
     sw_amd_item *item = &stream->items[index];
-    sw_amd_spans writes = sw_amd_touched_by(stream->target, &item->inst).writes;
+    sw_amd_spans writes = sw_amd_writes(&item->registers);
     if (writes.count == 0 || is_valu_reading_scalar(&item->inst))
         return;
     sw_amd_span written = writes.items[writes.count - 1]; /* a carry comes after its sum */
@@ -222,12 +225,15 @@ void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream)
         if (is_wide && lane_mask_of(&item->inst) != SW_AMD_NONE)
             found.lane_masks |= UINT64_C(1) << lane_mask_of(&item->inst) / 2;
     }
-    bool guards_valu =
-        is_wide || found.has_transcendentals || found.has_matrices || found.has_compares_into_exec;
+    bool guards_every_valu = is_wide || found.has_matrices || found.has_compares_into_exec;
+    unsigned exposed = 0; /* so many more vector instructions may be near a transcendental one */
     for (uint32_t i = 0; i < stream->count; i++) {
         const sw_amd_inst *inst = &stream->items[i].inst;
-        if (guards_valu && is_valu(inst))
-            guard_valu(stream, i, found);
+        if (stream->items[i].first_arrival && found.has_transcendentals)
+            exposed = TRANS_VALUS + 1;
+        if (is_valu(inst) && (guards_every_valu || exposed))
+            guard_valu(stream, i, found, exposed > 0);
+        exposed = sw_amd_has_trait(inst, SW_AMD_TRANS) ? TRANS_VALUS + 1 : exposed - (exposed && is_valu(inst));
         if (inst->opcode == SW_S_SWAPPC_B64 || inst->opcode == SW_S_SETPC_B64)
             guard_call_or_return(stream, i, found);
         else if (found.lane_masks && (is_valu(inst) || sw_amd_info_of(inst)->format <= SW_AMD_SOPP))

@@ -145,12 +145,12 @@ static void guard_valu(search *s, const sw_amd_inst *inst, const sw_amd_info *in
         keep_apart(s, WIDE_STORE, destination(inst, 1), 1);
 }
 
-static void guard_vmem(search *s, const sw_amd_inst *inst)
+static void guard_vmem(search *s)
 {
-    sw_amd_span spans[SW_AMD_MAX_SPANS];
-    for (unsigned i = sw_amd_registers_of(&gfx9, inst, spans); i-- > 0;)
-        if (sw_amd_is_scalar_register(spans[i].first))
-            keep_apart(s, VALU_WRITE, spans[i], 5);
+    const sw_amd_registers *registers = &s->items[s->at].registers;
+    for (unsigned i = registers->count; i-- > 0;)
+        if (sw_amd_is_scalar_register(registers->items[i].first))
+            keep_apart(s, VALU_WRITE, registers->items[i], 5);
     keep_apart(s, VALU_WRITE, exec, 5);
 }
 
@@ -179,7 +179,7 @@ static void guard(search *s, const sw_amd_inst *inst)
     if (sw_amd_is_valu(info->format))
         guard_valu(s, inst, info);
     else if (sw_amd_is_vmem(info->format))
-        guard_vmem(s, inst);
+        guard_vmem(s);
     else
         guard_salu(s, inst);
     if (info->format >= SW_AMD_VOP2)

@@ -42,12 +42,12 @@ typedef struct timeline {
 } timeline;
 
 /* The nearest result that the instruction must wait for, as s_delay_alu names it, or 0. */
-static unsigned delay_for(timeline *time, const sw_amd_spans *reads)
+static unsigned delay_for(timeline *time, sw_amd_spans reads)
 {
     static const uint8_t furthest[UNITS] = {FURTHEST_VALU, FURTHEST_TRANS};
     uint32_t latest[UNITS] = {0};
     bool follows_salu = false;
-    for (const sw_amd_span *span = reads->items; span != reads->items + reads->count; span++) {
+    SW_EACH (span, &reads) {
         for (const struct write *write = &time->writes[span->first];
              write != &time->writes[span->first + span->count]; write++) {
             if (write->unit == UNITS)
@@ -90,22 +90,21 @@ static bool implies_vcc(const sw_amd_inst *inst)
                      info->sources[2] == SW_AMD_TYPE_MASK;
 }
 
-static void follow_alu(const sw_amd_target *target, timeline *time, sw_amd_item *item)
+static void follow_alu(timeline *time, sw_amd_item *item)
 {
     const sw_amd_info *info = sw_amd_info_of(&item->inst);
-    sw_amd_touched touched = sw_amd_touched_by(target, &item->inst);
     struct write now = {.position = time->position, .unit = UNITS};
     if (sw_amd_is_valu(info->format)) {
         if (implies_vcc(&item->inst))
             time->writes[SW_AMD_VCC].number = time->writes[SW_AMD_VCC + 1].number = 0;
-        unsigned delay = delay_for(time, &touched.reads);
+        unsigned delay = delay_for(time, sw_amd_reads(&item->registers));
         if (delay)
             add_delay(time, item, delay);
         now.unit = info->traits & SW_AMD_TRANS ? TRANS : VALU;
         now.number = ++time->issued[now.unit];
     }
-    for (const sw_amd_span *span = touched.writes.items; span != touched.writes.items + touched.writes.count;
-         span++)
+    sw_amd_spans writes = sw_amd_writes(&item->registers);
+    SW_EACH (span, &writes)
         for (unsigned code = span->first; code < span->first + span->count; code++)
             time->writes[code] = now;
 }
@@ -124,7 +123,7 @@ void sw_amd_mark_delays(sw_amd_stream *stream)
         if (item->drains & SW_AMD_DEPCTR_VA_VDST || sw_amd_drains_valu(&item->inst))
             memcpy(time.settled, time.issued, sizeof time.settled);
         if (sw_amd_is_valu(info->format) || sw_amd_is_salu(info->format))
-            follow_alu(stream->target, &time, item);
+            follow_alu(&time, item);
         time.position += !sw_amd_only_asks(&item->inst);
     }
 }

@@ -12,9 +12,48 @@ typedef enum sw_amd_separator {
     SW_AMD_BY_SCALAR_READ
 } sw_amd_separator;
 
+/* Consecutive registers, by operand code. */
+typedef struct sw_amd_span {
+    uint16_t first, count;
+} sw_amd_span;
+
+static inline bool sw_amd_overlap(sw_amd_span a, sw_amd_span b)
+{
+    return a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
+/* The registers in an instruction's slots, and VCC and FLAT_SCRATCH where they are implied. M0, EXEC and SCC
+ * appear only when a slot names them. The results come first, and of those the ones that are also read come
+ * last. The `literal` of v_movrels or v_movreld says how many registers its index may reach. */
+enum { SW_AMD_MAX_SPANS = 7 };
+typedef struct sw_amd_registers {
+    sw_amd_span items[SW_AMD_MAX_SPANS];
+    uint8_t count, results, first_read;
+} sw_amd_registers;
+
+void sw_amd_find_registers(const sw_amd_target *target, const sw_amd_inst *inst, sw_amd_registers *found);
+
+/* Views of those, for SW_EACH. */
+typedef struct sw_amd_spans {
+    const sw_amd_span *items;
+    unsigned count;
+} sw_amd_spans;
+
+static inline sw_amd_spans sw_amd_writes(const sw_amd_registers *registers)
+{
+    return (sw_amd_spans){registers->items, registers->results};
+}
+
+static inline sw_amd_spans sw_amd_reads(const sw_amd_registers *registers)
+{
+    return (sw_amd_spans){registers->items + registers->first_read,
+                          (unsigned)(registers->count - registers->first_read)};
+}
+
 /* An instruction, with what must be put in front of it. A branch lands before those additions. */
 typedef struct sw_amd_item {
     sw_amd_inst inst; /* a branch's immediate is the index of an item; an s_waitcnt only asks for `wait` */
+    sw_amd_registers registers;
     sw_amd_wait wait;
     bool waits_for_stores;
     uint8_t nops;           /* GFX9: wait states */
@@ -27,12 +66,15 @@ typedef struct sw_amd_item {
     uint32_t given;         /* one more than its index in the function, or 0 if the assembler made it */
 } sw_amd_item;
 
+typedef struct sw_amd_window sw_amd_window;
+
 typedef struct sw_amd_stream {
     sw_arena *scratch;
     const sw_amd_target *target;
     sw_amd_item *items;
     uint32_t count;
     uint32_t *offsets; /* the function's */
+    sw_amd_window *window; /* interleave.c's, from one block to the next */
 } sw_amd_stream;
 
 /* In an s_waitcnt's literal: it stands where a loop is entered, and may take over waits from inside. */
@@ -62,35 +104,7 @@ static inline bool sw_amd_has_trait(const sw_amd_inst *inst, uint32_t traits)
     return sw_amd_info_of(inst)->traits & traits;
 }
 
-/* Consecutive registers, by operand code. */
-typedef struct sw_amd_span {
-    uint16_t first, count;
-} sw_amd_span;
-
-enum { SW_AMD_MAX_SPANS = 8 };
-
-static inline bool sw_amd_overlap(sw_amd_span a, sw_amd_span b)
-{
-    return a.first < b.first + b.count && b.first < a.first + a.count;
-}
-
-/* The registers in an instruction's slots, destinations first, and VCC and FLAT_SCRATCH where they are
- * implied. M0, EXEC and SCC appear only when a slot names them. The `literal` of v_movrels or v_movreld says
- * how many registers its index may reach. Returns how many. */
-unsigned sw_amd_registers_of(const sw_amd_target *target, const sw_amd_inst *inst,
-                             sw_amd_span spans[SW_AMD_MAX_SPANS]);
-
-/* The same registers, by what is done with them. A tied destination is in both lists. */
-typedef struct sw_amd_spans {
-    unsigned count;
-    sw_amd_span items[SW_AMD_MAX_SPANS];
-} sw_amd_spans;
-typedef struct sw_amd_touched {
-    sw_amd_spans reads, writes;
-} sw_amd_touched;
-sw_amd_touched sw_amd_touched_by(const sw_amd_target *target, const sw_amd_inst *inst);
-
-bool sw_amd_any_overlap(const sw_amd_spans *a, const sw_amd_spans *b);
+bool sw_amd_any_overlap(sw_amd_spans a, sw_amd_spans b);
 
 static inline bool sw_amd_writes_exec(const sw_amd_inst *inst)
 {

@@ -61,7 +61,7 @@ static uint8_t age_of(const walker *w, unsigned code, unsigned counter)
                                        : (uint8_t)SW_MIN(w->issued[counter] - load, w->oldest_age[counter]);
 }
 
-static void require(walker *w, unsigned code, uint8_t counts[COUNTERS])
+static inline void require(walker *w, unsigned code, uint8_t counts[COUNTERS])
 {
     if (!sw_bits_has((sw_bits){w->loaded.words}, code))
         return;
@@ -118,9 +118,9 @@ static void require_for(walker *w, uint32_t index, uint8_t counts[COUNTERS])
     } else if (reaches_any_register(inst->opcode)) {
         counts[VM] = counts[LGKM] = 0;
     } else {
-        sw_amd_span spans[SW_AMD_MAX_SPANS];
-        unsigned span_count = sw_amd_registers_of(w->stream->target, inst, spans);
-        for (unsigned i = 0; i < span_count; i++) {
+        const sw_amd_registers *registers = &w->stream->items[index].registers;
+        const sw_amd_span *spans = registers->items;
+        for (unsigned i = 0; i < registers->count; i++) {
             uint8_t vm = counts[VM];
             for (unsigned code = spans[i].first; code < spans[i].first + spans[i].count; code++)
                 require(w, code, counts);
@@ -305,9 +305,8 @@ static void find_registers_of_loops(walker *w)
             open_from = SW_MIN(open_from, (uint32_t)items[i].inst.immediate);
         if (i < open_from)
             continue;
-        sw_amd_span spans[SW_AMD_MAX_SPANS];
-        for (unsigned s = sw_amd_registers_of(w->stream->target, &items[i].inst, spans); s-- > 0;) {
-            for (unsigned code = spans[s].first; code < spans[s].first + spans[s].count; code++) {
+        SW_EACH (span, &items[i].registers) {
+            for (unsigned code = span->first; code < span->first + span->count; code++) {
                 next_use[code] = i;
                 sw_bits_add((sw_bits){seen.words}, code);
             }

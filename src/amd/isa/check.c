@@ -17,7 +17,7 @@ static bool scalar_tuple_exists(const sw_amd_target *target, unsigned code, unsi
 {
     if (code == SW_AMD_NULL)
         return sw_amd_is_rdna(target) && dwords <= 2;
-    if (code % SW_MIN(dwords, 4) != 0)
+    if (dwords > 1 && code % (dwords == 2 ? 2 : 4) != 0)
         return false;
     if (code < target->max_sgprs)
         return code + dwords <= target->max_sgprs;
@@ -33,10 +33,8 @@ static bool is_hardware_value(const sw_amd_target *target, unsigned code)
     return (code >= SW_AMD_SHARED_BASE && code <= SW_AMD_PRIVATE_LIMIT) || code == SW_AMD_SCC;
 }
 
-static bool fits(const sw_amd_target *target, unsigned code, unsigned dwords, unsigned allowed)
+static bool other_fits(const sw_amd_target *target, unsigned code, unsigned dwords, unsigned allowed)
 {
-    if (sw_amd_is_vgpr(code))
-        return allowed & VECTOR && code + dwords <= (unsigned)SW_AMD_VGPR + target->max_vgprs;
     if (sw_amd_is_scalar_register(code))
         return allowed & SCALAR && dwords && scalar_tuple_exists(target, code, dwords) &&
                !(allowed & NARROW && code >= SW_AMD_M0);
@@ -47,6 +45,12 @@ static bool fits(const sw_amd_target *target, unsigned code, unsigned dwords, un
     if (sw_amd_is_inline_constant(code))
         return allowed & (INLINE | NUMBER) && (dwords <= 2 || allowed & NUMBER);
     return allowed & INLINE && dwords <= 2 && is_hardware_value(target, code);
+}
+
+static inline bool fits(const sw_amd_target *target, unsigned code, unsigned dwords, unsigned allowed)
+{
+    return sw_amd_is_vgpr(code) ? allowed & VECTOR && code + dwords <= (unsigned)SW_AMD_VGPR + target->max_vgprs
+                                : other_fits(target, code, dwords, allowed);
 }
 
 static unsigned allowed_valu_source(const sw_amd_target *target, const sw_amd_inst *inst, unsigned slot)

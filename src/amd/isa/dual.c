@@ -53,36 +53,40 @@ void sw_amd_split_dual(const sw_amd_inst *dual, sw_amd_inst halves[2])
 /* The register that a half reads through each of the three ports. */
 static unsigned port_user(const sw_amd_inst *half, unsigned port)
 {
-    return port == 2 && sw_amd_info_of(half)->traits & SW_AMD_TIED ? half->destinations[0]
-                                                                   : half->sources[port];
+    const sw_amd_info *info = sw_amd_info_of(half);
+    if (port == 2 && info->traits & SW_AMD_TIED)
+        return half->destinations[0];
+    return info->sources[port] ? half->sources[port] : SW_AMD_NONE;
+}
+
+/* The rules beyond those that each half must keep alone. The cheapest come first. */
+static const char *check_pairing(const sw_amd_target *target, const sw_amd_inst *x, const sw_amd_inst *y)
+{
+    if (target->wave_size != 32)
+        return "dual issue in a wave of 64";
+    if (x->destinations[0] % 2 == y->destinations[0] % 2)
+        return "a pair whose destinations are both even or both odd";
+    for (unsigned port = 0; port < 3; port++) {
+        unsigned a = port_user(x, port), b = port_user(y, port), bank_bits = port == 2 ? 1 : 3;
+        if (sw_amd_is_vgpr(a) && sw_amd_is_vgpr(b) && ((a ^ b) & bank_bits) == 0)
+            return "a pair whose sources are in the same bank";
+    }
+    if (sw_amd_dual_number(x->opcode) >= FIRST_ONLY_IN_Y || sw_amd_dual_number(y->opcode) == SW_AMD_NO_NUMBER)
+        return "an opcode that cannot be issued in that half of a pair";
+    sw_amd_bus bus = {0};
+    sw_amd_load_bus(target, x, &bus);
+    sw_amd_load_bus(target, y, &bus);
+    return bus.count > 2 ? "too many scalar registers and literals on the constant bus" : NULL;
 }
 
 const char *sw_amd_check_dual(const sw_amd_target *target, const sw_amd_inst *dual)
 {
-    if (target->wave_size != 32)
-        return "dual issue in a wave of 64";
-    if (sw_amd_dual_number(dual->dual[0]) >= FIRST_ONLY_IN_Y ||
-        sw_amd_dual_number(dual->dual[1]) == SW_AMD_NO_NUMBER)
-        return "an opcode that cannot be issued in that half of a pair";
     sw_amd_inst halves[2];
     sw_amd_split_dual(dual, halves);
-    sw_amd_bus bus = {0};
-    for (unsigned h = 0; h < 2; h++) {
-        const char *problem = sw_amd_check(target, &halves[h]);
-        if (problem)
-            return problem;
-        sw_amd_load_bus(target, &halves[h], &bus);
-    }
-    if (bus.count > 2)
-        return "too many scalar registers and literals on the constant bus";
-    if (dual->destinations[0] % 2 == dual->destinations[1] % 2)
-        return "a pair whose destinations are both even or both odd";
-    for (unsigned port = 0; port < 3; port++) {
-        unsigned x = port_user(&halves[0], port), y = port_user(&halves[1], port), banks = port == 2 ? 2 : 4;
-        if (sw_amd_is_vgpr(x) && sw_amd_is_vgpr(y) && x % banks == y % banks)
-            return "a pair whose sources are in the same bank";
-    }
-    return NULL;
+    const char *problem = check_pairing(target, &halves[0], &halves[1]);
+    for (unsigned h = 0; h < 2 && !problem; h++)
+        problem = sw_amd_check(target, &halves[h]);
+    return problem;
 }
 
 /* LLVM's assembler counts VCC once for two selections, but its code generator counts it for each, and the
@@ -100,12 +104,12 @@ static bool may_overload_bus(const sw_amd_target *target, const sw_amd_inst *a, 
 bool sw_amd_make_dual(const sw_amd_target *target, const sw_amd_inst *a, const sw_amd_inst *b,
                       sw_amd_inst *dual)
 {
-    if (a->encoding != SW_AMD_PLAIN || b->encoding != SW_AMD_PLAIN ||
-        (sw_amd_has_literal(a) && sw_amd_has_literal(b) && a->literal != b->literal) ||
-        may_overload_bus(target, a, b))
-        return false;
     if (sw_amd_dual_number(a->opcode) >= FIRST_ONLY_IN_Y)
         SW_SWAP(const sw_amd_inst *, a, b);
+    if (a->encoding != SW_AMD_PLAIN || b->encoding != SW_AMD_PLAIN || !sw_amd_has_opcode(target, SW_V_DUAL) ||
+        check_pairing(target, a, b) || (sw_amd_has_literal(a) && sw_amd_has_literal(b) && a->literal != b->literal) ||
+        may_overload_bus(target, a, b))
+        return false;
     sw_amd_inst pair = sw_amd_blank(SW_V_DUAL);
     for (size_t h = 0; h < 2; h++) {
         const sw_amd_inst *half = h ? b : a;
@@ -117,8 +121,6 @@ bool sw_amd_make_dual(const sw_amd_target *target, const sw_amd_inst *a, const s
         if (sw_amd_has_literal(half))
             pair.literal = half->literal;
     }
-    if (sw_amd_check(target, &pair))
-        return false;
     *dual = pair;
     return true;
 }

@@ -252,16 +252,24 @@ static uint64_t encode_body(const sw_amd_target *target, const sw_amd_inst *inst
     }
 }
 
+static unsigned encode_fields(const sw_amd_target *target, const sw_amd_inst *inst, uint32_t *words)
+{
+    uint64_t bits = encode_body(target, inst);
+    unsigned body = body_words(inst);
+    words[0] = (uint32_t)bits;
+    words[1] = (uint32_t)(bits >> 32);
+    words[body] = SW_RARELY(sw_amd_has_dpp(inst)) ? (uint32_t)encode_dpp(inst) : inst->literal;
+    return body + (sw_amd_has_dpp(inst) || sw_amd_has_literal(inst));
+}
+
 unsigned sw_amd_encode(const sw_amd_target *target, const sw_amd_inst *inst, uint32_t words[SW_AMD_MAX_WORDS])
 {
+    if (target->generation != SW_AMD_GFX11 && !inst->op_sel)
+        return encode_fields(target, inst, words);
     sw_amd_inst fields = *inst;
     if (target->generation == SW_AMD_GFX11)
         sw_amd_renumber_operands(&fields);
     for (unsigned bit = 0; inst->op_sel >> bit && !sw_amd_is_long_valu(inst); bit++)
         SW_AMD_SELECTED(&fields, bit) |= inst->op_sel >> bit & 1 ? SW_AMD_UPPER_HALF : 0;
-    uint64_t bits = encode_body(target, &fields);
-    words[0] = (uint32_t)bits;
-    words[1] = (uint32_t)(bits >> 32);
-    words[body_words(inst)] = sw_amd_has_dpp(inst) ? (uint32_t)encode_dpp(&fields) : inst->literal;
-    return sw_amd_size(inst);
+    return encode_fields(target, &fields, words);
 }
