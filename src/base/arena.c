@@ -45,9 +45,12 @@ static sw_chunk *make_chunk(sw_context *context, size_t capacity)
     return chunk;
 }
 
+/* Chunks grow slowly: in huge pages, even the part that is never used takes memory. */
 static void add_chunk(sw_arena *arena, size_t needed)
 {
-    size_t usual = arena->chunk ? SW_MIN(2 * arena->chunk->capacity, LARGEST_USUAL_CHUNK) : SMALLEST_CHUNK;
+    size_t usual = arena->chunk
+                       ? SW_MIN(arena->chunk->capacity + arena->chunk->capacity / 4, LARGEST_USUAL_CHUNK)
+                       : SMALLEST_CHUNK;
     if (arena->context->pools_nothing) {
         sw_release_spare_chunks(arena->context);
         usual = 0;

@@ -17,15 +17,15 @@ static void compile_one(settings *chosen)
     if (chosen->compile.output == SW_OUTPUT_OBJECT && strcmp(chosen->output, "-") == 0 &&
         isatty(STDOUT_FILENO))
         fail(EXIT_USAGE, NULL, "a code object is not text: name a file with -o, or ask for assembly with -S");
-    sw_source source = read_source(chosen);
+    workspace work;
+    open_source(&work, chosen);
     check_writable(chosen->output, chosen->input);
     if (chosen->statistics)
         check_writable(chosen->statistics, chosen->input);
     if (chosen->dependency_file)
         check_writable(chosen->dependency_file, chosen->input);
 
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
-    const sw_compiled *compiled = compile_source(context, chosen, &source);
+    const sw_compiled *compiled = compile_source(work.context, chosen, &work.source);
 
     char *statistics = chosen->statistics
                            ? or_out_of_memory(sw_statistics_as_json(chosen->compile.target, compiled, NULL))
@@ -41,8 +41,7 @@ static void compile_one(settings *chosen)
 
     free(rule);
     free(statistics);
-    sw_context_destroy(context);
-    free((void *)source.data);
+    close_workspace(&work);
 }
 
 void compile_command(int count, char **words)

@@ -49,6 +49,24 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
     return (sw_source){name, copy_bytes(made->data, made->size), made->size};
 }
 
+static sw_language language_of(const settings *chosen)
+{
+    return chosen->language ? chosen->language : sw_language_of_path(chosen->input);
+}
+
+static void complete_settings(settings *chosen, const sw_source *source)
+{
+    if (language_of(chosen) == SW_LANGUAGE_NONE) {
+        if (chosen->source_flags.count > 0)
+            fail(EXIT_USAGE, NULL,
+                 "`%s` is for a source in GLSL, OpenCL C or HIP; if `%s` is one, say which with -x",
+                 chosen->source_flags.words[0], source->name);
+        chosen->compile.environment = chosen->environment;
+    }
+    if (sw_libclc_open(source, &chosen->library))
+        chosen->compile.library = &chosen->library;
+}
+
 sw_source read_source(settings *chosen)
 {
     const char *path = chosen->input;
@@ -58,20 +76,23 @@ sw_source read_source(settings *chosen)
     bool is_plain = !has_byte_order_mark(contents);
     decode_text(&contents);
     sw_source source = {strcmp(path, "-") == 0 ? "<stdin>" : path, contents.data, contents.size};
-    sw_language language = chosen->language ? chosen->language : sw_language_of_path(path);
-    if (language != SW_LANGUAGE_NONE) {
+    if (language_of(chosen) != SW_LANGUAGE_NONE) {
         chosen->untranslated = source;
-        source = translate(chosen, language, &source, is_plain);
-    } else if (chosen->source_flags.count > 0) {
-        fail(EXIT_USAGE, NULL,
-             "`%s` is for a source in GLSL, OpenCL C or HIP; if `%s` is one, say which with -x",
-             chosen->source_flags.words[0], source.name);
-    } else {
-        chosen->compile.environment = chosen->environment;
+        source = translate(chosen, language_of(chosen), &source, is_plain);
     }
-    if (sw_libclc_open(&source, &chosen->library))
-        chosen->compile.library = &chosen->library;
+    complete_settings(chosen, &source);
     return source;
+}
+
+void open_source(workspace *work, settings *chosen)
+{
+    if (language_of(chosen) == SW_LANGUAGE_NONE) {
+        open_workspace(work, chosen->input);
+        complete_settings(chosen, &work->source);
+    } else {
+        *work =
+            (workspace){.source = read_source(chosen), .context = or_out_of_memory(sw_context_create(NULL))};
+    }
 }
 
 const sw_compiled *compile_source(sw_context *context, const settings *chosen, const sw_source *source)

@@ -1,7 +1,7 @@
 /* lexer.c - bytes into tokens. The text is copied with zeros after it, so no loop need look for its end. */
 #include "front/llvm/lexer.h"
 
-enum { PADDING = 24, LONGEST_TEXT = 1 << 30 };
+enum { PADDING = 24 };
 
 /* What a character may begin. The last three kinds also continue a name. */
 enum { O, S, P, G, C, W, D };
@@ -243,18 +243,12 @@ llvm_lexer sw_llvm_start_lexer(sw_context *context, sw_string text)
     if (begins_with(text, "BC\xc0\xde") || begins_with(text, "\xde\xc0\x17\x0b"))
         sw_fail(context, SW_UNSUPPORTED, (sw_place){1, 1},
                 "LLVM bitcode is not supported; make text with llvm-dis, or with clang -S -emit-llvm");
-    if (begins_with(text, "\xff\xfe") || begins_with(text, "\xfe\xff"))
-        sw_fail(context, SW_INVALID_INPUT, (sw_place){1, 1}, "the text is UTF-16; save it as UTF-8");
-    if (text.length > LONGEST_TEXT)
-        sw_fail(context, SW_UNSUPPORTED, (sw_place){1, 1},
-                "more than 1 GiB of text is not supported; split the module");
     char *copy = SW_NEW_UNSET(&context->scratch, char, text.length + PADDING);
     if (text.length)
         memcpy(copy, text.text, text.length);
     memset(copy + text.length, 0, PADDING);
-    const char *start = begins_with(text, "\xef\xbb\xbf") ? copy + 3 : copy;
     llvm_lexer lexer = {
-        .at = start, .line_start = start, .end = copy + text.length, .line = 1, .context = context};
+        .at = copy, .line_start = copy, .end = copy + text.length, .line = 1, .context = context};
     sw_llvm_advance(&lexer);
     return lexer;
 }
