@@ -15,7 +15,7 @@ enum { GAP = 16 };
 enum { GAP = 0 };
 #endif
 
-enum { SMALLEST_CHUNK = 64 << 10, LARGEST_USUAL_CHUNK = 4 << 20 };
+enum { SMALLEST_CHUNK = 16 << 10, LARGEST_USUAL_CHUNK = 4 << 20 };
 
 struct sw_chunk {
     sw_chunk *older;

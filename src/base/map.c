@@ -1,4 +1,4 @@
-/* map.c - open addressing with linear probing, at most three quarters full. */
+/* map.c - open addressing with linear probing, at most five eighths full. */
 #include "base/map.h"
 
 enum { FIRST_CAPACITY = 32 };
@@ -17,10 +17,10 @@ typedef struct sw_name_entry {
 
 static bool is_crowded(uint32_t count, uint32_t capacity)
 {
-    return count >= capacity - capacity / 4;
+    return count >= capacity - capacity / 8 * 3;
 }
 
-static sw_map_entry *find_key(const sw_map *map, uint64_t key)
+static inline sw_map_entry *find_key(const sw_map *map, uint64_t key)
 {
     for (uint64_t probe = sw_hash_mix(0, key);; probe++) {
         sw_map_entry *entry = &map->entries[probe & (map->capacity - 1)];
@@ -29,7 +29,7 @@ static sw_map_entry *find_key(const sw_map *map, uint64_t key)
     }
 }
 
-static void grow_map(sw_map *map)
+static SW_OUT_OF_LINE void grow_map(sw_map *map)
 {
     sw_map old = *map;
     map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
@@ -61,8 +61,13 @@ uint32_t *sw_map_slot(sw_map *map, uint64_t key)
 static uint32_t hash_name(sw_string name)
 {
     uint64_t hash = name.length;
-    for (size_t at = 0; at < name.length; at += 8)
-        hash = sw_hash_mix(hash, sw_load_little(name.text + at, (unsigned)SW_MIN(name.length - at, 8)));
+    for (size_t at = 0; name.length >= 8 && at < name.length; at += 8) {
+        uint64_t word; /* the last one overlaps the one before */
+        memcpy(&word, name.text + SW_MIN(at, name.length - 8), 8);
+        hash = sw_hash_mix(hash, word);
+    }
+    if (name.length < 8)
+        hash = sw_hash_mix(hash, sw_load_little(name.text, (unsigned)name.length));
     return (uint32_t)hash | UINT32_C(1) << 31;
 }
 

@@ -16,7 +16,7 @@ typedef struct sw_known {
  * It looks through phis, so one that has two arguments or more must have all of them. */
 sw_known sw_known_of(const sw_function *function, sw_value value);
 
-enum { SW_MEMO_SIZE = 512 };
+enum { SW_MEMO_SIZE = 256 };
 
 typedef struct sw_known_answer {
     sw_known known;

@@ -232,6 +232,14 @@ static void update_user(inference *in, sw_value value)
         SW_PUSH(in->arena, &in->redundant_casts, (sw_edge){value, sw_arg(function, value, 0)});
 }
 
+static bool has_pointer_arg(const sw_function *function, sw_value value)
+{
+    sw_each_arg (arg, function, value)
+        if (sw_is_pointer(sw_type_of(function, *arg)))
+            return true;
+    return false;
+}
+
 void sw_infer_spaces(sw_function *function)
 {
     inference in = {.function = function, .arena = sw_scratch(function), .limit = function->value_limit};
@@ -241,7 +249,7 @@ void sw_infer_spaces(sw_function *function)
         if (changes_in_place(&in, value))
             sw_inst_of(function, value)->type = (uint8_t)inferred_type(&in, value);
     for (sw_value value = 1; value < in.limit; value++)
-        if (sw_inst_of(function, value)->block)
+        if (sw_inst_of(function, value)->block && has_pointer_arg(function, value))
             update_user(&in, value);
     /* Only unreachable code can cast in a circle. */
     SW_EACH (cast, &in.redundant_casts)

@@ -64,23 +64,25 @@ static bool has_room_for_literal(const sources_state *state, unsigned slot)
            (slot == 0 || info->swapped) && !sw_amd_is_scalar(state->writer, state->sources[!slot]);
 }
 
-static void add_vector_source(sources_state *state, unsigned slot)
+static inline void add_vector_source(sources_state *state, unsigned slot, bool is_number)
 {
     sw_amd_value value = state->sources[slot];
-    if (try_constant_code(state, slot))
+    if ((is_number || value.code) && try_constant_code(state, slot))
         return;
-    for (unsigned other = 0; other < 3; other++) {
-        if (state->has_operand >> other & 1 && state->sources[other].low == value.low &&
-            state->sources[other].high == value.high) {
+    state->draft->native.sources[slot] = SW_AMD_NONE;
+    for (unsigned others = state->has_operand; others; others &= others - 1) {
+        unsigned other = sw_trailing_zeros(others);
+        if (state->sources[other].low == value.low && state->sources[other].high == value.high) {
             state->draft->native.sources[slot] = (uint16_t)(SW_AMD_SAME_AS_SOURCE + other);
             return;
         }
     }
-    if (state->has_literal && state->info->sources[slot] == state->literal_type && try_literal(state, slot))
+    if (is_number && state->has_literal && state->info->sources[slot] == state->literal_type &&
+        try_literal(state, slot))
         return;
     bool takes_bus = state->bus_places > 0 && sw_amd_is_scalar(state->writer, value);
     state->bus_places -= takes_bus;
-    if (takes_bus && has_room_for_literal(state, slot) && try_literal(state, slot))
+    if (takes_bus && is_number && has_room_for_literal(state, slot) && try_literal(state, slot))
         return;
     sw_amd_use_value(state->writer, state->draft, slot, takes_bus ? SW_BANK_SCALAR : SW_BANK_VECTOR, value);
     state->has_operand |= 1U << slot;
@@ -103,22 +105,23 @@ static void add_vector_sources(sources_state *state)
 {
     const uint8_t *types = state->info->sources;
     sw_amd_inst *native = &state->draft->native;
-    unsigned numbers = 0, count = 0;
+    unsigned numbers = 0, variables = 0; /* a bit for each slot */
     state->bus_places = sw_amd_constant_bus_limit(state->writer->target, native->opcode);
-    for (; count < 4 && types[count]; count++) {
+    for (unsigned slot = 0; slot < 4 && types[slot]; slot++) {
         uint64_t bits;
-        native->neg |= (uint8_t)(state->sources[count].neg << count);
-        native->abs |= (uint8_t)(state->sources[count].abs << count);
-        numbers |= (unsigned)sw_amd_is_number(state->writer, state->sources[count], &bits) << count;
-        if (types[count] == SW_AMD_TYPE_MASK)
-            add_mask_source(state, count);
+        native->neg |= (uint8_t)(state->sources[slot].neg << slot);
+        native->abs |= (uint8_t)(state->sources[slot].abs << slot);
+        if (types[slot] == SW_AMD_TYPE_MASK)
+            add_mask_source(state, slot);
+        else if (sw_amd_is_number(state->writer, state->sources[slot], &bits))
+            numbers |= 1U << slot;
+        else
+            variables |= 1U << slot;
     }
-    for (unsigned slot = 0; slot < count; slot++)
-        if (types[slot] != SW_AMD_TYPE_MASK && !(numbers >> slot & 1))
-            add_vector_source(state, slot);
-    for (unsigned slot = count; slot-- > 0;)
-        if (types[slot] != SW_AMD_TYPE_MASK && numbers >> slot & 1)
-            add_vector_source(state, slot);
+    for (; variables; variables &= variables - 1)
+        add_vector_source(state, sw_trailing_zeros(variables), false);
+    for (unsigned slot; numbers; numbers &= ~(1U << slot))
+        add_vector_source(state, slot = sw_bit_length(numbers) - 1, true);
 }
 
 static bool multiplies_wide(const sw_amd_draft *draft)
@@ -159,7 +162,8 @@ sw_amd_value sw_amd_finish_alu(sw_amd_writer *writer, sw_amd_draft *draft, const
     if (!second && state.info->format == SW_AMD_VOP3 && state.info->destinations[1] &&
         sw_amd_is_rdna(writer->target))
         draft->native.destinations[1] = SW_AMD_NULL;
-    sw_amd_value result = add_result(writer, draft, 0), carry = add_result(writer, draft, 1);
+    sw_amd_value result = add_result(writer, draft, 0);
+    sw_amd_value carry = state.info->destinations[1] ? add_result(writer, draft, 1) : SW_AMD_NO_VALUE;
     if (second)
         *second = carry;
     sw_amd_finish(writer, draft);

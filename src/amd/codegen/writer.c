@@ -44,15 +44,7 @@ sw_amd_opcode sw_amd_for_masks(const sw_amd_target *target, sw_amd_opcode opcode
     }
 }
 
-bool sw_amd_is_number(const sw_amd_writer *writer, sw_amd_value value, uint64_t *bits)
-{
-    const sw_virtual_data *low = sw_virtual_of(writer->machine, value.low),
-                          *high = sw_virtual_of(writer->machine, value.high);
-    *bits = (uint64_t)high->bits << 32 | low->bits;
-    return !value.code && low->kind == SW_IMMEDIATE && high->kind == SW_IMMEDIATE;
-}
-
-static sw_virtual copy_across(sw_amd_writer *writer, sw_virtual part, sw_bank bank)
+static SW_OUT_OF_LINE sw_virtual copy_across(sw_amd_writer *writer, sw_virtual part, sw_bank bank)
 {
     uint64_t key = block_key(writer->block, COPIES, part);
     sw_virtual copy = sw_map_get(&writer->known, key);
@@ -77,7 +69,7 @@ sw_virtual sw_amd_in_bank(sw_amd_writer *writer, sw_virtual part, sw_bank bank)
 }
 
 /* An immediate would be set up again in every iteration. */
-static sw_virtual constant_for_loop(sw_amd_writer *writer, uint32_t bits)
+static SW_OUT_OF_LINE sw_virtual constant_for_loop(sw_amd_writer *writer, uint32_t bits)
 {
     uint64_t key = block_key(writer->preheader - 1, LOOP_CONSTANTS, bits),
              count_key = block_key(writer->preheader - 1, LOOP_CONSTANT_COUNT, 0);
@@ -97,26 +89,20 @@ static sw_virtual constant_for_loop(sw_amd_writer *writer, uint32_t bits)
     return *known;
 }
 
-void sw_amd_begin(sw_amd_draft *draft, sw_amd_opcode opcode)
-{
-    sw_amd_make_blank(&draft->native, opcode);
-    draft->traits = draft->reads = draft->writes = draft->queue = 0;
-    draft->definition_count = draft->use_count = draft->clobbers[0] = draft->clobbers[1] = 0;
-}
-
 sw_operand *sw_amd_use(sw_amd_writer *writer, sw_amd_draft *draft, unsigned slot, sw_bank bank,
                        const sw_virtual *parts, unsigned count)
 {
     sw_operand *group = &draft->uses[draft->use_count];
     for (unsigned i = 0; i < count; i++) {
-        sw_virtual part = sw_amd_in_bank(writer, parts[i], bank);
-        const sw_virtual_data *data = sw_virtual_of(writer->machine, part);
-        if (writer->preheader && count == 1 && bank == SW_BANK_SCALAR && data->kind == SW_IMMEDIATE)
-            part = constant_for_loop(writer, data->bits);
-        draft->uses[draft->use_count++] =
-            (sw_operand){.value = part, .flags = (uint8_t)bank, .slot = (uint8_t)slot};
+        sw_virtual part = parts[i];
+        if (sw_virtual_of(writer->machine, part)->bank != bank)
+            part = sw_amd_in_bank(writer, part, bank);
+        if (bank == SW_BANK_SCALAR && count == 1 && writer->preheader &&
+            sw_virtual_of(writer->machine, part)->kind == SW_IMMEDIATE)
+            part = constant_for_loop(writer, sw_virtual_of(writer->machine, part)->bits);
+        group[i] = (sw_operand){part, 0, (uint8_t)(i ? 0 : count), (uint8_t)bank, (uint8_t)slot};
     }
-    group->size = (uint8_t)count;
+    draft->use_count += (uint8_t)count;
     return group;
 }
 
@@ -132,9 +118,8 @@ sw_operand *sw_amd_define(sw_amd_writer *writer, sw_amd_draft *draft, unsigned s
     sw_operand *group = &draft->definitions[draft->definition_count];
     uint8_t bank = sw_virtual_of(writer->machine, first)->bank;
     for (unsigned i = 0; i < count; i++)
-        draft->definitions[draft->definition_count++] =
-            (sw_operand){.value = first + i, .flags = bank, .slot = (uint8_t)slot};
-    group->size = (uint8_t)count;
+        group[i] = (sw_operand){first + i, 0, (uint8_t)(i ? 0 : count), bank, (uint8_t)slot};
+    draft->definition_count += (uint8_t)count;
     return group;
 }
 

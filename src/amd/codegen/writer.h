@@ -65,7 +65,13 @@ static inline sw_amd_value sw_amd_every_lane(sw_amd_writer *writer, bool is_set)
 /* Takes a scalar opcode for 64 bits, and gives the one that suits the target's lane masks. */
 sw_amd_opcode sw_amd_for_masks(const sw_amd_target *target, sw_amd_opcode opcode);
 
-bool sw_amd_is_number(const sw_amd_writer *writer, sw_amd_value value, uint64_t *bits);
+static inline bool sw_amd_is_number(const sw_amd_writer *writer, sw_amd_value value, uint64_t *bits)
+{
+    const sw_virtual_data *low = sw_virtual_of(writer->machine, value.low),
+                          *high = sw_virtual_of(writer->machine, value.high);
+    *bits = (uint64_t)high->bits << 32 | low->bits;
+    return !value.code && low->kind == SW_IMMEDIATE && high->kind == SW_IMMEDIATE;
+}
 
 /* No part of it is in a vector register. */
 static inline bool sw_amd_is_scalar(const sw_amd_writer *writer, sw_amd_value value)
@@ -89,7 +95,12 @@ typedef struct sw_amd_draft {
     sw_operand definitions[SW_AMD_MOST_OPERANDS], uses[SW_AMD_MOST_OPERANDS];
 } sw_amd_draft;
 
-void sw_amd_begin(sw_amd_draft *draft, sw_amd_opcode opcode);
+static inline void sw_amd_begin(sw_amd_draft *draft, sw_amd_opcode opcode)
+{
+    sw_amd_make_blank(&draft->native, opcode);
+    draft->traits = draft->reads = draft->writes = draft->queue = 0;
+    draft->definition_count = draft->use_count = draft->clobbers[0] = draft->clobbers[1] = 0;
+}
 
 /* Both return the group's first operand, for flags. Parts in the other bank are copied over. */
 sw_operand *sw_amd_use(sw_amd_writer *writer, sw_amd_draft *draft, unsigned slot, sw_bank bank,

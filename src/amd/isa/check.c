@@ -49,8 +49,9 @@ static bool other_fits(const sw_amd_target *target, unsigned code, unsigned dwor
 
 static inline bool fits(const sw_amd_target *target, unsigned code, unsigned dwords, unsigned allowed)
 {
-    return sw_amd_is_vgpr(code) ? allowed & VECTOR && code + dwords <= (unsigned)SW_AMD_VGPR + target->max_vgprs
-                                : other_fits(target, code, dwords, allowed);
+    return sw_amd_is_vgpr(code)
+               ? allowed & VECTOR && code + dwords <= (unsigned)SW_AMD_VGPR + target->max_vgprs
+               : other_fits(target, code, dwords, allowed);
 }
 
 static unsigned allowed_valu_source(const sw_amd_target *target, const sw_amd_inst *inst, unsigned slot)
@@ -139,6 +140,20 @@ static unsigned allowed_destination(const sw_amd_inst *inst, const sw_amd_info *
     return inst->opcode == SW_V_READFIRSTLANE_B32 || inst->opcode == SW_V_READLANE_B32 ? SCALAR : VECTOR;
 }
 
+/* A short cut past the rules above for the commonest operand: of the vector ALU's instructions, only those
+ * that reach other lanes or always have a literal ever refuse a VGPR, and every target has these first ones.
+ */
+static bool is_ordinary_valu(const sw_amd_inst *inst, const sw_amd_info *info)
+{
+    return sw_amd_is_valu(info->format) && !(info->traits & SW_AMD_ANY_LANE) && !sw_amd_is_permlane16(inst) &&
+           !sw_amd_literal_slot(info);
+}
+
+static bool is_low_vgpr(unsigned code, sw_amd_type type)
+{
+    return code - SW_AMD_VGPR < 128 && type != SW_AMD_TYPE_MASK;
+}
+
 static const char *check_operands(const sw_amd_target *target, const sw_amd_inst *inst,
                                   const sw_amd_info *info)
 {
@@ -147,8 +162,10 @@ static const char *check_operands(const sw_amd_target *target, const sw_amd_inst
             !fits(target, inst->destinations[slot], sw_amd_destination_dwords(target, inst, slot),
                   allowed_destination(inst, info, slot)))
             return "a destination of the wrong kind, or a misaligned one";
+    bool takes_any_vgpr = is_ordinary_valu(inst, info);
     for (unsigned slot = 0; slot < 4; slot++)
         if (info->sources[slot] &&
+            !(takes_any_vgpr && is_low_vgpr(inst->sources[slot], info->sources[slot])) &&
             !fits(target, inst->sources[slot], sw_amd_source_dwords(target, inst, slot),
                   allowed_source(target, inst, slot)))
             return inst->sources[slot] == SW_AMD_LITERAL ? "a literal where the encoding has room for none"

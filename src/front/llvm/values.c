@@ -109,7 +109,9 @@ static bool read_integer(llvm_reader *reader, const llvm_type *type, sw_wide *re
     const llvm_token *token = &reader->lexer->token;
     const char *text = token->text, *end = text + token->length;
     uint64_t low, high;
-    if (token->kind == TOKEN_NUMBER) {
+    if (token->kind == TOKEN_NUMBER && sw_llvm_token_number(token, &low)) {
+        high = 0;
+    } else if (token->kind == TOKEN_NUMBER) {
         if (!read_digits(text + (*text == '-'), end, 10, &low, &high))
             return false;
         if (*text == '-') {
