@@ -23,16 +23,17 @@ struct sw_chunk {
     char bytes[];
 };
 
+/* The smallest that will do, so that a call which is repeated finds its large ones still there. */
 static sw_chunk *take_spare_chunk(sw_context *context, size_t needed)
 {
-    for (sw_chunk **link = &context->spare_chunks; *link; link = &(*link)->older) {
-        sw_chunk *chunk = *link;
-        if (chunk->capacity >= needed) {
-            *link = chunk->older;
-            return chunk;
-        }
-    }
-    return NULL;
+    sw_chunk **best = NULL;
+    for (sw_chunk **link = &context->spare_chunks; *link; link = &(*link)->older)
+        if ((*link)->capacity >= needed && (!best || (*link)->capacity < (*best)->capacity))
+            best = link;
+    sw_chunk *chunk = best ? *best : NULL;
+    if (chunk)
+        *best = chunk->older;
+    return chunk;
 }
 
 static sw_chunk *make_chunk(sw_context *context, size_t capacity)

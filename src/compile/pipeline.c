@@ -3,6 +3,7 @@
 #include "compile/pipeline.h"
 
 #include "ir/build.h"
+#include "ir/flow.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "machine/recorder.h"
@@ -54,13 +55,10 @@ static void fix_subgroup_size(sw_function *function)
 
 static bool names_functions(const sw_function *function)
 {
-    for (sw_value value = 1; function->module->functions.count > 1 && value < function->value_limit;
-         value++) {
-        const sw_inst *inst = sw_inst_of(function, value);
-        if (inst->op == SW_OP_FUNCTION_ADDRESS || (inst->op == SW_OP_CALL && inst->block))
+    for (sw_value value = 1; function->has_had_op[SW_OP_CALL] && value < function->value_limit; value++)
+        if (sw_op_of(function, value) == SW_OP_CALL && sw_inst_of(function, value)->block)
             return true;
-    }
-    return false;
+    return function->has_had_op[SW_OP_FUNCTION_ADDRESS];
 }
 
 /* Little can fold while variables are in memory, but guards are pruned before they leave it, and only the
@@ -126,6 +124,7 @@ static void run_passes(const sw_job *job, sw_function *function, bool early)
     const sw_compile_options *options = trace->options;
     sw_arena *scratch = sw_scratch(function);
     sw_arena_mark mark = sw_arena_here(scratch);
+    sw_begin_caching_flow(function);
     for (const pass *step = passes; step != passes + SW_COUNT_OF(passes); step++) {
         if ((step->need == EARLY) != early)
             continue;
@@ -145,6 +144,7 @@ static void run_passes(const sw_job *job, sw_function *function, bool early)
         sw_arena_rewind(scratch, mark);
         sw_start_clock(trace);
     }
+    sw_end_caching_flow(function);
 }
 
 void sw_run_early_passes(const sw_job *job, sw_function *function)

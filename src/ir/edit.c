@@ -71,6 +71,8 @@ sw_value sw_new_value(sw_function *function, const sw_inst *inst)
     reserve_value_zero(function);
     sw_inst *made = append_inst(function);
     *made = *inst;
+    function->has_had_op[inst->op] = true;
+    function->has_had_generic_pointer |= inst->type == SW_TYPE_GENERIC_POINTER;
     made->block = made->previous = made->next = 0;
     if (inst->arg_count > SW_FEW_ARGS)
         made->many_args = copy_args(function, inst->many_args, inst->arg_count, inst->arg_count);
@@ -98,6 +100,12 @@ void sw_unlink(sw_function *function, sw_value value)
     *(inst->previous ? &sw_inst_of(function, inst->previous)->next : &data->first) = inst->next;
     *(inst->next ? &sw_inst_of(function, inst->next)->previous : &data->last) = inst->previous;
     inst->block = inst->previous = inst->next = 0;
+}
+
+void sw_change_op(sw_function *function, sw_value value, sw_op op)
+{
+    sw_inst_of(function, value)->op = (uint8_t)op;
+    function->has_had_op[op] = true;
 }
 
 void sw_remove(sw_function *function, sw_value value)
@@ -202,9 +210,8 @@ void sw_keep_only_successor(sw_function *function, sw_block block, unsigned succ
     data->successors[0] = data->successors[successor];
     data->phi_positions[0] = data->phi_positions[successor];
     data->successors[1] = 0;
-    sw_inst *end = sw_inst_of(function, data->last);
-    end->op = SW_OP_JUMP;
-    end->arg_count = 0;
+    sw_change_op(function, data->last, SW_OP_JUMP);
+    sw_inst_of(function, data->last)->arg_count = 0;
 }
 
 static void hand_over_edge(sw_function *function, sw_block from, unsigned successor, sw_block to,

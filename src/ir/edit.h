@@ -15,6 +15,8 @@ void sw_expect_values(sw_function *function, uint32_t count);
 void sw_insert(sw_function *function, sw_value value, sw_block block, sw_value before);
 void sw_unlink(sw_function *function, sw_value value);
 
+void sw_change_op(sw_function *function, sw_value value, sw_op op);
+
 /* For an instruction that nothing will use. Edges are not touched. */
 void sw_remove(sw_function *function, sw_value value);
 

@@ -11,9 +11,14 @@ typedef struct sw_flow {
     sw_loops loops;           /* only from sw_find_flow_and_loops */
 } sw_flow;
 
-/* Both allocate from the scratch arena. */
+/* Both allocate from the scratch arena, unless the flow is being cached. Never write to the result. */
 sw_flow sw_find_flow(const sw_function *function);
 sw_flow sw_find_flow_and_loops(const sw_function *function);
+
+/* Most passes change no edge. Between these two, the flow is found anew only when one has changed, and lives
+ * in the phase arena. */
+void sw_begin_caching_flow(sw_function *function);
+void sw_end_caching_flow(sw_function *function);
 
 /* The dominators stay right. True if any block went. */
 bool sw_remove_unreachable_blocks(sw_function *function, const sw_dominators *dominators);

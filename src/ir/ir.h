@@ -81,6 +81,8 @@ typedef struct sw_function {
         sw_value *slots;
         uint32_t count, capacity;
     } floating;
+    bool has_had_op[SW_OP_COUNT], has_had_generic_pointer; /* where false, a pass need not search */
+    struct sw_flow_cache *flow_cache;                      /* may be NULL */
 } sw_function;
 
 /* An address in a global's initial contents. It is as wide as the pointer. */
@@ -144,6 +146,11 @@ static inline sw_arena *sw_scratch(const sw_function *function)
 static inline sw_inst *sw_inst_of(const sw_function *function, sw_value value)
 {
     return function->insts.items[value];
+}
+
+static inline bool sw_may_call(const sw_function *function)
+{
+    return function->has_had_op[SW_OP_CALL] || function->has_had_op[SW_OP_CALL_INDIRECT];
 }
 
 /* The pointer is good until a block is added. */

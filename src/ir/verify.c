@@ -345,6 +345,7 @@ static void check_inst(const verifier *state)
                 sw_arg_slots(inst)[i] < function->value_limit &&
                     sw_op_of(function, sw_arg(function, state->value, i)) != SW_OP_NONE,
                 "an argument is missing or was removed");
+    require(state, function->has_had_op[inst->op], "the op was changed without sw_change_op");
     check_shape(state, inst);
     check_particulars(state, inst);
     for (uint32_t i = 0; i < inst->arg_count; i++)

@@ -121,12 +121,12 @@ static void build_loop(transfer *move, sw_value start, sw_value end, uint32_t st
 
     builder->block = body;
     sw_value index = sw_add_phi(function, body, sw_type_of(function, start));
-    sw_inst_of(function, index)->op = SW_OP_PLACEHOLDER;
+    sw_change_op(function, index, SW_OP_PLACEHOLDER);
     move_at(move, sw_select(builder, backwards, sw_binary(builder, SW_OP_SUB, last, index), index), stride,
             stride);
     sw_value next = sw_binary_with(builder, SW_OP_ADD, index, stride);
     sw_branch(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_NOT_EQUAL, next, end), body, after);
-    sw_inst_of(function, index)->op = SW_OP_PHI;
+    sw_change_op(function, index, SW_OP_PHI);
     sw_add_arg(function, index, start);
     sw_add_arg(function, index, next);
     builder->block = after;

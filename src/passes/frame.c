@@ -184,7 +184,8 @@ void sw_lay_out_frame(sw_function *function)
     sw_remove_unreachable_blocks(function, &flow.dominators);
     framer state = {.function = function};
     function->frame.grows = false;
-    survey(&state, &flow.dominators);
+    if (sw_may_call(function) || function->has_had_op[SW_OP_ALLOCATE])
+        survey(&state, &flow.dominators);
     function->frame.is_laid_out = true;
     if (function->is_kernel && state.fixed.count + state.users.count == 0)
         return;

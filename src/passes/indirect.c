@@ -55,6 +55,8 @@ static void serialise(sw_function *function, sw_value call, sw_ids extracts)
 
 void sw_serialise_indirect_calls(sw_function *function)
 {
+    if (!function->has_had_op[SW_OP_CALL_INDIRECT])
+        return;
     sw_arena *scratch = sw_scratch(function);
     sw_ids calls = {0};
     sw_edges extracts = {0};

@@ -139,7 +139,7 @@ static void make_direct(sw_function *function, sw_value call, uint32_t index)
     const sw_value *args =
         sw_copy(sw_scratch(function), sw_args(function, inst), inst->arg_count, sizeof *args);
     uint32_t count = inst->arg_count;
-    inst->op = SW_OP_CALL;
+    sw_change_op(function, call, SW_OP_CALL);
     inst->immediate = index;
     inst->arg_count = 0;
     for (uint32_t i = 1; i < count; i++)
@@ -227,7 +227,7 @@ void sw_inline(sw_function *function)
 {
     if (function->refusal)
         sw_fail(sw_context_of(function), SW_UNSUPPORTED, function->refusal_place, "%s", function->refusal);
-    if (!has_calls(function))
+    if (!sw_may_call(function) || !has_calls(function))
         return;
     sw_arena *arena = sw_scratch(function);
     uint32_t count = function->module->functions.count;

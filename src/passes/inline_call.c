@@ -87,7 +87,7 @@ static void finish_phis(copier *copy)
             continue;
         sw_each_phi (phi, callee->function, edge->to) {
             sw_value input = copy_of(copy, sw_phi_input(callee->function, phi, edge->from));
-            sw_inst_of(function, callee->values[phi])->op = SW_OP_PHI;
+            sw_change_op(function, callee->values[phi], SW_OP_PHI);
             sw_add_arg(function, callee->values[phi], input);
         }
     }

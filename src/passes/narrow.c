@@ -52,7 +52,7 @@ static void demand_whole(const sw_function *function, sw_value user, sw_bits nar
 sw_bits sw_find_narrowable(const sw_function *function)
 {
     sw_bits narrowable = sw_bits_new(sw_scratch(function), function->value_limit);
-    if (!truncates_arithmetic(function))
+    if (!function->has_had_op[SW_OP_TRUNCATE] || !truncates_arithmetic(function))
         return narrowable;
     sw_each_block (block, function)
         sw_each_inst (value, function, block)

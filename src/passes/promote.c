@@ -173,10 +173,27 @@ static bool is_copy(sw_op op)
     return op == SW_OP_COPY_MEMORY || op == SW_OP_FILL_MEMORY;
 }
 
+static bool has_constant_data(const sw_module *module)
+{
+    SW_EACH (global, &module->globals)
+        if (global->space != SW_SPACE_WORKGROUP)
+            return true;
+    return false;
+}
+
+static bool may_have_work(const sw_function *function)
+{
+    const bool *has = function->has_had_op;
+    return has[SW_OP_ALLOCATE] || has[SW_OP_COPY_MEMORY] || has[SW_OP_FILL_MEMORY] || has[SW_OP_GUARD] ||
+           function->has_had_generic_pointer || has_constant_data(function->module);
+}
+
 /* Going by number also reaches the loads that an expansion makes. */
 static census expand_and_fold(sw_function *function)
 {
     census found = {0};
+    if (!may_have_work(function))
+        return found;
     for (sw_value value = 1; value < function->value_limit; value++) {
         const sw_inst *inst = sw_inst_of(function, value);
         if (!inst->block || (sw_address_count(inst->op) && sw_remove_if_forbidden(function, value)))
@@ -209,14 +226,6 @@ void sw_promote_plainly(sw_function *function)
     uint32_t no_room = 0;
     for (unsigned round = 0; round < MOST_ROUNDS && promote_allocations(function, &no_room); round++)
         sw_arena_rewind(sw_scratch(function), mark);
-}
-
-static bool has_constant_data(const sw_module *module)
-{
-    SW_EACH (global, &module->globals)
-        if (global->space != SW_SPACE_WORKGROUP)
-            return true;
-    return false;
 }
 
 /* True if the function is left simplified. */

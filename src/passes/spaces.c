@@ -243,7 +243,7 @@ static bool has_pointer_arg(const sw_function *function, sw_value value)
 void sw_infer_spaces(sw_function *function)
 {
     inference in = {.function = function, .arena = sw_scratch(function), .limit = function->value_limit};
-    if (!find_sets(&in))
+    if (!function->has_had_generic_pointer || !find_sets(&in))
         return;
     for (sw_value value = 1; value < in.limit; value++)
         if (changes_in_place(&in, value))

@@ -151,7 +151,7 @@ static sw_value value_of(sw_variables *variables, definition found, sw_type type
     merge *site = &variables->merges.items[found & ~MERGE];
     if (!site->phi) {
         site->phi = sw_add_phi(function, site->block, type);
-        sw_inst_of(function, site->phi)->op = SW_OP_PLACEHOLDER;
+        sw_change_op(function, site->phi, SW_OP_PLACEHOLDER);
         SW_PUSH(variables->arena, &variables->unfinished, found & ~MERGE);
     }
     return site->phi;
@@ -186,7 +186,7 @@ void sw_finish_variables(sw_variables *variables)
     while (variables->unfinished.count > 0) {
         merge site = variables->merges.items[SW_POP(&variables->unfinished)];
         sw_inst *phi = sw_inst_of(function, site.phi);
-        phi->op = SW_OP_PHI;
+        sw_change_op(function, site.phi, SW_OP_PHI);
         SW_EACH (from, &sw_block_of(function, site.block)->predecessors) {
             definition found =
                 definition_after(&variables->items[site.variable], variables->tree->position[*from]);

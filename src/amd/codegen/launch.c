@@ -29,6 +29,11 @@ static sw_value load_field(sw_builder *builder, const struct field *field, const
 
 void sw_amd_load_launch_values(sw_function *function)
 {
+    bool has_any = false;
+    for (size_t i = 0; i < SW_COUNT_OF(fields); i++)
+        has_any |= function->has_had_op[fields[i].op];
+    if (!has_any)
+        return;
     sw_builder builder = sw_builder_before(function, sw_block_of(function, SW_ENTRY_BLOCK)->first);
     for (sw_value value = 1, limit = function->value_limit; value < limit; value++) {
         const sw_inst *inst = sw_inst_of(function, value);

@@ -140,7 +140,7 @@ static llvm_value build_loop(llvm_reader *reader, sw_inst inst, const struct ope
         parts[i] = combine(builder, operation, type->lane, old.parts[i], operand.parts[i]);
     sw_value found = build_atomic(reader, inst, guess, as_integer(reader, (llvm_value){type, parts}));
     sw_branch(builder, sw_compare(builder, SW_OP_UCOMPARE, SW_EQUAL, found, guess), after, loop);
-    sw_inst_of(builder->function, guess)->op = SW_OP_PHI;
+    sw_change_op(builder->function, guess, SW_OP_PHI);
     sw_add_arg(builder->function, guess, first_guess);
     sw_add_arg(builder->function, guess, found);
     builder->block = after;

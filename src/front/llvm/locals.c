@@ -240,7 +240,7 @@ static void complete_phi(llvm_reader *reader, const llvm_phi *phi, phi_entry *en
         *entry = (phi_entry){phi, incoming->parts, false};
     }
     for (uint32_t i = 0; i < part_count; i++)
-        sw_inst_of(function, phi->value.parts[i])->op = SW_OP_PHI;
+        sw_change_op(function, phi->value.parts[i], SW_OP_PHI);
     SW_EACH (predecessor, &sw_block_of(function, phi->block)->predecessors) {
         uint32_t label = reader->body.labels.items[*predecessor];
         if (entries[label].phi != phi)

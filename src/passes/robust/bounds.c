@@ -272,7 +272,7 @@ static sw_bounds unpack_call(sw_builder *builder, sw_value value)
     sw_value call = sw_new_value(function, inst);
     sw_inst_of(function, call)->type = SW_TYPE_TUPLE;
     sw_insert(function, call, inst->block, value);
-    inst->op = SW_OP_EXTRACT;
+    sw_change_op(function, value, SW_OP_EXTRACT);
     inst->arg_count = 1;
     inst->few_args[0] = call;
     inst->immediate = 0;

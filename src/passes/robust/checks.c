@@ -146,7 +146,7 @@ static void check_inst(checker *state, sw_value value)
     else if (inst->op == SW_OP_SPAN)
         SW_PUSH(sw_scratch(function), &state->spans, value);
     else if (inst->op == SW_OP_UNREACHABLE && returns_bounds(state))
-        sw_inst_of(function, value)->op = SW_OP_TRAP;
+        sw_change_op(function, value, SW_OP_TRAP);
     sw_track(&state->tracker, &state->builder, value);
 }
 

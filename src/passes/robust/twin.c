@@ -39,7 +39,7 @@ static void branch_to_twin(sw_function *function, sw_block before, sw_value is_s
     sw_builder builder = sw_builder_before(function, sw_block_of(function, before)->last);
     sw_inst *end = sw_inst_of(function, builder.before);
     end->few_args[0] = sw_not(&builder, is_safe);
-    end->op = SW_OP_BRANCH;
+    sw_change_op(function, builder.before, SW_OP_BRANCH);
     end->arg_count = 1;
     sw_add_edge(function, before, 1, twin);
 }

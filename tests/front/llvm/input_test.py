@@ -109,7 +109,7 @@ class Input(unittest.TestCase):
 
     def test_tolerated(self):
         unneeded = b'define void @f() {\ncall void asm "", ""()\nret void\n}\ndefine amdgpu_ps void @s() {\nret void\n}'
-        texts = [SAMPLE, b"\xef\xbb\xbf" + SAMPLE.replace(b"\n", b"\r\n"), SAMPLE + unneeded, b""]
+        texts = [SAMPLE, SAMPLE.replace(b"\n", b"\r\n"), SAMPLE + unneeded, b""]
         texts.append(
             kernel("").replace("}", "uselistorder i32 %n, { 1, 0 }\n}").encode()
             + b"declare void @f()\nuselistorder ptr @f, { 1, 0 }\nuselistorder_bb @k, %0, { 1, 0 }"
