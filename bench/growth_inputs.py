@@ -181,7 +181,7 @@ def live_values(n: int) -> str:
     return module(kernel(f"{loads}\n{repeat(keep('%x{i}'), range(n))}"))
 
 
-@grows(100)
+@grows(400)
 def live_across_blocks(n: int) -> str:
     """So many values, each alive through so many blocks."""
     step = f"""%x{{i}} = load volatile i32, ptr addrspace(1) %out

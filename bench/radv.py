@@ -14,17 +14,19 @@ import argparse
 import os
 import random
 import re
+import signal
 import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
 
 from run import print_row
-from toolchain import ROOT, SEAWALL, Buffer, Failure, execute
+from toolchain import ROOT, SEAWALL, Buffer, Command, Failure, execute
 
 COLUMNS = {"compile ms": ".2f", "instructions": ".0f", "VGPRs": ".0f", "scratch": ".0f"}
 ROUNDS = 20
-SLOW_MILLISECONDS, FOLDER_ROUNDS = 150, 3  # a folder's module that takes RADV longer is timed only once
+FOLDER_ROUNDS = 3
+MOST_SECONDS = 2  # for a folder's module on trial, in which RADV compiles it twice
 
 # RADV's settings for each target. It would choose waves of 64 on gfx1100, where Seawall's have 32.
 FAMILIES = {
@@ -80,13 +82,13 @@ def check(shader: Path, module: Path, targets: list[str]) -> None:
                     )
 
 
-def measure(modules: list[Path], target: str, rounds: int) -> list[list[float]]:
+def measure(modules: list[Path], target: str, rounds: int, prefix: Command = ()) -> list[list[float]]:
     drivers = sorted(Path("/usr/share/vulkan/icd.d").glob("radeon_icd*.json"))
     if not drivers:
         raise SystemExit("error: RADV is not installed; Debian's package is mesa-vulkan-drivers")
     settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", *FAMILIES[target]]
     settings += ["RADV_DEBUG=nocache", "MESA_SHADER_CACHE_DISABLE=true"]
-    lines = execute(["env", *settings, Path(SEAWALL).parent / "bench-radv", target, rounds, *modules])
+    lines = execute([*prefix, "env", *settings, Path(SEAWALL).parent / "bench-radv", target, rounds, *modules])
     return [[float(word) for word in line.split()] for line in lines.splitlines()]
 
 
@@ -132,17 +134,17 @@ def compare_own(shaders: list[Path], targets: list[str]) -> list[str]:
 
 
 def compare_folder(modules: list[Path], target: str) -> list[str]:
-    """Each is first tried alone, since either compiler may refuse it."""
-    rows, failures = {}, []
+    """Each is first tried alone, since either compiler may refuse it. The limit spoils that trial's clock."""
+    accepted, failures = [], []
     for module in modules:
         try:
-            rows[module] = measure([module], target, 1)[0]
+            measure([module], target, 1, ["prlimit", f"--cpu={MOST_SECONDS}"])
+            accepted.append(module)
         except Failure as failure:
-            failures.append(f"{module.stem} for {target}: {failure}")
-    quick = [module for module, row in rows.items() if row[len(COLUMNS)] < SLOW_MILLISECONDS]
-    rows |= zip(quick, measure(quick, target, FOLDER_ROUNDS) if quick else [], strict=True)
-    if rows:
-        print_table(target, list(rows), list(rows.values()))
+            reason = f"it takes more than {MOST_SECONDS} s" if failure.status == -signal.SIGKILL else failure
+            failures.append(f"{module.stem} is left out for {target}: {reason}")
+    if accepted:
+        print_table(target, accepted, measure(accepted, target, FOLDER_ROUNDS))
     return failures
 
 
