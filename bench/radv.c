@@ -87,7 +87,7 @@ static VkPipelineLayout make_layout(VkDevice device, sw_context *context, const 
          i++) {
         const sw_parameter_info *buffer = kernel->parameters[i];
         require(i < MOST_BINDINGS && buffer->set == 0, "only a few buffers in set 0 are measured");
-        if (buffer->element > 0) {
+        if (buffer->element > 0 && set.bindingCount > 0) {
             bindings[set.bindingCount - 1].descriptorCount++;
             continue;
         }

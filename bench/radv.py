@@ -88,7 +88,9 @@ def measure(modules: list[Path], target: str, rounds: int, prefix: Command = ())
         raise SystemExit("error: RADV is not installed; Debian's package is mesa-vulkan-drivers")
     settings = [f"VK_ICD_FILENAMES={':'.join(map(str, drivers))}", *FAMILIES[target]]
     settings += ["RADV_DEBUG=nocache", "MESA_SHADER_CACHE_DISABLE=true"]
-    lines = execute([*prefix, "env", *settings, Path(SEAWALL).parent / "bench-radv", target, rounds, *modules])
+    lines = execute(
+        [*prefix, "env", *settings, Path(SEAWALL).parent / "bench-radv", target, rounds, *modules]
+    )
     return [[float(word) for word in line.split()] for line in lines.splitlines()]
 
 
