@@ -103,6 +103,7 @@ class Usage(KernelsTest):
         self.assertEqual(message.splitlines()[1:], ["  \t%x = frobnicate i32 1", "  \t     ^"])
         self.refuse(1, "^absent.ll: error: cannot read", "run", "absent.ll", "--global", 1)
 
+    @unittest.skipUnless(os.path.exists("/dev/pts/ptmx"), "there are no terminals, as in a bare chroot")
     def test_progress_shows_on_a_terminal(self) -> None:
         screen, terminal = pty.openpty()
         command = [SEAWALL, *run("spin"), "--arg", "i32[1]", "--max-instructions", str(10**15)]
