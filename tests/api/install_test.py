@@ -51,6 +51,11 @@ def project(name: str, text: str, languages: str = "NONE") -> Path:
     return WORK / name
 
 
+def configuring(source: Path, generator: str) -> list[object]:
+    found = f"-DSeawall_DIR={libraries()}/cmake/Seawall"
+    return ["cmake", "-S", source, "-B", source / "build", "-G", generator, found]
+
+
 def setUpModule() -> None:
     """Naming the usual component spares the build's install_manifest.txt, which may list a real installation."""
     unittest.addModuleCleanup(scratch.cleanup)
@@ -180,16 +185,7 @@ class Libraries(unittest.TestCase):
             ("part", "COMPONENTS core-shared moon", "no Seawall::moon"),
         ):
             source = project(name, f"find_package(Seawall {wanted} REQUIRED)")
-            done = start(
-                "cmake",
-                "-S",
-                source,
-                "-B",
-                source / "build",
-                "-G",
-                "Ninja",
-                f"-DSeawall_DIR={libraries()}/cmake/Seawall",
-            )
+            done = start(*configuring(source, "Ninja"))
             self.assertNotEqual(done.returncode, 0)
             self.assertIn(said, done.stderr)
 
@@ -239,16 +235,7 @@ class Kernels(unittest.TestCase):
                 '#include "h.glsl"\nvoid main() { x = N; }'
             )
             shutil.copy(SAXPY, source)
-            succeed(
-                "cmake",
-                "-S",
-                source,
-                "-B",
-                build,
-                "-G",
-                generator,
-                f"-DSeawall_DIR={libraries()}/cmake/Seawall",
-            )
+            succeed(*configuring(source, generator))
             self.assertEqual(
                 (build / "list").read_text(), f"{build}/made/gfx900/k.comp.o;{build}/made/gfx900/saxpy.ll.o"
             )
