@@ -2,6 +2,7 @@
 add_library(readers_command STATIC $<TARGET_OBJECTS:seawall>) # an archive, so that its main is left out
 add_library(readers OBJECT command.c library.c trial.c)
 target_include_directories(readers PUBLIC ${PROJECT_SOURCE_DIR}/src PRIVATE ..)
+target_include_directories(readers SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(readers PUBLIC readers_command seawall-run ${SEAWALL_JANSSON})
 target_link_options(readers INTERFACE
     LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=_Exit,--wrap=exit)

@@ -3,6 +3,7 @@
  * They refuse a file by exiting. So the linker sends _Exit here, to jump back, and the allocator's functions
  * too, so that what an exit would have freed can be. */
 #define _POSIX_C_SOURCE 200809L
+#include <jansson.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -157,6 +158,7 @@ void read_log_and_facts(trial *self)
     sw_fuzz_options options = {.size = sizeof options, .seed = choose(self, 1000), .length = 10};
     sw_validate_options rules = {.size = sizeof rules};
     const sw_fuzzed *result;
+    json_set_alloc_funcs(wrapped_malloc, wrapped_free); /* the linker cannot reach into a shared library */
     if (survives(take_log, self, &options) || survives(take_facts, self, &options)) {
         describe(self, options.action == SW_FUZZ_REPLAY ? "fuzz --replay" : "fuzz --length=10 --seed=%u",
                  (unsigned)options.seed);
