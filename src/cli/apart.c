@@ -14,6 +14,7 @@
 #include <sys/prctl.h>
 #endif
 
+#include "allocation.h"
 #include "messages.h"
 
 void *share_memory(size_t size)
@@ -71,6 +72,6 @@ bool work_apart(void (*work)(void *), void *state)
 
 sw_status report_crash(const char *path)
 {
-    fprintf(stderr, "%s: error: the Vulkan driver crashed\n", path);
+    complain(path, "the Vulkan driver crashed");
     return SW_KERNEL_FAULT;
 }

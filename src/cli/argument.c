@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
+#include "files.h"
 #include "messages.h"
-#include "options.h"
+#include "paths.h"
+#include "words.h"
 
 static const element_type byte_type = {'u', 1};
 
@@ -124,7 +127,7 @@ argument read_argument(const char *spec)
         return (argument){.kind = SW_ARGUMENT_VALUE, .values = read_hexadecimal(spec, rest)};
     if (take(&rest, "local:")) {
         uint64_t size;
-        if (!read_count(&rest, &size) || *rest != '\0')
+        if (!is_count(rest, &size))
             fail_spec(spec, "give the number of bytes, like local:256");
         return (argument){.kind = SW_ARGUMENT_LOCAL, .values = {.contents = {NULL, size}}};
     }

@@ -11,14 +11,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "allocation.h"
 #include "apart.h"
-#include "files.h"
 #include "messages.h"
+#include "outputs.h"
+#include "paths.h"
 
-typedef struct job {
+typedef struct child {
     pid_t process;
     size_t input;
-} job;
+} child;
 
 typedef struct identity {
     dev_t device;
@@ -28,7 +30,7 @@ typedef struct identity {
 
 typedef struct batch {
     const settings *chosen;
-    job *running;
+    child *running;
     size_t running_count;
     size_t first_failure;
     int status;
@@ -38,9 +40,9 @@ static const char *const suffixes[] = {
     [SW_OUTPUT_OBJECT] = ".o", [SW_OUTPUT_ASSEMBLY] = ".s", [SW_OUTPUT_IR] = ".ir"};
 
 /* The input's own suffix stays, so that blur.comp and blur.cl do not collide. */
-static char *path_in(const char *folder, const char *input, const char *suffix)
+static char *output_path(const char *folder, const char *input, const char *suffix)
 {
-    return format_text("%s%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", file_name_of(input), suffix);
+    return path_in(folder, file_name_of(input), suffix);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -70,7 +72,7 @@ static void check_folder(const char *option, const char *folder, const word_list
     if (stat(folder, &status) != 0 || !S_ISDIR(status.st_mode))
         fail(EXIT_USAGE, NULL, "here %s must name a folder that exists, and `%s` is none", option, folder);
     for (size_t i = 0; i < inputs->count; i++) {
-        char *path = path_in(folder, inputs->words[i], suffix);
+        char *path = output_path(folder, inputs->words[i], suffix);
         identity output_file = identify(path);
         const identity *same =
             bsearch(&output_file, sorted, inputs->count, sizeof *sorted, compare_identities);
@@ -102,7 +104,7 @@ static void check_names(const settings *chosen)
     word_list by_name = {copy_bytes(chosen->inputs.words, count * sizeof(const char *)), count};
     qsort(by_name.words, count, sizeof(const char *), compare_names);
     for (size_t i = 0; i < count; i++) {
-        if (strcmp(by_name.words[i], "-") == 0)
+        if (is_standard_stream(by_name.words[i]))
             fail(EXIT_USAGE, NULL,
                  "standard input has no name to give its output; compile it alone, to a file");
         if (i > 0 && compare_names(&by_name.words[i - 1], &by_name.words[i]) == 0)
@@ -118,9 +120,9 @@ static _Noreturn void work(const settings *chosen, const char *input, void (*com
     (void)setvbuf(stderr, messages, _IOFBF, sizeof messages);
     settings one = *chosen;
     one.input = input;
-    one.output = path_in(chosen->output, input, suffixes[chosen->compile.output]);
-    one.statistics = chosen->statistics ? path_in(chosen->statistics, input, ".json") : NULL;
-    one.dependency_file = chosen->dependency_file ? path_in(chosen->dependency_file, input, ".d") : NULL;
+    one.output = output_path(chosen->output, input, suffixes[chosen->compile.output]);
+    one.statistics = chosen->statistics ? output_path(chosen->statistics, input, ".json") : NULL;
+    one.dependency_file = chosen->dependency_file ? output_path(chosen->dependency_file, input, ".d") : NULL;
     compile(&one);
     leave(EXIT_SUCCESS);
 }
@@ -129,8 +131,7 @@ static void note_ending(batch *self, size_t input, int ending)
 {
     int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : EXIT_INTERNAL;
     if (WIFSIGNALED(ending))
-        fprintf(stderr, "%s: error: the compiler ended with signal %d\n", self->chosen->inputs.words[input],
-                WTERMSIG(ending));
+        complain(self->chosen->inputs.words[input], "the compiler ended with signal %d", WTERMSIG(ending));
     if (status != EXIT_SUCCESS && input < self->first_failure) {
         self->first_failure = input;
         self->status = status;
@@ -159,7 +160,7 @@ int compile_batch(const settings *chosen, void (*compile)(settings *one))
     pid_t parent = getpid();
     (void)signal(SIGCHLD, SIG_DFL); /* If it were ignored, the children would leave no status. */
     size_t count = chosen->inputs.count, most = chosen->jobs ? chosen->jobs : sw_processor_count();
-    batch self = {.chosen = chosen, .running = allocate_zeroed(count, sizeof(job)), .first_failure = count};
+    batch self = {.chosen = chosen, .running = allocate_zeroed(count, sizeof(child)), .first_failure = count};
     for (size_t next = 0; next < count || self.running_count > 0;) {
         if (next == count || self.running_count == most) {
             await_child(&self);
@@ -171,7 +172,7 @@ int compile_batch(const settings *chosen, void (*compile)(settings *one))
             work(chosen, chosen->inputs.words[next], compile);
         }
         if (process > 0)
-            self.running[self.running_count++] = (job){process, next++};
+            self.running[self.running_count++] = (child){process, next++};
         else if (self.running_count > 0)
             most = self.running_count; /* The system allows no more. */
         else

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "allocation.h"
 #include "messages.h"
 #include "seawall/details.h"
 

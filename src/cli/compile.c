@@ -1,20 +1,21 @@
 /* compile.c - `seawall compile`. */
 #define _POSIX_C_SOURCE 200809L
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "allocation.h"
 #include "batch.h"
 #include "commands.h"
 #include "dependencies.h"
-#include "files.h"
 #include "messages.h"
 #include "options.h"
+#include "outputs.h"
+#include "paths.h"
 #include "source.h"
 
 static void compile_one(settings *chosen)
 {
-    if (chosen->compile.output == SW_OUTPUT_OBJECT && strcmp(chosen->output, "-") == 0 &&
+    if (chosen->compile.output == SW_OUTPUT_OBJECT && is_standard_stream(chosen->output) &&
         isatty(STDOUT_FILENO))
         fail(EXIT_USAGE, NULL, "a code object is not text: name a file with -o, or ask for assembly with -S");
     workspace work;
@@ -31,13 +32,10 @@ static void compile_one(settings *chosen)
                            ? or_out_of_memory(sw_statistics_as_json(chosen->compile.target, compiled, NULL))
                            : NULL;
     char *rule = chosen->dependency_file ? dependency_rule(chosen) : NULL;
-    output outputs[3] = {{chosen->output, compiled->data, compiled->size}};
-    size_t count = 1;
-    if (statistics)
-        outputs[count++] = (output){chosen->statistics, statistics, strlen(statistics)};
-    if (rule)
-        outputs[count++] = (output){chosen->dependency_file, rule, strlen(rule)};
-    write_outputs(outputs, count);
+    const output outputs[] = {{chosen->output, compiled->data, compiled->size},
+                              text_output(chosen->statistics, statistics),
+                              text_output(chosen->dependency_file, rule)};
+    write_outputs(outputs, COUNT_OF(outputs));
 
     free(rule);
     free(statistics);

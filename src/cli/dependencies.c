@@ -6,8 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "flags.h"
+#include "allocation.h"
 #include "messages.h"
+#include "paths.h"
+#include "words.h"
 
 static void print_path(FILE *rule, const char *path)
 {
@@ -33,7 +35,7 @@ char *dependency_rule(const settings *chosen)
     FILE *rule = or_out_of_memory(open_memstream(&text, &size));
     print_path(rule, chosen->output);
     fputc(':', rule);
-    if (strcmp(chosen->input, "-") != 0) {
+    if (!is_standard_stream(chosen->input)) {
         fputc(' ', rule);
         print_path(rule, chosen->input);
     }

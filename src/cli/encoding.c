@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "messages.h"
+#include "allocation.h"
 
 static bool starts_with(bytes contents, const char *mark)
 {

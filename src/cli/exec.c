@@ -12,6 +12,7 @@
 #include "commands.h"
 #include "flags.h"
 #include "messages.h"
+#include "options.h"
 
 enum { EXIT_NOT_FOUND = 127, EXIT_NOT_STARTED = 126 }; /* as shells have them */
 

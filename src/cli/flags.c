@@ -17,6 +17,12 @@ void print_option(const char *name, const char *value, int width, const char *he
     printf("%*s  %s\n", used < width ? width - used : 0, "", help);
 }
 
+void print_usual_options(int width)
+{
+    print_option("--version", "", width, "print the version");
+    print_option("-h, --help", "", width, "print this");
+}
+
 void print_environments(void)
 {
     int column = printf("Target environments:");
@@ -28,9 +34,33 @@ void print_environments(void)
     putchar('\n');
 }
 
-static _Noreturn void succeed(void)
+void leave_after_printing(void)
 {
     _Exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_INVALID);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "-h") == 0 || strcmp(word, "--help") == 0;
+}
+
+static void answer_version(const char *word)
+{
+    if (strcmp(word, "--version") == 0) {
+        printf("seawall %s\n", sw_version());
+        leave_after_printing();
+    }
+}
+
+void answer_help_or_version(int count, char **words, void (*help)(void))
+{
+    for (int i = 0; i < count; i++) {
+        if (asks_for_help(words[i])) {
+            help();
+            leave_after_printing();
+        }
+        answer_version(words[i]);
+    }
 }
 
 static _Noreturn void print_help(const tool *self)
@@ -46,30 +76,23 @@ static _Noreturn void print_help(const tool *self)
         print_option(row->name, row->set ? "" : row->value_name, width, row->help);
         has_environment |= strcmp(row->name, "--target-env") == 0;
     }
-    print_option("--version", "", width, "print the version");
-    print_option("-h, --help", "", width, "print this");
+    print_usual_options(width);
     printf("\n%s\n", self->footnote);
     if (has_environment)
         print_environments();
-    succeed();
-}
-
-void append_word(word_list *list, const char *word)
-{
-    list->words = or_out_of_memory(realloc(list->words, (list->count + 1) * sizeof *list->words));
-    list->words[list->count++] = word;
+    leave_after_printing();
 }
 
 static void store_value(const tool *self, const flag *row, const char *value)
 {
-    const char *end = value;
+
     if (!value || !*value)
         fail(self->usage_status, NULL, "%s needs a value: %s %s", row->name, row->name, row->value_name);
     if (row->value) {
         *row->value = value;
     } else if (row->list) {
         append_word(row->list, value);
-    } else if (!read_count(&end, row->number) || *end) {
+    } else if (!is_count(value, row->number)) {
         fail(self->usage_status, NULL, "%s takes a whole number, not `%s`", row->name, value);
     }
 }
@@ -77,12 +100,9 @@ static void store_value(const tool *self, const flag *row, const char *value)
 /* Returns how many words the option took. */
 static int read_flag(const tool *self, const char *word, const char *next)
 {
-    if (strcmp(word, "-h") == 0 || strcmp(word, "--help") == 0)
+    if (asks_for_help(word))
         print_help(self);
-    if (strcmp(word, "--version") == 0) {
-        printf("seawall %s\n", sw_version());
-        succeed();
-    }
+    answer_version(word);
     size_t length = strcspn(word, "=");
     const flag *row = self->flags;
     while (strcmp(row->name, word) != 0 &&

@@ -2,7 +2,7 @@
 #ifndef SW_CLI_FLAGS_H
 #define SW_CLI_FLAGS_H
 
-#include "options.h"
+#include "words.h"
 
 /* Its value follows an equals sign, or is the next word. Exactly one of the four destinations is given. */
 typedef struct flag {
@@ -24,12 +24,15 @@ typedef struct tool {
 /* Returns the operands, in the place of the first words. Exits after --help, and on wrong usage. */
 word_list read_flags(const tool *self, int count, char **words);
 
-/* To a list from malloc, or a zeroed one. */
-void append_word(word_list *list, const char *word);
-
 /* A line of help. Two spaces always end the option and its value, which is how the manual page and the
  * shells' completions, which are made from the help, tell them from the description. */
 void print_option(const char *name, const char *value, int width, const char *help);
+
+void print_usual_options(int width); /* --version and --help */
+
+/* For a command that reads its own words: exits if one of them asks for either. */
+void answer_help_or_version(int count, char **words, void (*help)(void));
+_Noreturn void leave_after_printing(void);
 
 /* For the help of the SPIR-V tools. */
 void print_environments(void);

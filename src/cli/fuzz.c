@@ -6,11 +6,16 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "allocation.h"
 #include "commands.h"
 #include "files.h"
+#include "flags.h"
 #include "fuzz_files.h"
 #include "interest.h"
 #include "messages.h"
+#include "outputs.h"
+#include "paths.h"
+#include "words.h"
 
 enum { DEFAULT_STEP_LIMIT = 1000 };
 
@@ -26,7 +31,7 @@ static void check_combination(const request *self, word_list operands)
     if (!operands.count || !self->output)
         fail(EXIT_USAGE, NULL, "the %s is missing: seawall fuzz IN -o X.spv",
              operands.count ? "output" : "input");
-    if (strcmp(self->output, "-") == 0)
+    if (is_standard_stream(self->output))
         fail(EXIT_USAGE, NULL, "the output must be a file, as its log goes beside it");
     if (!!self->seed + !!self->replay + !!self->shrink > 1)
         fail(EXIT_USAGE, NULL, "give only one of --seed, --replay and --shrink");
@@ -86,8 +91,7 @@ static void read_request(request *self, int count, char **words)
 static uint64_t number_in(const char *text, const char *flag_name)
 {
     uint64_t number;
-    const char *end = text;
-    if (!read_count(&end, &number) || *end)
+    if (!is_count(text, &number))
         fail(EXIT_USAGE, NULL, "%s takes a whole number, not `%s`", flag_name, text);
     return number;
 }
@@ -158,7 +162,7 @@ void fuzz_command(int count, char **words)
     self.options.transformation_count = count_in_range(self.range, log.count);
     self.options.seed = given_log ? 0 : choose_seed(self.seed);
 
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     const sw_fuzzed *result = transform(context, &self);
     for (size_t i = 0; i < facts.count; i++)
         if (result->objections[i])

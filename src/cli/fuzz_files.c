@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
 #include "files.h"
+#include "json.h"
 #include "messages.h"
-#include "options.h"
+#include "words.h"
 
 #define LOG_FORMAT "seawall-transformations"
 enum { LOG_VERSION = 1 };
@@ -30,7 +32,7 @@ static bool read_word(const json_t *value, uint32_t *word)
 {
     uint64_t number = (uint64_t)json_integer_value(value);
     const char *text = json_string_value(value);
-    bool is_number = !value || json_is_integer(value) || (text && read_count(&text, &number) && !*text);
+    bool is_number = !value || json_is_integer(value) || (text && is_count(text, &number));
     *word = (uint32_t)number;
     return is_number && number <= UINT32_MAX;
 }
@@ -48,9 +50,9 @@ static bool read_words(const json_t *list, const uint32_t **words, size_t *count
 
 static json_t *list_of(const uint32_t *words, size_t count)
 {
-    json_t *list = or_out_of_memory(json_array());
+    json_t *list = new_list();
     for (size_t i = 0; i < count; i++)
-        or_out_of_memory(json_array_append_new(list, json_integer(words[i])) == 0 ? list : NULL);
+        append_item(list, json_integer(words[i]));
     return list;
 }
 
@@ -134,11 +136,6 @@ transformation_log read_log(const char *path)
     return log;
 }
 
-static json_t *put(json_t *object, const char *key, json_t *value)
-{
-    return or_out_of_memory(json_object_set_new(object, key, value) == 0 ? value : NULL);
-}
-
 static json_t *describe_transformation(const sw_fuzzed *result, size_t index)
 {
     sw_transformation self = result->transformations[index];
@@ -147,10 +144,11 @@ static json_t *describe_transformation(const sw_fuzzed *result, size_t index)
     field fields[MOST_FIELDS];
     for (field *each = fields, *end = list_fields(&self, fields); each < end; each++) {
         json_t *holder = each->group ? json_object_get(object, each->group) : object;
-        put(holder ? holder : put(object, each->group, json_object()), each->name, json_integer(*each->word));
+        set_member(holder ? holder : set_member(object, each->group, json_object()), each->name,
+                   json_integer(*each->word));
     }
     if (kind->list)
-        put(object, kind->list, list_of(self.list, self.list_count));
+        set_member(object, kind->list, list_of(self.list, self.list_count));
     return object;
 }
 

@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "commands.h"
-#include "files.h"
 #include "flags.h"
 #include "messages.h"
+#include "outputs.h"
+#include "paths.h"
 #include "workspace.h"
 
 static uint32_t read_checks(const char *list)
@@ -73,7 +74,7 @@ void instrument_command(int count, char **words)
     word_list inputs = read_flags(&self, count, words);
     if (inputs.count != 1 || !path)
         fail(EXIT_USAGE, NULL, "give one input, and the output with -o; see `seawall instrument --help`");
-    if (lists && strcmp(path, "-") == 0)
+    if (lists && is_standard_stream(path))
         fail(EXIT_USAGE, NULL, "--list and -o - cannot share standard output");
     sw_instrument_options options = {.size = sizeof options,
                                      .validation = &validation,

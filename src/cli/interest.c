@@ -8,8 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "files.h"
+#include "allocation.h"
 #include "messages.h"
+#include "outputs.h"
 #include "seawall/host.h"
 
 volatile sig_atomic_t interruption;

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
+#include "files.h"
 #include "messages.h"
+#include "paths.h"
 #include "progress.h"
+#include "words.h"
 
 /* Reads the N of --print or --save, and moves past it. */
 static const array *chosen_buffer(const job *self, const char *option, const char **text)
@@ -61,7 +65,7 @@ static uint8_t *place_for_address(const job *self, size_t index, size_t *buffer)
 static void read_arguments(job *self)
 {
     const word_list *specs = &self->chosen->arguments;
-    bool input_taken = strcmp(self->chosen->input, "-") == 0;
+    bool input_taken = is_standard_stream(self->chosen->input);
     self->arguments = allocate_zeroed(specs->count, sizeof(argument));
     for (size_t i = 0; i < specs->count; i++) {
         bool takes_input = strcmp(specs->words[i], "@-") == 0;
@@ -173,13 +177,13 @@ void launch_job(job *self)
     }
     options.arguments = arguments;
     const char *page = self->chosen->output;
-    options.print = page && strcmp(page, "-") == 0 ? print_aside : print_text;
+    options.print = page && is_standard_stream(page) ? print_aside : print_text;
     if (self->chosen->addresses.count > 0)
         ask_for_addresses(self, &options);
 
     progress line;
     start_progress(&line, &options);
-    self->launcher = or_out_of_memory(sw_context_create(NULL));
+    self->launcher = new_context();
     sw_status status = sw_launch(self->launcher, self->program, &options, &self->statistics);
     erase_progress(&line);
     if (status == SW_OK || (status == SW_KERNEL_FAULT && self->chosen->instruments))
@@ -202,8 +206,7 @@ void write_results(const job *self, const output *others, size_t other_count)
         outputs[count++] = (output){path, contents.data, contents.size};
     }
     for (size_t i = 0; i < other_count; i++)
-        if (others[i].path)
-            outputs[count++] = others[i];
+        outputs[count++] = others[i];
     write_outputs(outputs, count);
     for (size_t i = 0; i < save_count; i++)
         free(made[i].data);

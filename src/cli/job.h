@@ -3,8 +3,8 @@
 #define SW_CLI_JOB_H
 
 #include "argument.h"
-#include "files.h"
 #include "options.h"
+#include "outputs.h"
 
 typedef struct job {
     const settings *chosen;
@@ -21,7 +21,7 @@ job begin_job(const settings *chosen);
 /* Needs the source and the program. Prints the buffers that were asked for, and exits on a fault. */
 void launch_job(job *self);
 
-/* Writes the saved buffers together with the other outputs, of which those with no path are left out. */
+/* Writes the saved buffers together with the other outputs. */
 void write_results(const job *self, const output *others, size_t other_count);
 
 void end_job(job *self);

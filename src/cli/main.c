@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "commands.h"
-#include "files.h"
+#include "flags.h"
 #include "messages.h"
+#include "paths.h"
 
 static const char usage[] = "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n"
                             "       seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n"
@@ -33,6 +34,11 @@ static const struct {
                 {"hunt", hunt_command},       {"report", report_command},
                 {"exec", exec_command}};
 
+static void print_usage(void)
+{
+    fputs(usage, stdout);
+}
+
 static void perform(const char *name, int count, char **words)
 {
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
@@ -58,14 +64,12 @@ int main(int count, char **words)
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
+    if (!linked)
+        answer_help_or_version(1, words + 1, print_usage);
     if (linked && strcmp(linked, "dis") == 0)
         spirv_dis_command(count - 1, words + 1);
     else if (linked)
         perform(linked, count - 1, words + 1);
-    else if (strcmp(words[1], "--help") == 0 || strcmp(words[1], "-h") == 0)
-        fputs(usage, stdout);
-    else if (strcmp(words[1], "--version") == 0)
-        printf("seawall %s\n", sw_version());
     else
         perform(words[1], count - 2, words + 2);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_INVALID;

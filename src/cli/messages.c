@@ -6,17 +6,45 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
+
 void leave(int status)
 {
     fflush(NULL);
     _Exit(status);
 }
 
+void print_tamely(FILE *out, const char *text, size_t length, const char *kept)
+{
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        bool is_control = byte < ' ' || byte == 0x7f;
+        fputc(is_control && !memchr(kept, byte, strlen(kept)) ? '?' : byte, out);
+    }
+}
+
+static void put(const char *text, size_t length)
+{
+    print_tamely(stderr, text, length, "\n\t");
+}
+
 static void say(const char *place, const char *severity, const char *format, va_list arguments)
 {
-    fprintf(stderr, "%s: %s: ", place ? place : "seawall", severity);
-    vfprintf(stderr, format, arguments);
+    char *message = format_list(format, arguments);
+    place = place ? place : "seawall";
+    put(place, strlen(place));
+    fprintf(stderr, ": %s: ", severity);
+    put(message, strlen(message));
     fputc('\n', stderr);
+    free(message);
+}
+
+void complain(const char *place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(place, "error", format, arguments);
+    va_end(arguments);
 }
 
 void fail(int status, const char *place, const char *format, ...)
@@ -34,15 +62,6 @@ void warn(const char *place, const char *format, ...)
     va_start(arguments, format);
     say(place, "warning", format, arguments);
     va_end(arguments);
-}
-
-/* Messages quote the input, whose control characters must not reach a terminal. */
-static void print_tamely(const char *text, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        fputc((byte < ' ' && byte != '\n' && byte != '\t') || byte == 0x7f ? '?' : byte, stderr);
-    }
 }
 
 static const char *find_line(const sw_source *source, uint32_t number, size_t *length)
@@ -70,7 +89,7 @@ static void print_excerpt(const sw_source *source, const sw_diagnostic *diagnost
         return;
     size_t start = caret > reach ? caret - reach : 0, end = length > caret + reach ? caret + reach : length;
     fputs(start > 0 ? "  ..." : "  ", stderr);
-    print_tamely(line + start, end - start);
+    put(line + start, end - start);
     fputs(end < length ? "...\n" : "\n", stderr);
     if (diagnostic->column == 0)
         return;
@@ -84,13 +103,13 @@ static void print_excerpt(const sw_source *source, const sw_diagnostic *diagnost
 static void print_diagnostic(const sw_diagnostic *diagnostic, const sw_source *source)
 {
     const char *file = diagnostic->file ? diagnostic->file : "seawall";
-    print_tamely(file, strlen(file));
+    put(file, strlen(file));
     if (diagnostic->line)
         fprintf(stderr, ":%u", diagnostic->line);
     if (diagnostic->line && diagnostic->column)
         fprintf(stderr, ":%u", diagnostic->column);
     fputs(": error: ", stderr);
-    print_tamely(diagnostic->message, strlen(diagnostic->message));
+    put(diagnostic->message, strlen(diagnostic->message));
     fputc('\n', stderr);
     if (diagnostic->line && diagnostic->file && strcmp(diagnostic->file, source->name) == 0)
         print_excerpt(source, diagnostic);
@@ -140,52 +159,4 @@ void print_compiler_log(const sw_compiled *compiled)
     }
     if (compiled->pass_count > 0)
         fprintf(stderr, "%10.1f us  total\n", (double)total / 1e3);
-}
-
-void *or_out_of_memory(void *memory)
-{
-    if (!memory)
-        fail(EXIT_INVALID, NULL, "out of memory");
-    return memory;
-}
-
-void *allocate_zeroed(size_t count, size_t size)
-{
-    return or_out_of_memory(calloc(count ? count : 1, size));
-}
-
-void *copy_bytes(const void *data, size_t size)
-{
-    void *copy = allocate_zeroed(size + 1, 1);
-    return size ? memcpy(copy, data, size) : copy;
-}
-
-static char *format_list(const char *format, va_list arguments)
-{
-    va_list again;
-    va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
-    char *text = allocate_zeroed(size, 1);
-    vsnprintf(text, size, format, again);
-    va_end(again);
-    return text;
-}
-
-char *format_text(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = format_list(format, arguments);
-    va_end(arguments);
-    return text;
-}
-
-void complain(const char *place, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *message = format_list(format, arguments);
-    va_end(arguments);
-    print_diagnostic(&(sw_diagnostic){.file = place, .message = message}, NULL);
-    free(message);
 }

@@ -1,6 +1,8 @@
-/* messages.h - messages, exit statuses, and memory for a program that gives up when it runs out. */
+/* messages.h - messages and exit statuses. A message may quote the input. */
 #ifndef SW_CLI_MESSAGES_H
 #define SW_CLI_MESSAGES_H
+
+#include <stdio.h>
 
 #include "seawall/seawall.h"
 
@@ -17,10 +19,13 @@ _Noreturn void leave(int status);
 _Noreturn void fail(int status, const char *place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* The same, but it goes on. The text may quote the input. */
+/* The same, but these go on. */
 void complain(const char *place, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 void warn(const char *place, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The input's control characters must not reach a terminal. All but those in `kept` become `?`. */
+void print_tamely(FILE *out, const char *text, size_t length, const char *kept);
 
 /* Those of the latest call, with their lines of `source`. */
 void print_diagnostics(const sw_context *context, const sw_source *source);
@@ -33,10 +38,5 @@ _Noreturn void fail_with_diagnostics(int status, const sw_context *context, cons
 
 /* Prints the dumps and pass times that were asked for. `compiled` may be NULL. */
 void print_compiler_log(const sw_compiled *compiled);
-
-void *or_out_of_memory(void *memory);
-void *allocate_zeroed(size_t count, size_t size);
-void *copy_bytes(const void *data, size_t size); /* with a zero after them */
-char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

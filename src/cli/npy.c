@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
 #include "encoding.h"
 #include "messages.h"
-#include "options.h"
+#include "words.h"
 
 static const char magic[] = "\223NUMPY";
 enum { MAGIC_SIZE = 6, VERSION_END = 8 };
@@ -83,9 +84,9 @@ static void read_type(header *self)
         fail(EXIT_UNSUPPORTED, self->path,
              "structured arrays are not supported: save the bytes with tofile()");
     read_quoted(self, name, sizeof name);
-    const char *code = name + (name[0] && strchr("<>|=", name[0])), *rest = code + 1;
+    const char *code = name + (name[0] && strchr("<>|=", name[0]));
     uint64_t size = 0;
-    bool sized = read_count(&rest, &size) && !*rest && size <= 16;
+    bool sized = is_count(code + 1, &size) && size <= 16;
     element_type type = {code[0], (unsigned)size};
     if (code[0] == 'b' && size == 1)
         type.kind = 'u';

@@ -6,11 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
 #include "commands.h"
 #include "files.h"
 #include "flags.h"
 #include "messages.h"
-#include "validate.h"
+#include "outputs.h"
+#include "validator_flags.h"
+#include "words.h"
 #include "workspace.h"
 
 typedef struct request {
@@ -102,8 +105,7 @@ static void read_words(request *self, char **words, const char *file)
 
 void optimise_command(int count, char **words)
 {
-    if (answer_help_or_version(count, words, print_help))
-        return;
+    answer_help_or_version(count, words, print_help);
     request self = {.validation = {.size = sizeof self.validation}};
     read_words(&self, words, NULL);
     if (!self.output)

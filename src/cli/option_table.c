@@ -36,20 +36,30 @@ const char *target_list(command which)
     return list;
 }
 
+static const char *synopsis_of(command which)
+{
+    switch (which) {
+    case RUN:
+        return "usage: seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n\n"
+               "Runs a kernel from a code object or a source, with no GPU.\n";
+    case REPORT:
+        return "usage: seawall report IN -t TARGET -o OUT.html [OPTION]...\n\n"
+               "Writes one HTML page that links the source, the IR and the machine code, and shows register "
+               "pressure,\n"
+               "occupancy, spills and bounds checks. With --global it also runs the kernel, and shows what "
+               "is hot.\n";
+    case TEST:
+        return "usage: seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n\n"
+               "Runs AmberScript and VkScript compute tests. Shaders are for vulkan1.0 by default.\n";
+    default:
+        return "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n\n"
+               "Compiles LLVM IR text, SPIR-V, GLSL, OpenCL C or HIP into a code object.\n";
+    }
+}
+
 void print_help(command which)
 {
-    puts(which == RUN      ? "usage: seawall run IN --global X[,Y,Z] [--arg SPEC]... [OPTION]...\n\n"
-                             "Runs a kernel from a code object or a source, with no GPU.\n"
-         : which == REPORT ? "usage: seawall report IN -t TARGET -o OUT.html [OPTION]...\n\n"
-                             "Writes one HTML page that links the source, the IR and the machine code, and "
-                             "shows register pressure,\n"
-                             "occupancy, spills and bounds checks. With --global it also runs the kernel, "
-                             "and shows what is hot.\n"
-         : which == TEST
-             ? "usage: seawall test SCRIPT... [-t TARGET | --device vulkan] [OPTION]...\n\n"
-               "Runs AmberScript and VkScript compute tests. Shaders are for vulkan1.0 by default.\n"
-             : "usage: seawall compile IN... -t TARGET -o OUT [OPTION]...\n\n"
-               "Compiles LLVM IR text, SPIR-V, GLSL, OpenCL C or HIP into a code object.\n");
+    puts(synopsis_of(which));
     for (const option *row = option_table; row->name; row++)
         if (row->commands & which)
             print_option(row->name, row->value ? row->value : "", 22, row->help);
@@ -69,7 +79,7 @@ void print_help(command which)
                "  @FILE                   a buffer from a .npy file, or any other file's bytes\n"
                "  local:256   null        bytes of workgroup memory; a null pointer\n",
                SW_DEFAULT_MAX_INSTRUCTIONS);
-    _Exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_INVALID);
+    leave_after_printing();
 }
 
 const char *known_target(command which, const char *name)

@@ -6,9 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "files.h"
+#include "allocation.h"
 #include "messages.h"
 #include "option_table.h"
+#include "paths.h"
 
 typedef struct parser {
     command which;
@@ -17,20 +18,10 @@ typedef struct parser {
     bool wants_launch;
 } parser;
 
-bool read_count(const char **text, uint64_t *count)
-{
-    const char *start = *text;
-    for (*count = 0; **text >= '0' && **text <= '9'; ++*text)
-        if (__builtin_mul_overflow(*count, 10, count) || __builtin_add_overflow(*count, **text - '0', count))
-            return false;
-    return *text != start;
-}
-
 static uint64_t number(const option *row, const char *text, uint64_t least, uint64_t most)
 {
     uint64_t value;
-    const char *rest = text;
-    if (!read_count(&rest, &value) || *rest || value < least || value > most)
+    if (!is_count(text, &value) || value < least || value > most)
         fail(EXIT_USAGE, NULL, "%s takes a number from %" PRIu64 " to %" PRIu64 ", not `%s`", row->name,
              least, most, text);
     return value;
@@ -97,14 +88,9 @@ static sw_descriptor_array read_descriptor_array(const char *text)
     return read;
 }
 
-static void add_word(word_list *list, const char *word)
-{
-    list->words[list->count++] = word;
-}
-
 static void add_source_flag(settings *chosen, const char *prefix, const char *value)
 {
-    add_word(&chosen->source_flags, format_text("%s%s", prefix, value));
+    append_word(&chosen->source_flags, format_text("%s%s", prefix, value));
 }
 
 static sw_language read_language(const char *name)
@@ -152,11 +138,11 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_OFFSET:
         self->offset_dimensions = read_triple(row, value, 0, UINT64_MAX, launch->global_offset);
         break;
-    case OPTION_ARGUMENT: add_word(&chosen->arguments, value); break;
-    case OPTION_ADDRESS: add_word(&chosen->addresses, value); break;
+    case OPTION_ARGUMENT: append_word(&chosen->arguments, value); break;
+    case OPTION_ADDRESS: append_word(&chosen->addresses, value); break;
     case OPTION_INSTRUMENT: chosen->instruments = true; break;
-    case OPTION_PRINT: add_word(&chosen->prints, value); break;
-    case OPTION_SAVE: add_word(&chosen->saves, value); break;
+    case OPTION_PRINT: append_word(&chosen->prints, value); break;
+    case OPTION_SAVE: append_word(&chosen->saves, value); break;
     case OPTION_DYNAMIC_LOCAL:
         launch->dynamic_workgroup_bytes = (uint32_t)number(row, value, 0, UINT32_MAX);
         break;
@@ -169,7 +155,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_INCLUDE: add_source_flag(chosen, row->name, value); break;
     case OPTION_SOURCE_FLAG: add_source_flag(chosen, "", value); break;
     case OPTION_ENVIRONMENT: chosen->environment = value; break;
-    case OPTION_OPT: add_word(&chosen->optimisations, value); break;
+    case OPTION_OPT: append_word(&chosen->optimisations, value); break;
     case OPTION_O0: compile->optimisation = SW_OPTIMISE_NOTHING; break;
     case OPTION_O2: compile->optimisation = SW_OPTIMISE_FULLY; break;
     case OPTION_MAX_VGPRS: compile->max_vector_registers = (uint32_t)number(row, value, 1, UINT32_MAX); break;
@@ -208,12 +194,12 @@ static const option *find_option(command which, const char *word)
 /* Returns how many words the option took: its value follows an equals sign, or is the next word. */
 static int read_option(parser *self, const char *word, const char *next)
 {
-    if (self->which != TEST && (word[1] == 'D' || word[1] == 'I') &&
-        word[2]) { /* joined to its value, as C compilers have it */
+    /* These are joined to their values, as C compilers and make have them. */
+    if (self->which != TEST && (word[1] == 'D' || word[1] == 'I') && word[2]) {
         add_source_flag(&self->chosen, "", word);
         return 1;
     }
-    if (self->which == COMPILE && word[1] == 'j' && word[2] >= '0' && word[2] <= '9') { /* as make has it */
+    if (self->which == COMPILE && word[1] == 'j' && word[2] >= '0' && word[2] <= '9') {
         apply(self, &option_table[OPTION_JOBS], word + 2);
         return 1;
     }
@@ -246,14 +232,14 @@ static void check_complete(const parser *self)
         fail(EXIT_USAGE, NULL, "name a target with -t: %s", target_list(COMPILE));
     if (self->which & WRITES && !chosen->output)
         fail(EXIT_USAGE, NULL, "name the output file with -o, or standard output with -o -");
-    if (chosen->dependency_file && strcmp(chosen->output, "-") == 0)
+    if (chosen->dependency_file && is_standard_stream(chosen->output))
         fail(EXIT_USAGE, NULL, "--depfile says what a file is made from: name that file with -o");
     if (chosen->output && chosen->statistics && chosen->inputs.count == 1 &&
         !has_suffix(chosen->output, "/") && strcmp(chosen->output, chosen->statistics) == 0)
         fail(EXIT_USAGE, NULL, "-o and --stats both name `%s`; give each a file of its own", chosen->output);
     if (has_limits(&chosen->allowed) && chosen->compile.output == SW_OUTPUT_IR)
         fail(EXIT_USAGE, NULL, "the limits are on machine code, and --emit-ir makes none");
-    if (self->which == REPORT && chosen->prints.count > 0 && strcmp(chosen->output, "-") == 0)
+    if (self->which == REPORT && chosen->prints.count > 0 && is_standard_stream(chosen->output))
         fail(EXIT_USAGE, NULL, "--print and the page cannot share standard output: name a file with -o");
     if (self->wants_launch && dimensions == 0)
         fail(EXIT_USAGE, NULL, "give the number of work-items with --global X[,Y,Z]");
@@ -262,24 +248,12 @@ static void check_complete(const parser *self)
              self->local_dimensions > dimensions ? "--local" : "--offset");
 }
 
-static word_list list_with_room(int count)
-{
-    return (word_list){allocate_zeroed((size_t)count, sizeof(const char *)), 0};
-}
-
 settings read_settings(command which, int count, char **words)
 {
     parser self = {.which = which,
                    .wants_launch = which == RUN,
                    .chosen = {.compile = {.size = sizeof(sw_compile_options)},
-                              .launch = {.size = sizeof(sw_launch_options)},
-                              .arguments = list_with_room(count),
-                              .prints = list_with_room(count),
-                              .source_flags = list_with_room(count),
-                              .inputs = list_with_room(count),
-                              .optimisations = list_with_room(count),
-                              .addresses = list_with_room(count),
-                              .saves = list_with_room(count)}};
+                              .launch = {.size = sizeof(sw_launch_options)}}};
     self.chosen.compile.specialisations = self.chosen.specialisations =
         allocate_zeroed((size_t)count, sizeof(sw_specialisation));
     self.chosen.compile.descriptor_arrays = self.chosen.descriptor_arrays =
@@ -289,7 +263,7 @@ settings read_settings(command which, int count, char **words)
             i += read_option(&self, words[i], i + 1 < count ? words[i + 1] : NULL);
             continue;
         }
-        add_word(&self.chosen.inputs, words[i]);
+        append_word(&self.chosen.inputs, words[i]);
         if (which & LAUNCH && self.chosen.input)
             fail(EXIT_USAGE, NULL, "there are two inputs, `%s` and `%s`; give one", self.chosen.input,
                  words[i]);
@@ -312,13 +286,10 @@ sw_device *open_device(const settings *chosen, sw_context *context)
 
 void split_optimisations(word_list *list)
 {
-    size_t room = 0;
-    for (size_t i = 0; i < list->count; i++)
-        room += strlen(list->words[i]);
-    word_list flags = {allocate_zeroed(room, sizeof(const char *)), 0};
+    word_list flags = {0};
     for (size_t i = 0; i < list->count; i++)
         for (char *word = strtok((char *)list->words[i], " "); word; word = strtok(NULL, " "))
-            add_word(&flags, word);
+            append_word(&flags, word);
     free(list->words);
     *list = flags;
 }

@@ -5,13 +5,9 @@
 #include "budget.h"
 #include "seawall/host.h"
 #include "seawall/run.h"
+#include "words.h"
 
 typedef enum command { COMPILE = 1, RUN = 2, TEST = 4, REPORT = 8 } command;
-
-typedef struct word_list {
-    const char **words;
-    size_t count;
-} word_list;
 
 typedef struct settings {
     const char *input, *output, *statistics, *dependency_file;
@@ -47,8 +43,5 @@ const char *known_target(command which, const char *name);
 
 /* NULL without --device. */
 sw_device *open_device(const settings *chosen, sw_context *context);
-
-/* Reads a decimal number and moves past it. False if there is none, or it takes more than 64 bits. */
-bool read_count(const char **text, uint64_t *count);
 
 #endif

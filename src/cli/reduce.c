@@ -1,10 +1,13 @@
 /* reduce.c - `seawall reduce`. Its flags are spirv-reduce's, and wrong usage exits with 1 as there. */
 #include <stdlib.h>
 
+#include "allocation.h"
 #include "commands.h"
 #include "files.h"
+#include "flags.h"
 #include "interest.h"
 #include "messages.h"
+#include "outputs.h"
 
 enum { DEFAULT_STEP_LIMIT = 2500 };
 
@@ -50,7 +53,7 @@ void reduce_command(int count, char **words)
 
     bytes input = read_input(operands.words[0]);
     sw_source source = {operands.words[0], input.data, input.size};
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     const sw_reduced *result;
     start_examining(&judge);
     sw_status status = sw_spirv_reduce(context, &source, &options, &result);

@@ -1,11 +1,12 @@
 /* run.c - `seawall run`. */
 #include <stdlib.h>
-#include <string.h>
 
+#include "allocation.h"
 #include "apart.h"
 #include "commands.h"
 #include "job.h"
 #include "messages.h"
+#include "outputs.h"
 #include "source.h"
 
 typedef struct session {
@@ -23,7 +24,7 @@ static const sw_compiled *load(session *self)
     sw_program **program = &self->launch.program;
     self->source = read_source(&self->chosen);
     self->launch.source = &self->source;
-    self->context = or_out_of_memory(sw_context_create(NULL));
+    self->context = new_context();
     self->device = open_device(&self->chosen, self->context);
     sw_compile_options *options = &self->chosen.compile;
     sw_status status;
@@ -49,8 +50,8 @@ static void perform(void *state)
         self->chosen.statistics
             ? or_out_of_memory(sw_statistics_as_json(target, compiled, self->launch.statistics))
             : NULL;
-    write_results(&self->launch,
-                  &(output){self->chosen.statistics, statistics, statistics ? strlen(statistics) : 0}, 1);
+    output figures = text_output(self->chosen.statistics, statistics);
+    write_results(&self->launch, &figures, 1);
     free(statistics);
 }
 

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
 #include "files.h"
-#include "flags.h"
 #include "messages.h"
+#include "paths.h"
+#include "seawall/host.h"
 
 typedef struct neighbours {
     const char *script_path;
@@ -28,10 +30,9 @@ static void forget(neighbours *self)
 static bool read_neighbour(void *user, const char *name, sw_source *contents)
 {
     neighbours *self = user;
-    const char *slash = strrchr(self->script_path, '/');
+
     forget(self);
-    self->path = format_text("%.*s%s", slash && name[0] != '/' ? (int)(slash + 1 - self->script_path) : 0,
-                             self->script_path, name);
+    self->path = path_beside(self->script_path, name);
     bytes found;
     if (!try_to_read_file(self->path, &found))
         return false;
@@ -86,10 +87,10 @@ static sw_status make_module(const sw_script_shader *shader, sw_source *module)
 sw_status open_script(script_file *self, sw_context *context, const char *path, const char *environment)
 {
     bytes contents;
-    *self = (script_file){.source.name = strcmp(path, "-") == 0 ? "<stdin>" : path};
+    *self = (script_file){.source.name = name_of_input(path)};
     if (!try_to_read_input(path, &contents)) {
         int error = errno;
-        fprintf(stderr, "%s: error: cannot read the file: %s\n", path, why_unreadable(error));
+        complain(path, "cannot read the file: %s", why_unreadable(error));
         return error == EFBIG ? SW_UNSUPPORTED : SW_INVALID_INPUT;
     }
     self->source.data = contents.data;

@@ -2,8 +2,8 @@
 #ifndef SW_CLI_SCRIPT_FILE_H
 #define SW_CLI_SCRIPT_FILE_H
 
-#include "options.h"
 #include "seawall/script.h"
+#include "words.h"
 
 typedef struct script_file {
     sw_source source;

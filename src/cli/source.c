@@ -3,13 +3,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "allocation.h"
 #include "encoding.h"
 #include "files.h"
-#include "flags.h"
 #include "messages.h"
+#include "paths.h"
 #include "seawall/host.h"
+#include "words.h"
 
 /* Neither compiler reads UTF-16, so they get decoded text on their standard input, and its folder to search.
  */
@@ -27,7 +28,7 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
     const sw_translate_options options = {
         .size = sizeof options,
         .language = language,
-        .is_file = is_plain && strcmp(chosen->input, "-") != 0,
+        .is_file = is_plain && !is_standard_stream(chosen->input),
         .target = language == SW_LANGUAGE_GLSL ? chosen->environment : compile->target,
         .flags = flags.words,
         .subgroup_size = compile->subgroup_size,
@@ -75,7 +76,7 @@ sw_source read_source(settings *chosen)
         fail_to_read(path);
     bool is_plain = !has_byte_order_mark(contents);
     decode_text(&contents);
-    sw_source source = {strcmp(path, "-") == 0 ? "<stdin>" : path, contents.data, contents.size};
+    sw_source source = {name_of_input(path), contents.data, contents.size};
     if (language_of(chosen) != SW_LANGUAGE_NONE) {
         chosen->untranslated = source;
         source = translate(chosen, language_of(chosen), &source, is_plain);
@@ -90,8 +91,7 @@ void open_source(workspace *work, settings *chosen)
         open_workspace(work, chosen->input);
         complete_settings(chosen, &work->source);
     } else {
-        *work =
-            (workspace){.source = read_source(chosen), .context = or_out_of_memory(sw_context_create(NULL))};
+        *work = (workspace){.source = read_source(chosen), .context = new_context()};
     }
 }
 

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "files.h"
 #include "flags.h"
 #include "messages.h"
+#include "outputs.h"
+#include "paths.h"
+#include "seawall/run.h"
 #include "seawall/spirv.h"
 #include "workspace.h"
 
@@ -99,7 +101,7 @@ static void disassemble(int count, char **words, bool takes_objects)
         disassemble_object(&work, path);
         return;
     }
-    options.colour &= strcmp(path, "-") == 0;
+    options.colour &= is_standard_stream(path);
     const sw_spirv_output *result;
     sw_status status = sw_spirv_disassemble(work.context, &work.source, &options, &result);
     conclude(&work, status, work.source.size % sizeof(uint32_t) ? EXIT_INVALID : EXIT_BAD_MODULE, result,

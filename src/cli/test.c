@@ -1,8 +1,8 @@
 /* test.c - `seawall test`: run each script, whatever becomes of the others. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "allocation.h"
 #include "apart.h"
 #include "commands.h"
 #include "messages.h"
@@ -63,7 +63,7 @@ static void record(tally *self, sw_status status)
 static void test_the_rest(void *state)
 {
     tally *self = state;
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     sw_device *device = open_device(self->chosen, context);
     while (self->done < self->chosen->inputs.count)
         record(self, test_script(self->chosen, context, device, next_script(self)));

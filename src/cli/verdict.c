@@ -5,38 +5,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "allocation.h"
+#include "json.h"
 #include "messages.h"
 
-/* Names and source lines come from the input, whose control characters must not reach a terminal. */
-static void print_tamely(FILE *out, const char *before, const char *text)
+static void print_after(FILE *out, const char *before, const char *text)
 {
     fputs(before, out);
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++)
-        fputc((*byte < ' ' && *byte != '\t') || *byte == 0x7f ? '?' : *byte, out);
+    print_tamely(out, text, strlen(text), "\t");
 }
 
 static void print_finding(FILE *out, const char *path, const sw_finding *finding)
 {
-    print_tamely(out, "", path);
+    print_after(out, "", path);
     if (finding->line)
         fprintf(out, ":%u", finding->line);
-    print_tamely(out, ": error: ", finding->message);
+    print_after(out, ": error: ", finding->message);
     if (finding->rule)
         fprintf(out, " [%s]", finding->rule);
     if (finding->instruction) {
-        print_tamely(out, "\n  ", finding->instruction);
+        print_after(out, "\n  ", finding->instruction);
         fprintf(out, "\n  at word %u", finding->word);
     }
     if (finding->function)
-        print_tamely(out, ", in ", finding->function);
+        print_after(out, ", in ", finding->function);
     if (finding->source_file) {
-        print_tamely(out, ", from ", finding->source_file);
+        print_after(out, ", from ", finding->source_file);
         fprintf(out, ":%u", finding->source_line);
     }
     if (finding->source_column)
         fprintf(out, ":%u", finding->source_column);
     if (finding->source_text)
-        print_tamely(out, "\n  | ", finding->source_text);
+        print_after(out, "\n  | ", finding->source_text);
     fputc('\n', out);
 }
 
@@ -45,36 +45,21 @@ void print_verdict(FILE *out, const char *path, const sw_validated *result)
     for (size_t i = 0; i < result->finding_count; i++)
         print_finding(out, path, result->findings[i]);
     if (result->omitted_count) {
-        print_tamely(out, "", path);
+        print_after(out, "", path);
         fprintf(out, ": error: and %zu more\n", result->omitted_count);
     }
 }
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    or_out_of_memory(json_object_set_new(object, key, value) == 0 ? object : NULL);
-}
-
-/* JSON holds only UTF-8. */
 static void set_text(json_t *object, const char *key, const char *text)
 {
-    if (!text)
-        return;
-    json_t *string = json_string(text);
-    if (!string) {
-        char *plain = allocate_zeroed(strlen(text) + 1, 1);
-        for (size_t i = 0; text[i]; i++)
-            plain[i] = (char)(text[i] & 0x80 ? '?' : text[i]);
-        string = json_string(plain);
-        free(plain);
-    }
-    set(object, key, string);
+    if (text)
+        set_member(object, key, name_as_json(text));
 }
 
 static void set_number(json_t *object, const char *key, size_t number)
 {
     if (number)
-        set(object, key, json_integer((json_int_t)number));
+        set_member(object, key, json_integer((json_int_t)number));
 }
 
 static json_t *describe(const sw_finding *finding)
@@ -95,12 +80,12 @@ static json_t *describe(const sw_finding *finding)
 
 void print_verdict_as_json(FILE *out, const char *path, const sw_validated *result)
 {
-    json_t *object = or_out_of_memory(json_object()), *errors = or_out_of_memory(json_array());
+    json_t *object = or_out_of_memory(json_object()), *errors = new_list();
     set_text(object, "file", path);
-    set(object, "valid", json_boolean(result->finding_count == 0));
-    set(object, "errors", errors);
+    set_member(object, "valid", json_boolean(result->finding_count == 0));
+    set_member(object, "errors", errors);
     for (size_t i = 0; i < result->finding_count; i++)
-        or_out_of_memory(json_array_append_new(errors, describe(result->findings[i])) == 0 ? errors : NULL);
+        append_item(errors, describe(result->findings[i]));
     set_number(object, "omitted", result->omitted_count);
     json_dumpf(object, out, JSON_COMPACT);
     fputc('\n', out);

@@ -5,14 +5,14 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "allocation.h"
 #include "encoding.h"
 #include "files.h"
-#include "messages.h"
+#include "paths.h"
 
 enum {
     HUGE_PAGE = 2 << 20,
@@ -72,15 +72,15 @@ static bool read_into_huge_pages(workspace *self, const char *path, long large)
 
 bool try_to_open_workspace(workspace *self, const char *path, long large)
 {
-    bool is_stream = strcmp(path, "-") == 0;
+
     *self = (workspace){.start = NULL};
-    if (is_stream || !read_into_huge_pages(self, path, large)) {
+    if (is_standard_stream(path) || !read_into_huge_pages(self, path, large)) {
         bytes contents;
         free(self->start);
         self->start = NULL;
         if (!try_to_read_input(path, &contents))
             return false;
-        self->source = (sw_source){is_stream ? "<stdin>" : path, contents.data, contents.size};
+        self->source = (sw_source){name_of_input(path), contents.data, contents.size};
     }
     self->context = or_out_of_memory(sw_context_create(&(sw_allocator){allocate, release, self}));
     return true;

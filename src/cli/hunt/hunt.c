@@ -16,7 +16,7 @@ enum { MOST_JOBS = 1024, NAP_MICROSECONDS = 20000 };
 
 static void open_and_close_device(void *name)
 {
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     sw_device *device;
     sw_device_options options = {.size = sizeof options, .name = name};
     check_call(sw_device_open(context, &options, &device), context, NULL);

@@ -9,10 +9,14 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "../allocation.h"
 #include "../files.h"
 #include "../fuzz_files.h"
 #include "../interest.h"
 #include "../messages.h"
+#include "../options.h"
+#include "../outputs.h"
+#include "../paths.h"
 #include "../script_file.h"
 
 /* Shared by all the processes. */

@@ -181,7 +181,7 @@ static void write_text_in(const char *folder, const char *name, char *text)
 static bool write_script(const char *folder, const char *name, const finding *self, const void *words,
                          size_t size)
 {
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     const sw_source *text;
     sw_source module = {NULL, words, size};
     bool has_text = sw_script_write(context, self->file->script, self->shader, &module, &text) == SW_OK;

@@ -161,8 +161,8 @@ void serve_trials(const hunt_plan *plan, const script_file *file, int socket)
 {
     bench self = {plan,
                   file,
-                  or_out_of_memory(sw_context_create(NULL)),
-                  or_out_of_memory(sw_context_create(NULL)),
+                  new_context(),
+                  new_context(),
                   .modules = allocate_zeroed(file->shader_count, sizeof(sw_source)),
                   .baselines = allocate_zeroed(plan->places.count, sizeof(bytes *)),
                   .limits = allocate_zeroed(plan->places.count, sizeof(uint64_t))};

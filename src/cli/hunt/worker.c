@@ -256,7 +256,7 @@ void work_on_scripts(const hunt_plan *plan, const journal *done)
 {
     worker self = {plan,
                    done,
-                   or_out_of_memory(sw_context_create(NULL)),
+                   new_context(),
                    plan->optimiser ? make_temporary_folder() : NULL,
                    .helper = {.plan = plan, .file = &self.file},
                    .saved = allocate_zeroed(plan->places.count, sizeof(unsigned))};

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../messages.h"
+#include "../allocation.h"
+#include "../json.h"
 #include "texts.h"
 
 /* page.html with its style and scripts in place, from cmake/embed_page.cmake. It ends in a zero. */
@@ -21,17 +22,6 @@ typedef struct collector {
     json_t *source_numbers; /* by name: from 1, or 0 for a file that has no text */
 } collector;
 
-static void append(json_t *list, json_t *value)
-{
-    if (json_array_append_new(list, value) != 0)
-        or_out_of_memory(NULL);
-}
-
-static json_t *new_list(void)
-{
-    return or_out_of_memory(json_array());
-}
-
 static json_int_t number_of_source(collector *self, const char *name)
 {
     name = usual_name_of(self->about, name);
@@ -40,10 +30,9 @@ static json_int_t number_of_source(collector *self, const char *name)
         return json_integer_value(known);
     json_t *text = find_source_text(self->about, name);
     if (text)
-        append(self->sources, json_pack("{so so}", "name", name_as_json(name), "text", text));
+        append_item(self->sources, json_pack("{so so}", "name", name_as_json(name), "text", text));
     json_int_t number = text ? (json_int_t)json_array_size(self->sources) : 0;
-    if (json_object_set_new_nocheck(self->source_numbers, name, json_integer(number)) != 0)
-        or_out_of_memory(NULL);
+    set_member(self->source_numbers, name, json_integer(number));
     return number;
 }
 
@@ -63,8 +52,8 @@ static json_t *ir_as_json(collector *self, const sw_function_details *function)
     json_t *lines = new_list();
     for (size_t i = 0; i < function->ir_line_count; i++) {
         const sw_ir_line *line = function->ir_lines[i];
-        append(lines, json_pack("[ooii]", name_as_json(line->text), origin_as_json(self, line->origin),
-                                line->is_label, line->is_check));
+        append_item(lines, json_pack("[ooii]", name_as_json(line->text), origin_as_json(self, line->origin),
+                                     line->is_label, line->is_check));
     }
     return lines;
 }
@@ -74,10 +63,10 @@ static json_t *code_as_json(const sw_function_details *function)
     json_t *code = new_list();
     for (size_t i = 0; i < function->instruction_count; i++) {
         const sw_instruction *one = function->instructions[i];
-        append(code,
-               json_pack("[oIiIIIII]", name_as_json(one->text), (json_int_t)one->offset, (int)one->role,
-                         (json_int_t)one->ir_lines[0], (json_int_t)one->ir_lines[1], (json_int_t)one->target,
-                         (json_int_t)one->vector_pressure, (json_int_t)one->scalar_pressure));
+        append_item(code, json_pack("[oIiIIIII]", name_as_json(one->text), (json_int_t)one->offset,
+                                    (int)one->role, (json_int_t)one->ir_lines[0],
+                                    (json_int_t)one->ir_lines[1], (json_int_t)one->target,
+                                    (json_int_t)one->vector_pressure, (json_int_t)one->scalar_pressure));
     }
     return code;
 }
@@ -87,8 +76,8 @@ static json_t *checks_as_json(collector *self, const sw_function_details *functi
     json_t *checks = new_list();
     for (size_t i = 0; i < function->bounds_check_count; i++) {
         const sw_bounds_check *check = function->bounds_checks[i];
-        append(checks, json_pack("[ssoI]", check->access, check->memory, origin_as_json(self, check->origin),
-                                 (json_int_t)check->ir_line));
+        append_item(checks, json_pack("[ssoI]", check->access, check->memory,
+                                      origin_as_json(self, check->origin), (json_int_t)check->ir_line));
     }
     return checks;
 }
@@ -101,11 +90,11 @@ static json_t *functions_as_json(collector *self)
     for (size_t i = 0; i < about->details->function_count; i++) {
         const sw_function_details *function = about->details->functions[i];
         json_t *ir = ir_as_json(self, function);
-        append(functions, json_pack("{so sb sb sI so so so}", "name", name_as_json(function->name),
-                                    "isKernel", function->statistics != NULL, "isChosen",
-                                    wanted && strcmp(wanted, function->name) == 0, "address",
-                                    (json_int_t)function->address, "ir", ir, "code", code_as_json(function),
-                                    "checks", checks_as_json(self, function)));
+        append_item(functions, json_pack("{so sb sb sI so so so}", "name", name_as_json(function->name),
+                                         "isKernel", function->statistics != NULL, "isChosen",
+                                         wanted && strcmp(wanted, function->name) == 0, "address",
+                                         (json_int_t)function->address, "ir", ir, "code",
+                                         code_as_json(function), "checks", checks_as_json(self, function)));
     }
     return functions;
 }
@@ -115,8 +104,8 @@ static json_t *profile_as_json(const sw_run_statistics *run)
     json_t *profile = new_list();
     for (size_t i = 0; run && i < run->profile_count; i++) {
         const sw_executed_instruction *one = run->profile[i];
-        append(profile, json_pack("[III]", (json_int_t)one->address, (json_int_t)one->executions,
-                                  (json_int_t)one->active_lanes));
+        append_item(profile, json_pack("[III]", (json_int_t)one->address, (json_int_t)one->executions,
+                                       (json_int_t)one->active_lanes));
     }
     return profile;
 }
@@ -125,7 +114,7 @@ static json_t *words_as_json(word_list list)
 {
     json_t *words = new_list();
     for (size_t i = 0; i < list.count; i++)
-        append(words, name_as_json(list.words[i]));
+        append_item(words, name_as_json(list.words[i]));
     return words;
 }
 
@@ -156,8 +145,8 @@ bytes make_page(const subject *about)
     size_t size;
     FILE *out = or_out_of_memory(open_memstream(&text, &size));
     fwrite(start, 1, (size_t)(marker - start), out);
-    for (const char *at = facts; *at;
-         at++) { /* With no `<`, nothing can end its element or begin a comment. */
+    /* With no `<`, nothing can end its element or begin a comment. */
+    for (const char *at = facts; *at; at++) {
         if (*at == '<')
             fputs("\\u003c", out);
         else

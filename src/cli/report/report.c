@@ -2,9 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../allocation.h"
 #include "../commands.h"
+#include "../files.h"
 #include "../job.h"
 #include "../messages.h"
+#include "../outputs.h"
 #include "../source.h"
 #include "page.h"
 
@@ -22,7 +25,7 @@ static void check_subject(const settings *chosen, const sw_details *details)
 /* The very object that the page shows is what runs. */
 static void launch_compiled(job *launch, const sw_compiled *compiled)
 {
-    sw_context *loader = or_out_of_memory(sw_context_create(NULL));
+    sw_context *loader = new_context();
     sw_source object = {launch->source->name, compiled->data, compiled->size};
     check_call(sw_program_load(loader, &object, NULL, &launch->program, NULL), loader, launch->source);
     sw_context_destroy(loader);
@@ -36,7 +39,7 @@ void report_command(int count, char **words)
     job launch = begin_job(&chosen);
     sw_source source = read_source(&chosen);
     launch.source = &source;
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     const sw_compiled *compiled = compile_source(context, &chosen, &source);
     check_subject(&chosen, compiled->details);
     if (chosen.launch.dimensions > 0)
@@ -51,7 +54,7 @@ void report_command(int count, char **words)
                                       launch.statistics,
                                       statistics});
     const output outputs[] = {{chosen.output, page.data, page.size},
-                              {chosen.statistics, statistics, strlen(statistics)}};
+                              text_output(chosen.statistics, statistics)};
     write_results(&launch, outputs, COUNT_OF(outputs));
 
     free(page.data);

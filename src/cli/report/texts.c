@@ -7,7 +7,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "../allocation.h"
+#include "../files.h"
+#include "../json.h"
 #include "../messages.h"
+#include "../paths.h"
 #include "seawall/spirv.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
@@ -15,39 +19,6 @@ enum { LARGEST_SOURCE = 16 << 20 };
 static const char *const source_suffixes[] = {".c",   ".cc",  ".cl",   ".comp", ".cpp", ".cu",
                                               ".cuh", ".cxx", ".glsl", ".h",    ".hip", ".hlsl",
                                               ".hpp", ".inc", ".rs",   ".slang"};
-
-/* The length of the UTF-8 sequence there, or 0 if it is none. */
-static size_t sequence_length(const uint8_t *at, size_t left)
-{
-    size_t length = *at < 0x80 ? 1 : *at < 0xc2 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf5 ? 4 : 0;
-    uint8_t least = *at == 0xe0 ? 0xa0 : *at == 0xf0 ? 0x90 : 0x80;
-    uint8_t most = *at == 0xed ? 0x9f : *at == 0xf4 ? 0x8f : 0xbf;
-    for (size_t i = 1; i < length; i++, least = 0x80, most = 0xbf)
-        if (i >= left || at[i] < least || at[i] > most)
-            return 0;
-    return length;
-}
-
-json_t *text_as_json(const void *data, size_t size)
-{
-    static const char replacement[3] = {'\xef', '\xbf', '\xbd'};
-    const uint8_t *text = data;
-    char *valid = allocate_zeroed(size, sizeof replacement), *end = valid;
-    for (size_t at = 0; at < size;) {
-        size_t length = sequence_length(text + at, size - at), written = length ? length : sizeof replacement;
-        memcpy(end, length ? (const char *)text + at : replacement, written);
-        end += written;
-        at += length ? length : 1;
-    }
-    json_t *string = or_out_of_memory(json_stringn_nocheck(valid, (size_t)(end - valid)));
-    free(valid);
-    return string;
-}
-
-json_t *name_as_json(const char *name)
-{
-    return text_as_json(name, strlen(name));
-}
 
 static void join_lines_of_strings(char *text)
 {
@@ -61,7 +32,7 @@ static void join_lines_of_strings(char *text)
 
 static json_t *disassembly_of(const sw_source *input)
 {
-    sw_context *context = or_out_of_memory(sw_context_create(NULL));
+    sw_context *context = new_context();
     const sw_disassemble_options options = {.size = sizeof options, .no_header = true, .no_indent = true};
     const sw_spirv_output *result;
     check_call(sw_spirv_disassemble(context, input, &options, &result), context, input);
@@ -97,7 +68,7 @@ static json_t *read_source_file(const char *path)
 
 static json_t *read_beside(const char *input, const char *name)
 {
-    char *path = format_text("%.*s%s", (int)(file_name_of(input) - input), input, name);
+    char *path = path_beside(input, name);
     json_t *text = read_source_file(path);
     free(path);
     return text;

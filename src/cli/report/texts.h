@@ -6,10 +6,6 @@
 
 #include "page.h"
 
-/* A string of any bytes. Those that are not UTF-8 become U+FFFD. */
-json_t *text_as_json(const void *data, size_t size);
-json_t *name_as_json(const char *name);
-
 /* A SPIR-V binary is disassembled, with one line for each instruction. */
 json_t *input_as_json(const sw_source *input);
 
