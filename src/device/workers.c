@@ -5,6 +5,7 @@
 #define _GNU_SOURCE /* for the processors that this process may use */
 #include "device/workers.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -80,6 +81,18 @@ static void aim_at_workgroup(sw_worker *worker, uint64_t number)
     worker->fault = (sw_fault){.status = SW_KERNEL_FAULT};
 }
 
+/* Executors compute with the host's floats, which the calling program may have set to flush denormals, to
+ * trap or to round another way. They may leave the rounding changed. */
+static bool run_workgroup(member *self)
+{
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    bool has_finished = self->crew->executor.run_workgroup(self->state, &self->worker);
+    fesetenv(&callers);
+    return has_finished;
+}
+
 static void *work(void *argument)
 {
     member *self = argument;
@@ -89,7 +102,7 @@ static void *work(void *argument)
         if (!is_wanted(&self->worker))
             return NULL;
         aim_at_workgroup(&self->worker, self->current);
-        if (!crew->executor.run_workgroup(self->state, &self->worker)) {
+        if (!run_workgroup(self)) {
             self->faulted = true;
             drop_workgroups_from(crew, self->current);
             return NULL;

@@ -7,7 +7,7 @@
 
 #include "driver.h"
 
-/* The compiler and the emulators compute with the host's floats, which the program may have set to flush, to
+/* The compiler and printf use the host's floats, which the program may have set to flush, to
  * trap or to round another way. Gives what to put back. */
 static inline fenv_t reset_floats(void)
 {

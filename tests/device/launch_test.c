@@ -1,4 +1,5 @@
 /* launch_test.c - the promises of run.h that the command does not exercise. */
+#include <fenv.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,6 +9,10 @@
 #include <cmocka.h>
 
 #include "seawall/run.h"
+
+#ifdef __SSE__
+#include <xmmintrin.h>
+#endif
 
 static const char text[] = "@launches = addrspace(1) global i32 0\n"
                            "define amdgpu_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %b) {\n"
@@ -114,11 +119,55 @@ static void bad_options_run_nothing_and_progress_can_stop_a_launch(void **state)
     sw_context_destroy(context);
 }
 
+static void upset_floats(void)
+{
+    fesetround(FE_DOWNWARD);
+#ifdef __SSE__
+    _mm_setcsr((_mm_getcsr() | 0x8040) & ~_MM_MASK_MASK); /* flush denormals, and trap on every exception */
+#endif
+}
+
+static void the_callers_floating_point_state_changes_no_result(void **state)
+{
+    (void)state;
+    static const char sums[] = "define amdgpu_kernel void @k(ptr addrspace(1) %a, ptr addrspace(1) %b) {\n"
+                               "  %x = load <2 x float>, ptr addrspace(1) %a, align 4\n"
+                               "  %y = load <2 x float>, ptr addrspace(1) %b, align 4\n"
+                               "  %sum = fadd <2 x float> %x, %y\n"
+                               "  store <2 x float> %sum, ptr addrspace(1) %a, align 4\n"
+                               "  ret void\n"
+                               "}\n";
+    static const char *const targets[] = {"ref", "gfx900", "tgllp"};
+    sw_context *context = sw_context_create(NULL);
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++) {
+        /* 1 plus three quarters of its last place, and two denormals. */
+        uint32_t a[] = {0x3f800000, 1}, b[] = {0x33c00000, 2};
+        sw_argument arguments[] = {{SW_ARGUMENT_BUFFER, a, sizeof a}, {SW_ARGUMENT_BUFFER, b, sizeof b}};
+        sw_compile_options compile = {.size = sizeof compile, .target = targets[i]};
+        sw_launch_options options = one_work_item(arguments);
+        sw_program *program;
+        assert_int_equal(
+            sw_program_load(context, &(sw_source){"k.ll", sums, sizeof sums - 1}, &compile, &program, NULL),
+            SW_OK);
+        upset_floats();
+        sw_status status = sw_launch(context, program, &options, NULL);
+        int rounding_afterwards = fegetround();
+        fesetenv(FE_DFL_ENV);
+        assert_int_equal(status, SW_OK);
+        assert_int_equal(rounding_afterwards, FE_DOWNWARD);
+        assert_int_equal(a[0], 0x3f800001);
+        assert_int_equal(a[1], 3);
+        sw_program_destroy(program);
+    }
+    sw_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_program_outlives_its_context_and_keeps_its_variables),
         cmocka_unit_test(overlapping_buffers_overlap_on_the_device),
+        cmocka_unit_test(the_callers_floating_point_state_changes_no_result),
         cmocka_unit_test(bad_options_run_nothing_and_progress_can_stop_a_launch)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

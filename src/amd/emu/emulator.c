@@ -1,5 +1,4 @@
 /* emulator.c - prepares a launch, and gives the waves of a workgroup their turns. */
-#include <fenv.h>
 #include <stdio.h>
 
 #include "amd/emu/coherence.h"
@@ -133,14 +132,9 @@ static bool run_workgroup(void *state, sw_worker *worker)
     if (core->timing)
         sw_emu_time_workgroup_start(core);
 
-    /* The host program may flush denormals, round its own way or trap on exceptions. */
-    fenv_t host;
-    fegetenv(&host);
-    fesetenv(FE_DFL_ENV);
     bool finished = run_waves(core);
     if (finished && core->timing)
         sw_emu_time_workgroup_end(core);
-    fesetenv(&host);
     return finished;
 }
 

@@ -1,6 +1,5 @@
 /* emulator.c - starts the threads of a workgroup with the payload that zebin describes, and gives them turns.
  */
-#include <fenv.h>
 #include <stdio.h>
 
 #include "intel/emu/thread.h"
@@ -183,12 +182,7 @@ static bool run_workgroup(void *state, sw_worker *worker)
     for (uint32_t i = 0; i < core->thread_count; i++)
         start_thread(&core->threads[i]);
 
-    fenv_t host; /* which may flush denormals or trap */
-    fegetenv(&host);
-    fesetenv(FE_DFL_ENV);
-    bool finished = run_threads(core);
-    fesetenv(&host);
-    return finished;
+    return run_threads(core);
 }
 
 static uint64_t describe(const void *prepared, uint32_t offset, sw_buffer *text)

@@ -1,6 +1,5 @@
-/* hosts_test.c - results do not depend on the host's vector unit or floating-point state, every ALU opcode
- * runs, and no instruction can harm the host. */
-#include <fenv.h>
+/* hosts_test.c - results do not depend on the host's vector unit, every ALU opcode runs, and no instruction
+ * can harm the host. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -11,10 +10,6 @@
 #include "amd/emu/wave.h"
 #include "amd/object/descriptor.h"
 #include "base/map.h"
-
-#ifdef __SSE__
-#include <xmmintrin.h>
-#endif
 
 enum { VGPRS = 24, ENTRY = SW_AMD_ENTRY_ALIGNMENT };
 
@@ -97,26 +92,13 @@ static void run_trial(sw_context *context, void *argument)
     memcpy(test->scalars, core->waves[0].scalars, sizeof test->scalars);
 }
 
-static void upset_host(void)
-{
-    fesetround(FE_DOWNWARD);
-#ifdef __SSE__
-    _mm_setcsr((_mm_getcsr() | 0x8040) & ~_MM_MASK_MASK); /* flush denormals, and trap on every exception */
-#endif
-}
-
 static sw_status run_both_ways(sw_context *context, const sw_amd_target *target, const sw_amd_inst *inst,
                                uint64_t seed)
 {
     trial fast = {.target = target, .inst = *inst, .seed = seed},
           portable = {.target = target, .inst = *inst, .seed = seed, .portable = true};
     assert_int_equal(sw_guarded_call(context, run_trial, &portable), SW_OK);
-    upset_host();
-    sw_status status = sw_guarded_call(context, run_trial, &fast);
-    int rounding_afterwards = fegetround();
-    fesetenv(FE_DFL_ENV);
-    assert_int_equal(status, SW_OK);
-    assert_int_equal(rounding_afterwards, FE_DOWNWARD);
+    assert_int_equal(sw_guarded_call(context, run_trial, &fast), SW_OK);
     if (fast.status != portable.status || memcmp(fast.vectors, portable.vectors, sizeof fast.vectors) != 0 ||
         memcmp(fast.scalars, portable.scalars, sizeof fast.scalars) != 0)
         fail_msg("%s differs between hosts with seed %u", sw_amd_text_of(target, inst).text, (unsigned)seed);
