@@ -142,6 +142,18 @@ static _Noreturn void abandon(const replacement *files, size_t count, const repl
     fail_to_write(culprit->what->path, error);
 }
 
+/* However they are spelled, and although the file may not exist yet. */
+static bool are_one_place(const char *path, const char *other)
+{
+    if (strcmp(file_name_of(path), file_name_of(other)) != 0)
+        return false;
+    char *folder = path_beside(path, "."), *other_folder = path_beside(other, ".");
+    bool is_same = are_one_file(folder, other_folder);
+    free(folder);
+    free(other_folder);
+    return is_same;
+}
+
 output text_output(const char *path, const char *text)
 {
     return (output){path, text, text ? strlen(text) : 0};
@@ -156,7 +168,7 @@ void write_outputs(const output *outputs, size_t count)
             files[file_count++] = (replacement){.what = &outputs[i], .target = follow_links(outputs[i].path)};
     for (size_t i = 0; i < file_count; i++)
         for (size_t earlier = 0; earlier < i; earlier++)
-            if (strcmp(files[earlier].target, files[i].target) == 0)
+            if (are_one_place(files[earlier].target, files[i].target))
                 fail(EXIT_USAGE, files[i].what->path, "two outputs would go to this file; name another");
 
     sigset_t all; /* An interruption would leave the temporary files behind. */

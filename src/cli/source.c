@@ -1,8 +1,10 @@
 /* source.c - reads the input, by way of glslang or clang if it is in a source language. */
+#define _POSIX_C_SOURCE 200809L
 #include "source.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "allocation.h"
 #include "encoding.h"
@@ -11,6 +13,19 @@
 #include "paths.h"
 #include "seawall/host.h"
 #include "words.h"
+
+/* For their standard input both compilers search the current folder first, whatever they are told. */
+static void check_not_hidden(const char *input, const char *header)
+{
+    char *meant = path_beside(input, header);
+    if (access(meant, F_OK) == 0 && !are_one_file(meant, header))
+        fail(EXIT_INVALID, input,
+             "`%s` would be included in place of `%s`, because this file has a byte-order mark: save it as "
+             "UTF-8 "
+             "without one",
+             header, meant);
+    free(meant);
+}
 
 /* Neither compiler reads UTF-16, so they get decoded text on their standard input, and its folder to search.
  */
@@ -35,13 +50,15 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
         .flag_count = flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
         .debug_information = compile->sanitize || chosen->instruments || compile->details,
-        .lists_includes = chosen->dependency_file != NULL};
+        .lists_includes = chosen->dependency_file || !is_plain};
     sw_status status = sw_translate(source, &options, &chosen->translation);
     free(flags.words);
     const sw_translation *made = or_out_of_memory(chosen->translation);
     fputs(made->messages, stderr);
     if (status != SW_OK)
         leave(exit_status_of(status));
+    for (size_t i = 0; !is_plain && i < made->include_count; i++)
+        check_not_hidden(chosen->input, made->includes[i]);
 
     /* Seawall's own messages give places in the translation, so they must not pass for the source's. */
     static char name[FILENAME_MAX];

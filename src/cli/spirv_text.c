@@ -96,8 +96,10 @@ static void disassemble(int count, char **words, bool takes_objects)
         "A module may be a binary of either byte order, its words or bytes in hexadecimal, or assembly text.",
         .flags = flags, .flag_count = COUNT_OF(flags)};
     workspace work;
-    open_workspace(&work, read_command_line(self, count, words));
+    const char *input = read_command_line(self, count, words);
+    open_workspace(&work, input);
     if (takes_objects && work.source.size >= 4 && memcmp(work.source.data, "\177ELF", 4) == 0) {
+        check_writable(path, input); /* unlike a module, it could not be made again from its text */
         disassemble_object(&work, path);
         return;
     }

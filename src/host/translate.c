@@ -189,6 +189,15 @@ static void relay_glslang(job *self, const char *text)
     }
 }
 
+/* clang calls a source in memory `<stdin>`. */
+static void relay_errors(job *self, const char *text)
+{
+    const char *name = self->options.is_file ? NULL : self->source->name;
+    for (const char *place; name && (place = strstr(text, "<stdin>:")); text = place + strlen("<stdin>"))
+        fprintf(self->messages, "%.*s%s", (int)(place - text), text, name);
+    fputs(text, self->messages);
+}
+
 /* With a zero after it. SW_INVALID_INPUT if it is empty or cannot be read. */
 static sw_status read_whole(const char *path, char **data, size_t *size)
 {
@@ -273,7 +282,7 @@ static sw_status judge(job *self, const compiler *tool, const sw_process_result 
         return complain(self, SW_UNSUPPORTED, "cannot run `%s`: %s", self->words[0], strerror(run->code));
     if (tool == &glslang)
         relay_glslang(self, run->output);
-    fputs(run->errors, self->messages);
+    relay_errors(self, run->errors);
     if (run->ending != SW_PROCESS_EXITED)
         return complain(self, SW_INVALID_INPUT, "%s was stopped by signal %d", self->words[0], run->code);
     if (run->code == 0)

@@ -90,6 +90,9 @@ class Usage(KernelsTest):
             with self.subTest(words):
                 self.refuse(2, pattern, *words.split())
 
+    def test_a_quoted_word_cannot_drive_the_terminal(self) -> None:
+        self.refuse(2, r"unknown command `\?\[31m`", "\x1b[31m")
+
     def test_missing_features_are_named(self) -> None:
         for words, pattern in [
             ("compile k.ll -t gfx90a -o out", "gfx90a"),
@@ -253,6 +256,10 @@ class Outputs(KernelsTest):
     def test_the_input_is_not_overwritten(self) -> None:
         self.refuse(2, "is the input", *self.PUT, "--save", "0=./k.ll")
         self.refuse(2, "is the input", "compile", "k.ll", "-t", "gfx900", "-o", "k.ll")
+
+    def test_a_listing_does_not_replace_its_code_object(self) -> None:
+        self.succeed("compile", self.write("own.ll", KERNELS), "-t", "gfx900", "-o", "own.o")
+        self.refuse(2, "is the input", "dis", "own.o", "-o", "./own.o")
 
     def test_a_write_that_fails_midway(self) -> None:
         self.write("old", "old")

@@ -87,7 +87,8 @@ class Depfile(CommandTest):
         start = ["compile", "-t", "gfx900", "--depfile"]
         self.refuse(2, "name that file with -o", *start, "k.d", self.write("k.ll", EMPTY), "-S", "-o", "-")
         self.refuse(2, "is the input", *start, "k.ll", "k.ll", "-o", "k.o")
-        self.refuse(2, "two outputs", *start, "k.o", "k.ll", "-o", "k.o")
+        for spelling in "k.o", "./k.o", self.folder / "k.o":
+            self.refuse(2, "two outputs", *start, spelling, "k.ll", "-o", "k.o")
         self.refuse(2, "cannot name a file", *start, "k.d", self.write("a\nb.ll", EMPTY), "-o", "k.o")
         self.refuse(1, "error", *start, "k.d", self.write("wrong.ll", "nonsense"), "-o", "k.o")
 

@@ -90,6 +90,13 @@ class Encodings(CommandTest):
         glsl += "layout(binding = 0) buffer B { int x; };\nvoid main() { x = SEVEN; }\n"
         for name, text in (("k.cl", opencl), ("S.COMP", glsl)):
             self.same_in_every_form(name, text, "run IN --global 1 --arg i32[1] --print 0", forms=forms)
+        self.write("seven.h", "#define SEVEN 8\n")
+        for name in "k.cl", "S.COMP":
+            self.refuse(1, "in place of .* byte-order mark", "run", f"{FOLDER}/{name}", "--global", 1)
+
+    def test_clang_names_a_decoded_source(self):
+        self.write("k.cl", FORMS["UTF-16LE"]("kernel void k(global int *out) {\n*out = unknown; }\n"))
+        self.refuse(1, r"^k\.cl:2:8: error", "compile", "k.cl", "-t", "gfx900", "-o", "k.o")
 
     def test_flags_logs_and_facts(self):
         self.write("s.spvasm", SHADER)

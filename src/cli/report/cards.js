@@ -69,8 +69,8 @@ function spillsCard(routine, go) {
   const inLoops = sum(routine.code, (one) => one.depth > 0 && (one.role === "spill" || one.role === "reload"));
   const amounts = spills.length ? [figure(count(spills.length), "bad"), ` and ${counted(reloads, "reload")}`] : figure("None", "good");
   return card("spills", "Spills", body(amounts, [
-    routine.isKernel && note(bytes ? `${count(bytes)} B scratch per item` : "No scratch memory"),
     inLoops && note(`${count(inLoops)} of these in loops`),
+    routine.isKernel && note(bytes ? `${count(bytes)} B scratch per item` : "No scratch memory"),
     first >= 0 && note(link("Go to the first", () => go("code", first))),
   ]));
 }
