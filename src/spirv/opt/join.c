@@ -218,7 +218,7 @@ static void lift_arm(joiner *j, sw_edit_block *header, uint32_t word, const sw_e
         next = sole_successor(j, block);
         SW_EDIT_EACH (inst, block)
             if (inst != block->last && !sw_edit_is_debug_info(inst))
-                sw_edit_insert(j->o->editor, sw_edit_before(header->last), inst);
+                sw_opt_speculate(j->o, sw_edit_before(header->last), inst);
         absorb_label(j, block, header);
     }
 }

@@ -118,6 +118,30 @@ void sw_opt_forward(sw_optimiser *o, sw_edit_inst *inst, uint32_t value)
     sw_edit_rewrite(e, inst, SPV_OP_COPY_OBJECT, inst->type, SW_OPERANDS(value));
 }
 
+/* To break one of these is undefined behaviour, even if nothing uses the result. */
+static bool is_promise(uint32_t decoration)
+{
+    switch (decoration) {
+    case SPV_DECORATION_NO_SIGNED_WRAP:
+    case SPV_DECORATION_NO_UNSIGNED_WRAP:
+    case SPV_DECORATION_UNIFORM:
+    case SPV_DECORATION_UNIFORM_ID:
+    case SPV_DECORATION_ALIGNMENT:
+    case SPV_DECORATION_ALIGNMENT_ID:
+    case SPV_DECORATION_MAX_BYTE_OFFSET:
+    case SPV_DECORATION_MAX_BYTE_OFFSET_ID: return true;
+    default: return false;
+    }
+}
+
+void sw_opt_speculate(sw_optimiser *o, sw_edit_cursor at, sw_edit_inst *inst)
+{
+    SW_EDIT_EACH_NOTE (note, o->editor, inst->id)
+        if (is_promise(sw_edit_decoration_kind(note)))
+            sw_edit_remove(o->editor, note);
+    sw_edit_insert(o->editor, at, inst);
+}
+
 sw_edit_inst *sw_opt_root_of(const sw_optimiser *o, uint32_t pointer)
 {
     sw_edit_inst *def = sw_edit_def(o->editor, sw_edit_resolved(o->editor, pointer));

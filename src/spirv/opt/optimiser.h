@@ -120,6 +120,9 @@ bool sw_opt_may_forward(const sw_optimiser *o, const sw_edit_inst *inst, uint32_
 
 /* Removes the instruction in favour of the value, or else makes it a copy that keeps its decorations. */
 void sw_opt_forward(sw_optimiser *o, sw_edit_inst *inst, uint32_t value);
+/* Moves it to where it may run though it would not have, and drops what it promised only of the runs it had.
+ */
+void sw_opt_speculate(sw_optimiser *o, sw_edit_cursor at, sw_edit_inst *inst);
 
 /* Memory */
 

@@ -188,6 +188,46 @@ class Loops(OptimiserTest):
         self.counts(text[: text.index("OpPhi")], IMul=1, BitwiseXor=0)
         self.gives([(3, 4)], lambda x, y: y + sum(x * x ^ i for i in range(3)))
 
+    def test_what_runs_early_promises_nothing(self):
+        notes = "OpDecorate %sum NoSignedWrap OpDecorate %sum NoUnsignedWrap OpDecorate %sum Uniform"
+        arm = """%small = OpULessThan %bool %x %c3 OpSelectionMerge %on None OpBranchConditional %small %add %skip
+        %add = OpLabel %sum = OpIAdd %u32 %x %c1 OpBranch %on %skip = OpLabel OpBranch %on
+        %on = OpLabel %r = OpPhi %u32 %sum %add %y %skip OpStore %p2 %r"""
+        loop = f"""OpBranch %loop %loop = OpLabel OpLoopMerge %after %again None OpBranch %body %body = OpLabel {arm}
+        OpBranch %again %again = OpLabel OpBranchConditional %false %loop %after %after = OpLabel"""
+        for code, flag, left in (
+            (arm, "--if-conversion", 0),
+            (loop, "--loop-invariant-code-motion", 0),
+            (arm, "--loop-invariant-code-motion", 1),
+        ):
+            text = self.optimise(compute(code, notes=notes), flag)
+            self.counts(text, IAdd=1, NoSignedWrap=left, NoUnsignedWrap=left, Uniform=left)
+            self.gives([(2, 9), (2**32 - 1, 9)], lambda x, y: x + 1 if x < 3 else y)
+
+    def test_a_descriptor_is_read_early_only_if_it_would_be_read(self):
+        notes = """OpDecorate %block Block OpMemberDecorate %block 0 Offset 0
+        OpDecorate %ubo DescriptorSet 0 OpDecorate %ubo Binding 1"""
+        types = """%block = OpTypeStruct %v4 %to_block = OpTypePointer Uniform %block
+        %to_vector = OpTypePointer Uniform %v4 %ubo = OpVariable %to_block Uniform"""
+        killer = "%f = OpFunction %void None %signature %top = OpLabel OpKill OpFunctionEnd"
+        for entering, leading, is_lifted in (
+            ("OpBranch %loop", "OpBranch %body", True),
+            ("OpBranch %loop", "OpBranchConditional %low %body %after", False),
+            (
+                "OpBranch %loop",
+                "OpBranch %call %call = OpLabel %r = OpFunctionCall %void %f OpBranch %body",
+                False,
+            ),
+            ("OpSelectionMerge %end None OpBranchConditional %low %loop %end", "OpBranch %body", False),
+        ):
+            code = f"""%v = OpLoad %v4 %in %a = OpCompositeExtract %f32 %v 0 %low = OpFOrdLessThan %bool %a %zero
+            {entering} %loop = OpLabel OpLoopMerge %after %again None {leading}
+            %body = OpLabel %p = OpAccessChain %to_vector %ubo %c0 %w = OpLoad %v4 %p OpStore %out %w OpBranch %again
+            %again = OpLabel OpBranchConditional %low %loop %after %after = OpLabel OpBranch %end %end = OpLabel"""
+            source = fragment(code, killer, notes, types)
+            text = self.optimise(source, "--loop-invariant-code-motion", environment="vulkan1.1")
+            self.counts(text[: text.index("OpLoopMerge")], AccessChain=1, Load=1 + is_lifted)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,4 +1,4 @@
-/* loops.c - unrolling the loops that ask for it, and lifting what does not change out of loops.
+/* unroll.c - unrolling the loops that ask for it.
  *
  * A loop is unrolled by putting a copy of it in front for each time that it repeats. The original then runs
  * once, so the uses after it stay right, and pruning dissolves it. */
@@ -44,8 +44,6 @@ static bool find_ends(loop *l)
         *(is_inside(l, l->flow.blocks[*from]->label) ? &l->latch : &l->entry) = l->flow.blocks[*from];
     return l->latch && l->entry;
 }
-
-/* Unrolling */
 
 static bool is_at_top_level(const loop *l, uint32_t block)
 {
@@ -207,58 +205,5 @@ bool sw_opt_unroll(sw_optimiser *o, sw_edit_function *function)
     }
     if (changed)
         sw_opt_forget_flow(o, function);
-    return changed;
-}
-
-/* Hoisting */
-
-/* A pointer to a fixed part of a variable that is not an array of descriptors is always good. */
-static bool is_always_valid(sw_optimiser *o, sw_edit_inst *pointer)
-{
-    for (uint32_t word = 4; sw_opt_is_chain(pointer) && word < pointer->count; word++)
-        if (sw_opt_operand(o, pointer, word)->opcode != SPV_OP_CONSTANT)
-            return false;
-    const sw_edit_inst *base = sw_opt_is_chain(pointer) ? sw_opt_operand(o, pointer, 3) : pointer;
-    uint32_t type = sw_edit_pointee(o->editor, base->id);
-    return base->opcode == SPV_OP_VARIABLE && sw_opt_without_arrays(o, type)->id == type;
-}
-
-static bool may_run_early(sw_optimiser *o, sw_edit_inst *inst)
-{
-    if (inst->opcode == SPV_OP_LOAD)
-        return sw_opt_is_plain_access(inst) && sw_opt_is_read_only(o, sw_opt_root_of(o, inst->words[3])) &&
-               is_always_valid(o, sw_opt_operand(o, inst, 3));
-    return sw_opt_is_chain(inst) ? is_always_valid(o, inst) : sw_opt_nature_of(o, inst) == SW_OPT_PURE;
-}
-
-static bool is_invariant(sw_optimiser *o, sw_edit_inst *inst, const sw_dominators *tree, uint32_t header)
-{
-    SW_EDIT_EACH_REFERENCE (word, inst) {
-        const sw_edit_block *block = sw_opt_operand(o, inst, word)->block;
-        if (block && block->label && sw_dominates(tree, header, block->number))
-            return false;
-    }
-    return true;
-}
-
-bool sw_opt_hoist(sw_optimiser *o, sw_edit_function *function)
-{
-    sw_edit_flow flow = sw_opt_flow(o, function);
-    const sw_dominators *tree = &flow.facts.dominators;
-    sw_loops loops = sw_find_loops(o->scratch, &flow.facts.graph, tree);
-    bool changed = false;
-    SW_OPT_EACH_IN_ORDER (block, flow, *tree) {
-        SW_EDIT_EACH (inst, block) {
-            uint32_t home = block->number;
-            if (!loops.innermost[home] || !may_run_early(o, inst))
-                continue;
-            while (loops.innermost[home] && is_invariant(o, inst, tree, loops.innermost[home]))
-                home = tree->parent[loops.innermost[home]];
-            if (home == block->number)
-                continue;
-            sw_edit_insert(o->editor, sw_edit_bottom_of(flow.blocks[home]), inst);
-            changed = true;
-        }
-    }
     return changed;
 }
