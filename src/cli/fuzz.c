@@ -66,7 +66,7 @@ static void read_request(request *self, int count, char **words)
         {"--fuzzer-pass-validation", .help = "validate after each transformation, and stop at an error",
          .set = validate, .to = true},
         {"--replay-validation", .help = "the same", .set = validate, .to = true},
-        {"--donors", "FILE", "accepted and ignored: no transformation takes code from other modules",
+        {"--donors", "FILE", "ignored, with a warning: no transformation takes code from other modules",
          .value = &self->donors},
         VALIDATOR_FLAGS(self->validation)};
     const tool syntax = {
@@ -81,6 +81,8 @@ static void read_request(request *self, int count, char **words)
         EXIT_USAGE};
     word_list operands = read_flags(&syntax, count, words);
     check_combination(self, operands);
+    if (self->donors)
+        warn(NULL, "--donors is ignored: no transformation takes code from other modules");
     self->input = operands.words[0];
     self->judge.command = (word_list){operands.words + 1, operands.count - 1};
     self->options.action = self->shrink ? SW_FUZZ_SHRINK : self->replay ? SW_FUZZ_REPLAY : SW_FUZZ_GENERATE;

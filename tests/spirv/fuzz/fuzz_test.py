@@ -111,6 +111,12 @@ class Fuzz(Searching):
             )
             self.assertEqual(self.log("e"), wanted)
 
+    def test_donors_are_ignored_aloud(self):
+        self.succeed("fuzz", "in.spv", "--seed=7", "-o", "a.spv")
+        said = self.search("fuzz", "in.spv", "--seed=7", "--donors=none.txt", "-o", "b.spv")
+        self.assertIn("warning: --donors is ignored", said)
+        self.assertEqual(self.read("a.spv"), self.read("b.spv"))
+
     def test_a_descriptor_names_a_store_and_facts_decide(self):
         """The second store after a label puts 0 in a variable, and the third member of the uniforms is 0."""
         lines = self.text("in.spv").splitlines()
