@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "base/arithmetic.h"
+
 typedef struct scalar_name {
     char amber[8], glsl[10], vector_prefix[4];
     uint8_t kind, size;
@@ -51,35 +53,7 @@ static bool lay_out(sw_amber_format *format, const scalar_name *scalar, bool rou
     return true;
 }
 
-bool sw_amber_data_type(sw_string name, bool std140, sw_amber_format *format)
-{
-    *format = (sw_amber_format){.rows = 1, .columns = 1};
-    sw_string inner = name;
-    bool is_shaped = read_shape(&inner, format) && skip(&inner, "<");
-    for (const scalar_name *scalar = scalars; scalar < scalars + SW_COUNT_OF(scalars); scalar++) {
-        sw_string rest = is_shaped ? inner : name;
-        if (!skip(&rest, scalar->amber) || (is_shaped && !skip(&rest, ">")))
-            continue;
-        bool is_array = skip(&rest, "[]");
-        if (rest.length == 0)
-            return lay_out(format, scalar, std140 && (is_array || format->columns > 1));
-    }
-    return sw_amber_image_format(name, format);
-}
-
-bool sw_amber_glsl_type(sw_string name, bool std140, sw_amber_format *format)
-{
-    for (const scalar_name *scalar = scalars; scalar < scalars + SW_COUNT_OF(scalars); scalar++) {
-        *format = (sw_amber_format){.rows = 1, .columns = 1};
-        sw_string rest = name;
-        if (sw_string_is(name, scalar->glsl) ||
-            (skip(&rest, scalar->vector_prefix) && read_shape(&rest, format) && rest.length == 0))
-            return lay_out(format, scalar, std140 && format->columns > 1);
-    }
-    return false;
-}
-
-bool sw_amber_image_format(sw_string name, sw_amber_format *format)
+static bool read_image_format(sw_string name, sw_amber_format *format)
 {
     *format = (sw_amber_format){.columns = 1};
     while (format->rows < 4 &&
@@ -101,6 +75,34 @@ bool sw_amber_image_format(sw_string name, sw_amber_format *format)
     else if (sw_string_is(name, "_UINT") || sw_string_is(name, "_UNORM"))
         format->kind = SW_SPIRV_UNSIGNED;
     return format->rows > 0 && format->kind != SW_SPIRV_NO_NUMBER;
+}
+
+bool sw_amber_data_type(sw_string name, bool std140, sw_amber_format *format)
+{
+    *format = (sw_amber_format){.rows = 1, .columns = 1};
+    sw_string inner = name;
+    bool is_shaped = read_shape(&inner, format) && skip(&inner, "<");
+    for (const scalar_name *scalar = scalars; scalar < scalars + SW_COUNT_OF(scalars); scalar++) {
+        sw_string rest = is_shaped ? inner : name;
+        if (!skip(&rest, scalar->amber) || (is_shaped && !skip(&rest, ">")))
+            continue;
+        bool is_array = skip(&rest, "[]");
+        if (rest.length == 0)
+            return lay_out(format, scalar, std140 && (is_array || format->columns > 1));
+    }
+    return read_image_format(name, format);
+}
+
+bool sw_amber_glsl_type(sw_string name, bool std140, sw_amber_format *format)
+{
+    for (const scalar_name *scalar = scalars; scalar < scalars + SW_COUNT_OF(scalars); scalar++) {
+        *format = (sw_amber_format){.rows = 1, .columns = 1};
+        sw_string rest = name;
+        if (sw_string_is(name, scalar->glsl) ||
+            (skip(&rest, scalar->vector_prefix) && read_shape(&rest, format) && rest.length == 0))
+            return lay_out(format, scalar, std140 && format->columns > 1);
+    }
+    return false;
 }
 
 uint64_t sw_amber_from_double(double value)
@@ -171,33 +173,27 @@ bool sw_amber_read_value(sw_amber_format format, sw_string text, uint64_t *value
     return true;
 }
 
-static double from_half(uint64_t bits)
-{
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent == 31 ? fraction ? NAN : INFINITY
-                                 : ldexp(fraction + (exponent ? 1024 : 0), SW_MAX(exponent, 1) - 25);
-    return bits >> 15 ? -size : size;
-}
-
 uint64_t sw_amber_load(sw_amber_format format, const uint8_t *from)
 {
     uint64_t bits = sw_load_little(from, format.size);
     if (format.kind != SW_SPIRV_FLOAT || format.size == 8)
         return extend(format, bits);
+    if (format.size == 2)
+        return sw_float_convert(64, 16, bits, SW_ROUND_TO_EVEN);
     uint32_t word = (uint32_t)bits;
     float single;
     memcpy(&single, &word, sizeof single);
-    return sw_amber_from_double(format.size == 4 ? single : from_half(bits));
+    return sw_amber_from_double(single);
 }
 
 void sw_amber_store(sw_amber_format format, uint8_t *to, uint64_t value)
 {
     uint64_t bits = value;
-    if (format.kind == SW_SPIRV_FLOAT && format.size < 8)
-        sw_narrow_double(value, format.size == 4 ? SW_BINARY32 : SW_BINARY16, &bits);
+    if (format.kind == SW_SPIRV_FLOAT && format.size == 4)
+        sw_narrow_double(value, SW_BINARY32, &bits);
     /* Amber rounds halves towards zero, and scripts' expectations count on it. */
     if (format.kind == SW_SPIRV_FLOAT && format.size == 2)
-        bits -= fabs(from_half(bits)) > fabs(sw_amber_as_double(format, value));
+        bits = sw_float_convert(16, 64, value, SW_ROUND_TO_ZERO);
     sw_store_little(to, bits, format.size);
 }
 

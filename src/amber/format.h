@@ -17,9 +17,8 @@ typedef struct sw_amber_format {
 /* Integers are extended to 64 bits as their type says; floats are the bits of doubles. */
 typedef SW_VECTOR(uint64_t) sw_amber_values;
 
-/* These read "vec3<float>[]", "R32G32_UINT" and "u16vec3". False if the name is no such type. */
+/* The first reads "vec3<float>[]" and "R32G32_UINT", the second "u16vec3". False for no such type. */
 bool sw_amber_data_type(sw_string name, bool std140, sw_amber_format *format);
-bool sw_amber_image_format(sw_string name, sw_amber_format *format);
 bool sw_amber_glsl_type(sw_string name, bool std140, sw_amber_format *format);
 
 static inline uint32_t sw_amber_element_bytes(sw_amber_format format)

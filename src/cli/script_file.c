@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "allocation.h"
-#include "files.h"
 #include "messages.h"
 #include "paths.h"
 #include "seawall/host.h"
@@ -27,10 +26,17 @@ static void forget(neighbours *self)
     self->contents.data = NULL;
 }
 
+bool try_to_read_named_file(const script_file *self, const char *name, bytes *contents)
+{
+    char *path = path_beside(self->source.name, name);
+    bool is_read = try_to_read_file(path, contents);
+    free(path);
+    return is_read;
+}
+
 static bool read_neighbour(void *user, const char *name, sw_source *contents)
 {
     neighbours *self = user;
-
     forget(self);
     self->path = path_beside(self->script_path, name);
     bytes found;

@@ -24,7 +24,7 @@ static void print_header(sw_buffer *out, const sw_spirv_module *module)
 {
     uint32_t tool = module->generator >> 16;
     sw_print(out, "; SPIR-V\n; Version: %u.%u\n; Generator: ", module->version >> 16,
-             module->version >> 8 & 0xff);
+             SPV_MINOR(module->version));
     if (sw_spirv_generator_name(tool))
         sw_append_text(out, sw_spirv_generator_name(tool));
     else
@@ -88,7 +88,7 @@ static void compose_comment(page *self, const sw_spirv_inst *inst)
     comment->count = 0;
     if (self->options->offsets) {
         bool colour = self->printer.colour;
-        size_t offset = (size_t)(inst->words - self->printer.module->insts.items[0].words) * sizeof(uint32_t);
+        size_t offset = sw_spirv_offset(self->printer.module, inst) * sizeof(uint32_t);
         sw_print(comment, "%s0x%08zx%s", colour ? SW_SPIRV_GREY : "", offset,
                  colour ? SW_SPIRV_NO_COLOUR : "");
     }

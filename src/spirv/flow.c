@@ -25,12 +25,25 @@ uint32_t sw_spirv_next_target(const sw_spirv_inst *inst, uint32_t word)
     return 0;
 }
 
+bool sw_spirv_names_block(const sw_spirv_inst *inst, uint32_t word)
+{
+    switch (inst->opcode) {
+    case SPV_OP_BRANCH:
+    case SPV_OP_SELECTION_MERGE: return true;
+    case SPV_OP_LOOP_MERGE: return word <= 2;
+    case SPV_OP_BRANCH_CONDITIONAL:
+    case SPV_OP_SWITCH: return word > 1;
+    case SPV_OP_PHI: return word > 3 && word % 2 == 0;
+    default: return false;
+    }
+}
+
 const sw_spirv_inst *sw_spirv_merge_of(const sw_spirv_block *block)
 {
     if (block->last == block->label)
         return NULL;
     const sw_spirv_inst *inst = block->last - 1;
-    return inst->opcode == SPV_OP_SELECTION_MERGE || inst->opcode == SPV_OP_LOOP_MERGE ? inst : NULL;
+    return sw_spirv_is_merge(inst->opcode) ? inst : NULL;
 }
 
 static sw_edges find_branches(sw_arena *arena, const sw_spirv_functions *functions)

@@ -60,6 +60,8 @@ uint32_t sw_spirv_block_named(const sw_spirv_functions *functions, uint32_t from
 /* The word of a terminator's first target after `word`, or 0. Start with 0. */
 uint32_t sw_spirv_next_target(const sw_spirv_inst *inst, uint32_t word);
 
+/* Must the id in that word be a label? */
+bool sw_spirv_names_block(const sw_spirv_inst *inst, uint32_t word);
 /* The block's OpSelectionMerge or OpLoopMerge, or NULL. */
 const sw_spirv_inst *sw_spirv_merge_of(const sw_spirv_block *block);
 

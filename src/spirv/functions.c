@@ -179,26 +179,22 @@ static sw_edges connect(sw_arena *arena, sw_spirv_functions *found, sw_ids refer
 }
 
 /* Peels off the functions whose callees are all gone. What stays leads to a cycle. */
-static void find_recursion(sw_arena *arena, sw_spirv_functions *found, const sw_graph *calls)
+uint32_t *sw_spirv_find_recursion(sw_arena *arena, const sw_graph *calls)
 {
     uint32_t *waiting = SW_NEW_UNSET(arena, uint32_t, calls->limit);
     sw_ids ready = {0};
-    for (uint32_t i = 0; i < calls->limit; i++) {
-        sw_spirv_function *function = &found->functions.items[i];
-        function->callees = sw_list(calls->successors, i);
-        function->may_recurse = true;
-        waiting[i] = function->callees.count;
-        if (!waiting[i])
-            SW_PUSH(arena, &ready, i);
+    for (uint32_t function = 0; function < calls->limit; function++) {
+        waiting[function] = sw_list(calls->successors, function).count;
+        if (!waiting[function])
+            SW_PUSH(arena, &ready, function);
     }
     while (ready.count) {
-        uint32_t function = SW_POP(&ready);
-        found->functions.items[function].may_recurse = false;
-        sw_ids callers = sw_list(calls->predecessors, function);
+        sw_ids callers = sw_list(calls->predecessors, SW_POP(&ready));
         SW_EACH (caller, &callers)
             if (--waiting[*caller] == 0)
                 SW_PUSH(arena, &ready, *caller);
     }
+    return waiting;
 }
 
 static void reach(sw_arena *arena, sw_spirv_functions *found, uint32_t entry_index, uint32_t number)
@@ -220,7 +216,11 @@ sw_spirv_functions sw_spirv_find_functions(sw_arena *arena, sw_spirv_module *mod
     SW_PUSH(arena, &found.blocks, (sw_spirv_block){none, none, 0});
     sw_edges edges = connect(arena, &found, divide(arena, module, &found));
     sw_graph calls = sw_make_graph(arena, &edges, found.functions.count, 0);
-    find_recursion(arena, &found, &calls);
+    const uint32_t *recursion = sw_spirv_find_recursion(arena, &calls);
+    for (uint32_t number = 0; number < calls.limit; number++) {
+        found.functions.items[number].callees = sw_list(calls.successors, number);
+        found.functions.items[number].may_recurse = recursion[number];
+    }
     size_t reached = 0;
     for (uint32_t index = 0; index < found.entry_points.count; index++) {
         const sw_spirv_entry_point *entry = &found.entry_points.items[index];

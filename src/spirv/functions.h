@@ -75,6 +75,9 @@ typedef struct sw_spirv_functions {
 /* Also sets each instruction's `block`. */
 sw_spirv_functions sw_spirv_find_functions(sw_arena *arena, sw_spirv_module *module);
 
+/* By function: not 0 if it is on a cycle of calls, or leads to one. */
+uint32_t *sw_spirv_find_recursion(sw_arena *arena, const sw_graph *calls);
+
 bool sw_spirv_ends_block(uint32_t opcode);
 
 /* The number of the function that the instruction is in, from OpFunction to OpFunctionEnd, or 0. */

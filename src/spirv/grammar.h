@@ -14,6 +14,7 @@
 
 /* As in a module's header. */
 #define SPV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
+#define SPV_MINOR(version) ((version) >> 8 & 0xff)
 #define SPV_NO_VERSION UINT32_MAX
 
 typedef enum sw_spirv_category {
@@ -100,6 +101,32 @@ const sw_spirv_entry *sw_spirv_extension_named(sw_string name); /* its value is 
 /* From OpExtInstImport's string. SPV_SET_NON_SEMANTIC is any other whose name begins "NonSemantic.". */
 spv_set sw_spirv_set_named(sw_string name);
 bool sw_spirv_set_is_non_semantic(spv_set set);
+
+/* The three sets of debug information agree on the numbers that they share. */
+static inline bool sw_spirv_set_is_debug(spv_set set)
+{
+    return set == SPV_SET_PLAIN_DEBUG || set == SPV_SET_OPENCL_DEBUG || set == SPV_SET_SHADER_DEBUG;
+}
+
+static inline bool sw_spirv_is_merge(uint32_t opcode)
+{
+    return opcode == SPV_OP_SELECTION_MERGE || opcode == SPV_OP_LOOP_MERGE;
+}
+
+static inline bool sw_spirv_is_return(uint32_t opcode)
+{
+    return opcode == SPV_OP_RETURN || opcode == SPV_OP_RETURN_VALUE;
+}
+
+static inline bool sw_spirv_is_line(uint32_t opcode)
+{
+    return opcode == SPV_OP_LINE || opcode == SPV_OP_NO_LINE;
+}
+
+static inline bool sw_spirv_is_variable(uint32_t opcode)
+{
+    return opcode == SPV_OP_VARIABLE || opcode == SPV_OP_UNTYPED_VARIABLE_KHR;
+}
 
 /* Is it among the operations of OpSpecConstantOp, with some capability or version? */
 bool sw_spirv_can_specialise(uint32_t opcode);

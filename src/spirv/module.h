@@ -55,6 +55,11 @@ sw_spirv_module *sw_spirv_parse(sw_arena *arena, const void *data, size_t size,
 
 void sw_spirv_write(const sw_spirv_module *module, sw_buffer *out);
 
+static inline sw_string sw_spirv_bytes_of(sw_ids words)
+{
+    return (sw_string){(const char *)words.items, words.count * sizeof(uint32_t)};
+}
+
 #define SW_SPIRV_EACH_INST(inst, module)                                                            \
     for (const sw_spirv_inst *inst = (module)->insts.items + 1, *inst##_end = sw_spirv_end(module); \
          inst < inst##_end; inst++)
@@ -67,6 +72,12 @@ static inline const sw_spirv_inst *sw_spirv_end(const sw_spirv_module *module)
 static inline uint32_t sw_spirv_number(const sw_spirv_module *module, const sw_spirv_inst *inst)
 {
     return (uint32_t)(inst - module->insts.items);
+}
+
+/* Where it starts in the binary, in words. */
+static inline uint32_t sw_spirv_offset(const sw_spirv_module *module, const sw_spirv_inst *inst)
+{
+    return (uint32_t)(inst->words - module->insts.items[0].words);
 }
 
 /* The number of the instruction that defines the id, or 0. Analyses keep their facts under it. */

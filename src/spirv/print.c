@@ -71,9 +71,7 @@ static char *write_id(const sw_spirv_printer *printer, uint32_t id)
 static char *write_string(const sw_spirv_printer *printer, const sw_spirv_inst *inst, uint32_t word,
                           uint32_t end)
 {
-    const char *text = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-                           ? (const char *)&inst->words[word]
-                           : sw_spirv_string(printer->out->arena, inst, word);
+    const char *text = sw_spirv_string(printer->out->arena, inst, word);
     char *to = reserve(printer, (size_t)(end - word) * 8);
     *to++ = '"';
     to = put_colour(printer, to, GREEN);

@@ -1,8 +1,7 @@
 /* text.c - the public calls that assemble and disassemble. */
-#include "spirv/assemble.h"
 #include "spirv/disassemble.h"
 #include "spirv/print.h"
-#include "spirv/tokens.h"
+#include "spirv/source.h"
 
 /* Most modules' text is smaller than this, so it need not be moved as it grows. */
 enum { TEXT_BYTES_PER_WORD = 20 };
@@ -15,10 +14,9 @@ typedef struct call {
 
 static sw_string begin(sw_context *context, const call *self, void *options, size_t size)
 {
-    if (!self->source || (!self->source->data && self->source->size))
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
+    sw_string input = sw_spirv_require_source(context, self->source);
     sw_read_sized_struct(context, options, size, self->options);
-    return (sw_string){self->source->data, self->source->size};
+    return input;
 }
 
 static void finish(sw_context *context, call *self, const void *data, size_t size)
@@ -34,8 +32,7 @@ static void assemble(sw_context *context, void *argument)
     const sw_spirv_environment *environment =
         options.environment ? sw_spirv_require_environment(context, options.environment) : NULL;
     sw_set_source_name(context, self->source->name);
-    uint64_t magic = text.length >= 4 ? sw_load_little(text.text, 4) : 0;
-    if (magic == SPV_MAGIC || magic == __builtin_bswap32(SPV_MAGIC))
+    if (sw_spirv_has_magic(text))
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "this is a binary module already, not assembly text");
     sw_spirv_assembly assembly =
         sw_spirv_assemble_text(&context->results, text, environment, options.preserve_numeric_ids);
@@ -43,19 +40,9 @@ static void assemble(sw_context *context, void *argument)
     if (assembly.too_new)
         sw_fail(context, SW_INVALID_INPUT, assembly.too_new_place,
                 "%s needs SPIR-V 1.%u, but this module is 1.%u; choose a later target environment",
-                sw_spirv_entry_name(assembly.too_new), sw_spirv_first_version(assembly.too_new) >> 8 & 0xff,
-                words.items[1] >> 8 & 0xff);
+                sw_spirv_entry_name(assembly.too_new), SPV_MINOR(sw_spirv_first_version(assembly.too_new)),
+                SPV_MINOR(words.items[1]));
     finish(context, self, words.items, words.count * sizeof(uint32_t));
-}
-
-static sw_string as_binary(sw_arena *arena, sw_string input)
-{
-    if (sw_spirv_is_text(input.text, input.length)) {
-        sw_ids words = sw_spirv_assemble_text(arena, input, NULL, true).words;
-        return (sw_string){(const char *)words.items, words.count * sizeof(uint32_t)};
-    }
-    sw_string bytes = sw_spirv_read_hexadecimal_module(arena, input);
-    return bytes.length ? bytes : input;
 }
 
 /* Text must assemble back to the module, or say that it cannot. A wrong id bound is no obstacle. */
@@ -65,7 +52,7 @@ static const sw_spirv_module *parse_printable(sw_arena *arena, sw_string binary,
     const sw_spirv_module *module = sw_spirv_parse(arena, binary.text, binary.length, options);
     options.keep_unknown = false;
     SW_SPIRV_EACH_INST (inst, module) {
-        uint32_t word = (uint32_t)(inst->words - module->insts.items[0].words);
+        uint32_t word = sw_spirv_offset(module, inst);
         if (!allow_unknown && sw_spirv_is_unknown(inst))
             return sw_spirv_parse(arena, binary.text, binary.length, options); /* which says what it is */
         if (inst->id && sw_spirv_def(module, inst->id) != inst)
@@ -86,7 +73,7 @@ static void disassemble(sw_context *context, void *argument)
     sw_disassemble_options options;
     sw_string input = begin(context, self, &options, sizeof options);
     sw_set_source_name(context, self->source->name);
-    sw_string binary = as_binary(&context->work, input);
+    sw_string binary = sw_spirv_to_binary(&context->work, input, NULL, true).bytes;
     const sw_spirv_module *module = parse_printable(&context->work, binary, options.unknown_opcodes);
     sw_buffer text = {.arena = &context->results};
     SW_RESERVE(text.arena, &text, SW_MIN(binary.length / sizeof(uint32_t) * TEXT_BYTES_PER_WORD, INT32_MAX));

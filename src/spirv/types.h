@@ -34,7 +34,6 @@ enum {
     SW_HOLDS_VOID = 1 << 22,
     SW_HOLDS_HANDLE = 1 << 23, /* one of the other opaque types that has no null value */
 
-    SW_HOLDS_POINTER = SW_HOLDS_LOGICAL_POINTER | SW_HOLDS_PHYSICAL_POINTER,
     SW_HOLDS_OPAQUE = SW_HOLDS_IMAGE | SW_HOLDS_OTHER_OPAQUE
 };
 

@@ -2,7 +2,6 @@
 #define _DEFAULT_SOURCE
 #include "hunt.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -196,9 +195,10 @@ void hunt_command(int count, char **words)
     signal(SIGCHLD, SIG_DFL); /* were it ignored, no child could be waited for */
     for (size_t i = 0; i < plan.scripts.count; i++)
         if (access(plan.scripts.words[i], R_OK) != 0)
-            fail(EXIT_INVALID, plan.scripts.words[i], "cannot read the file: %s", strerror(errno));
+            fail_to_read(plan.scripts.words[i]);
     settle_places(&plan);
     plan.shares_per_script = plan.scripts.count >= 2 * jobs ? 1 : jobs;
+    make_folder(plan.folder);
     journal done = open_journal(plan.folder);
     catch_interruptions();
     pid_t workers[MOST_JOBS];

@@ -56,7 +56,6 @@ typedef struct outcome {
 } outcome;
 
 outcome make_outcome(outcome_kind kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
-sw_validate_options rules_for(const script_file *file, size_t shader);
 
 static inline bool must_stop(const hunt_plan *plan)
 {
@@ -75,15 +74,17 @@ typedef struct runner {
 /* With no module, runs the script as it is, which the later runs are compared with. */
 outcome run_apart(runner *self, size_t place, size_t shader, const sw_source *module);
 void dismiss_runner(runner *self);
+bool send_all(int socket, const void *data, size_t size);
 
 /* trial.c */
 
-/* What a runner does: answers each request on the socket, until that closes. */
 typedef struct trial_request {
     size_t place, shader, size; /* the module follows */
 } trial_request;
+/* What a runner does: answers each request on the socket, until that closes. */
 void serve_trials(const hunt_plan *plan, const script_file *file, int socket);
-bool send_all(int socket, const void *data, size_t size);
+
+sw_validate_options rules_for(const script_file *file, size_t shader);
 
 /* optimiser.c */
 
@@ -91,7 +92,7 @@ bool send_all(int socket, const void *data, size_t size);
 outcome optimise_outside(const hunt_plan *plan, const char *folder, const char *environment,
                          const sw_source *module, bytes *optimised);
 
-/* records.c: the output folder */
+/* journal.c */
 
 typedef struct journal {
     struct journal_entry *entries; /* sorted */
@@ -99,15 +100,13 @@ typedef struct journal {
     int file;
 } journal;
 
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size);
-
-bool try_to_read_named_file(const script_file *file, const char *name, bytes *contents);
-
 /* A key stands for a script, the files that it names, and the options that choose variants and run them. */
 journal open_journal(const char *folder);
 bool look_up_variant(const journal *self, uint64_t key, uint64_t seed, unsigned *findings);
 void note_variant(const journal *self, uint64_t key, uint64_t seed, unsigned findings);
 void close_journal(journal *self);
+
+/* findings.c */
 
 typedef struct finding {
     const script_file *file;
@@ -119,6 +118,7 @@ typedef struct finding {
     bytes optimised;     /* by the outside optimiser; may be empty */
 } finding;
 
+void make_folder(const char *path); /* unless it is there */
 /* Are the two the same but for numbers and names? */
 bool is_alike(const outcome *a, const outcome *b);
 

@@ -75,6 +75,12 @@ void sw_edit_copy_decorations(sw_editor *editor, uint32_t from, uint32_t to)
             sw_edit_copy_note(editor, note, to);
 }
 
+void sw_edit_pass_on(sw_editor *editor, uint32_t from, uint32_t to, uint32_t kind)
+{
+    if (sw_edit_find_decoration(editor, from, kind))
+        sw_edit_decorate(editor, to, SW_OPERANDS(kind));
+}
+
 void sw_edit_name(sw_editor *editor, uint32_t id, const char *name)
 {
     sw_ids words = {0};

@@ -7,11 +7,9 @@ sw_edit_cursor sw_edit_top_of(sw_edit_block *block)
 {
     sw_edit_cursor top = {block, block->first};
     SW_EDIT_EACH (inst, block) {
-        if (inst->opcode == SPV_OP_PHI || inst->opcode == SPV_OP_VARIABLE ||
-            inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR)
+        if (inst->opcode == SPV_OP_PHI || sw_spirv_is_variable(inst->opcode))
             top.before = inst->next;
-        else if (inst->opcode != SPV_OP_LINE && inst->opcode != SPV_OP_NO_LINE &&
-                 !sw_edit_is_debug_info(inst))
+        else if (!sw_spirv_is_line(inst->opcode) && !sw_edit_is_debug_info(inst))
             break;
     }
     return top;
@@ -25,7 +23,7 @@ uint32_t sw_edit_phi_word(const sw_edit_inst *phi, uint32_t label)
     return 0;
 }
 
-void sw_edit_rename_predecessor(sw_edit_block *block, uint32_t old_label, uint32_t new_label)
+static void rename_predecessor(sw_edit_block *block, uint32_t old_label, uint32_t new_label)
 {
     SW_EDIT_EACH_PHI (phi, block) {
         uint32_t word = sw_edit_phi_word(phi, old_label);
@@ -63,7 +61,7 @@ sw_edit_block *sw_edit_split_block(sw_editor *editor, sw_edit_inst *first, uint3
     SW_EDIT_EACH_TARGET (word, block->last) {
         sw_edit_block *successor = sw_edit_block_named(editor, block->last->words[word]);
         if (successor)
-            sw_edit_rename_predecessor(successor, sw_edit_label(old), sw_edit_label(block));
+            rename_predecessor(successor, sw_edit_label(old), sw_edit_label(block));
     }
     return block;
 }
@@ -74,8 +72,8 @@ void sw_edit_join_blocks(sw_editor *editor, sw_edit_block *block, sw_edit_block 
     SW_EDIT_EACH (inst, next)
         sw_edit_insert(editor, sw_edit_end_of(block), inst);
     SW_EDIT_EACH_TARGET (word, block->last)
-        sw_edit_rename_predecessor(sw_edit_block_named(editor, block->last->words[word]), sw_edit_label(next),
-                                   sw_edit_label(block));
+        rename_predecessor(sw_edit_block_named(editor, block->last->words[word]), sw_edit_label(next),
+                           sw_edit_label(block));
     sw_edit_remove_block(editor, next);
 }
 

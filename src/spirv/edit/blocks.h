@@ -14,8 +14,7 @@ static inline uint32_t sw_edit_label(const sw_edit_block *block)
 static inline sw_edit_inst *sw_edit_merge_of(const sw_edit_block *block)
 {
     sw_edit_inst *inst = block->last ? block->last->previous : NULL;
-    return inst && (inst->opcode == SPV_OP_SELECTION_MERGE || inst->opcode == SPV_OP_LOOP_MERGE) ? inst
-                                                                                                 : NULL;
+    return inst && sw_spirv_is_merge(inst->opcode) ? inst : NULL;
 }
 
 /* The first and last places for ordinary instructions: after phis and variables; before merge and branch. */
@@ -42,8 +41,7 @@ static inline uint32_t sw_edit_next_target(const sw_edit_inst *inst, uint32_t wo
 /* Lines and debug information may stand among phis. */
 static inline sw_edit_inst *sw_edit_phi_from(sw_edit_inst *inst)
 {
-    while (inst &&
-           (inst->opcode == SPV_OP_LINE || inst->opcode == SPV_OP_NO_LINE || sw_edit_is_debug_info(inst)))
+    while (inst && (sw_spirv_is_line(inst->opcode) || sw_edit_is_debug_info(inst)))
         inst = inst->next;
     return inst && inst->opcode == SPV_OP_PHI ? inst : NULL;
 }
@@ -52,7 +50,6 @@ static inline sw_edit_inst *sw_edit_phi_from(sw_edit_inst *inst)
 uint32_t sw_edit_phi_word(const sw_edit_inst *phi, uint32_t label);
 
 /* In the block's phis. */
-void sw_edit_rename_predecessor(sw_edit_block *block, uint32_t old_label, uint32_t new_label);
 void sw_edit_drop_predecessor(sw_edit_block *block, uint32_t label);
 
 /* In a terminator. Phis are the caller's business. */

@@ -91,6 +91,11 @@ uint32_t sw_edit_int_type(sw_editor *editor, uint32_t width, bool is_signed)
     return sw_edit_declare(editor, SPV_OP_TYPE_INT, 0, SW_OPERANDS(width, is_signed));
 }
 
+uint32_t sw_edit_float_type(sw_editor *editor, uint32_t width)
+{
+    return sw_edit_declare(editor, SPV_OP_TYPE_FLOAT, 0, SW_OPERANDS(width));
+}
+
 uint32_t sw_edit_vector_type(sw_editor *editor, uint32_t component, uint32_t count)
 {
     return sw_edit_declare(editor, SPV_OP_TYPE_VECTOR, 0, SW_OPERANDS(component, count));
@@ -132,6 +137,12 @@ uint32_t sw_edit_null(sw_editor *editor, uint32_t type)
 uint32_t sw_edit_undef(sw_editor *editor, uint32_t type)
 {
     return sw_edit_declare(editor, SPV_OP_UNDEF, type, SW_NO_OPERANDS);
+}
+
+uint32_t sw_edit_add_global(sw_editor *editor, uint32_t storage, uint32_t pointee)
+{
+    uint32_t pointer = sw_edit_pointer_type(editor, storage, pointee);
+    return sw_edit_add(editor, SW_SECTION_DECLARATIONS, SPV_OP_VARIABLE, pointer, SW_OPERANDS(storage))->id;
 }
 
 bool sw_edit_scalar_bits(const sw_editor *editor, uint32_t id, uint64_t *bits)

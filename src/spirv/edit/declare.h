@@ -20,6 +20,7 @@ static inline void sw_edit_forget_declared(sw_editor *editor)
 uint32_t sw_edit_void_type(sw_editor *editor);
 uint32_t sw_edit_bool_type(sw_editor *editor);
 uint32_t sw_edit_int_type(sw_editor *editor, uint32_t width, bool is_signed);
+uint32_t sw_edit_float_type(sw_editor *editor, uint32_t width);
 uint32_t sw_edit_vector_type(sw_editor *editor, uint32_t component, uint32_t count);
 uint32_t sw_edit_pointer_type(sw_editor *editor, uint32_t storage, uint32_t pointee);
 
@@ -28,6 +29,9 @@ uint32_t sw_edit_boolean(sw_editor *editor, bool value);
 uint32_t sw_edit_uint(sw_editor *editor, uint32_t value); /* of 32 bits */
 uint32_t sw_edit_null(sw_editor *editor, uint32_t type);
 uint32_t sw_edit_undef(sw_editor *editor, uint32_t type);
+
+/* Always a new one. */
+uint32_t sw_edit_add_global(sw_editor *editor, uint32_t storage, uint32_t pointee);
 
 /* Reading them */
 
@@ -91,6 +95,8 @@ static inline bool sw_edit_have_same_decorations(const sw_editor *editor, uint32
 void sw_edit_decorate(sw_editor *editor, uint32_t id, sw_operands decoration);
 void sw_edit_copy_note(sw_editor *editor, const sw_edit_inst *note, uint32_t to);
 void sw_edit_copy_decorations(sw_editor *editor, uint32_t from, uint32_t to);
+/* If `from` has that decoration, which takes no parameters, `to` gets it too. */
+void sw_edit_pass_on(sw_editor *editor, uint32_t from, uint32_t to, uint32_t kind);
 void sw_edit_name(sw_editor *editor, uint32_t id, const char *name);
 
 /* Gives each target of a decoration group the group's decorations, and removes the groups. */

@@ -327,11 +327,9 @@ static inline bool sw_edit_is_note(uint32_t opcode)
            opcode == SPV_OP_MEMBER_DECORATE_STRING || opcode == SPV_OP_MEMBER_DECORATE_ID_EXT;
 }
 
-/* Is it from one of the three sets of debug information? They agree on the numbers that they share. */
 static inline bool sw_edit_is_debug_info(const sw_edit_inst *inst)
 {
-    return inst->set >= SPV_SET_PLAIN_DEBUG && inst->set <= SPV_SET_SHADER_DEBUG &&
-           inst->opcode != SPV_OP_EXT_INST_IMPORT;
+    return sw_spirv_set_is_debug((spv_set)inst->set) && inst->opcode != SPV_OP_EXT_INST_IMPORT;
 }
 
 #endif

@@ -55,7 +55,7 @@ static bool set_part(opener *state, unsigned part, sw_edit_inst *inst)
 
 static bool lift(opener *state, sw_edit_inst *inst)
 {
-    if (inst->opcode == SPV_OP_LINE || inst->opcode == SPV_OP_NO_LINE)
+    if (sw_spirv_is_line(inst->opcode))
         return set_part(state, SW_PLACE_LINE, inst->opcode == SPV_OP_LINE ? inst : NULL);
     if (!sw_edit_is_debug_info(inst))
         return false;

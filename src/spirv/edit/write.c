@@ -55,19 +55,13 @@ static void write_part(writer *w, unsigned part, sw_edit_inst *wanted)
     }
 }
 
-static bool is_merge(const sw_edit_inst *inst)
-{
-    return inst && (inst->opcode == SPV_OP_SELECTION_MERGE || inst->opcode == SPV_OP_LOOP_MERGE);
-}
-
 /* Nothing may come between a merge and its branch, and no extended instruction before a phi or variable. */
 static void write_place(writer *w, const sw_edit_inst *inst)
 {
-    if (is_merge(inst->previous) || inst->opcode == SPV_OP_FUNCTION_END ||
-        inst->opcode == SPV_OP_FUNCTION_PARAMETER)
+    if ((inst->previous && sw_spirv_is_merge(inst->previous->opcode)) ||
+        inst->opcode == SPV_OP_FUNCTION_END || inst->opcode == SPV_OP_FUNCTION_PARAMETER)
         return;
-    bool is_code = inst->block->label && inst->opcode != SPV_OP_PHI && inst->opcode != SPV_OP_VARIABLE &&
-                   inst->opcode != SPV_OP_UNTYPED_VARIABLE_KHR;
+    bool is_code = inst->block->label && inst->opcode != SPV_OP_PHI && !sw_spirv_is_variable(inst->opcode);
     for (unsigned part = is_code ? 0 : SW_PLACE_LINE; part < SW_PLACE_PARTS; part++)
         write_part(w, part, w->editor->places.items[inst->place].parts[part]);
 }
@@ -143,7 +137,7 @@ sw_string sw_edit_write(sw_editor *editor, sw_arena *arena, sw_edit_write_option
     if (editor->big_endian != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__))
         SW_EACH (word, &w.words)
             *word = __builtin_bswap32(*word);
-    return (sw_string){(const char *)w.words.items, w.words.count * sizeof(uint32_t)};
+    return sw_spirv_bytes_of(w.words);
 }
 
 sw_spirv_module *sw_edit_snapshot(sw_editor *editor, sw_arena *arena)

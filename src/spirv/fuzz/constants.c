@@ -42,7 +42,7 @@ static void replace_with_comparison(sw_fuzzer *f, const sw_change *change)
 {
     uint32_t reading = change->values[0];
     uint32_t type = reading == AS_FLOAT
-                        ? sw_edit_declare(f->editor, SPV_OP_TYPE_FLOAT, 0, SW_OPERANDS(32))
+                        ? sw_edit_float_type(f->editor, 32)
                         : sw_edit_int_type(f->editor, 32, reading == AS_SIGNED && f->is_shader);
     uint32_t left = sw_edit_scalar(f->editor, type, change->values[2]),
              right = sw_edit_scalar(f->editor, type, change->values[3]);

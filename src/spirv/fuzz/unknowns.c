@@ -17,10 +17,7 @@ static uint32_t find_built_in(sw_fuzzer *f, uint32_t built_in, uint32_t count)
             note->words[3] == built_in && def_of(f, note->words[1])->opcode == SPV_OP_VARIABLE)
             return note->words[1];
     uint32_t type = count > 1 ? sw_edit_vector_type(editor, uint_type(f), count) : uint_type(f);
-    uint32_t pointer = sw_edit_pointer_type(editor, SPV_STORAGE_CLASS_INPUT, type);
-    uint32_t id = sw_edit_add(editor, SW_SECTION_DECLARATIONS, SPV_OP_VARIABLE, pointer,
-                              SW_OPERANDS(SPV_STORAGE_CLASS_INPUT))
-                      ->id;
+    uint32_t id = sw_edit_add_global(editor, SPV_STORAGE_CLASS_INPUT, type);
     sw_edit_decorate(editor, id, SW_OPERANDS(SPV_DECORATION_BUILT_IN, built_in));
     return id;
 }

@@ -81,10 +81,7 @@ static uint32_t buffer(sw_instrumenter *self, uint32_t binding)
     if (binding != SW_BINDING_RECORDS)
         sw_edit_add(editor, SW_SECTION_ANNOTATIONS, SPV_OP_MEMBER_DECORATE, 0,
                     SW_OPERANDS(block, 0, SPV_DECORATION_NON_WRITABLE));
-    uint32_t pointer = sw_edit_pointer_type(editor, SPV_STORAGE_CLASS_STORAGE_BUFFER, block);
-    uint32_t variable = sw_edit_add(editor, SW_SECTION_DECLARATIONS, SPV_OP_VARIABLE, pointer,
-                                    SW_OPERANDS(SPV_STORAGE_CLASS_STORAGE_BUFFER))
-                            ->id;
+    uint32_t variable = sw_edit_add_global(editor, SPV_STORAGE_CLASS_STORAGE_BUFFER, block);
     sw_edit_decorate(editor, variable, SW_OPERANDS(SPV_DECORATION_DESCRIPTOR_SET, self->options.set));
     sw_edit_decorate(editor, variable, SW_OPERANDS(SPV_DECORATION_BINDING, binding));
     sw_edit_name(editor, variable, names[binding]);
@@ -200,11 +197,8 @@ static sw_edit_function *make_address_check(sw_instrumenter *self)
 
 static void put_record(sw_instrumenter *self, uint32_t position, uint32_t verdict, uint32_t instruction)
 {
-    uint32_t type = sw_words_type(self, 4),
-             pointer = sw_edit_pointer_type(self->editor, SPV_STORAGE_CLASS_PRIVATE, type);
-    self->invocation = sw_edit_add(self->editor, SW_SECTION_DECLARATIONS, SPV_OP_VARIABLE, pointer,
-                                   SW_OPERANDS(SPV_STORAGE_CLASS_PRIVATE))
-                           ->id;
+    uint32_t type = sw_words_type(self, 4);
+    self->invocation = sw_edit_add_global(self->editor, SPV_STORAGE_CLASS_PRIVATE, type);
     sw_edit_name(self->editor, self->invocation, "seawall_invocation");
     uint32_t invocation = SW_PUT(self, LOAD, type, self->invocation);
     uint32_t values[RECORD_WORDS] = {word(self, RECORD_WORDS), 0, instruction};

@@ -52,14 +52,10 @@ static uint32_t put_own_input(sw_instrumenter *self, const sw_edit_inst *entry, 
 static uint32_t add_input(sw_instrumenter *self, const built_in *part)
 {
     sw_editor *editor = self->editor;
-    uint32_t type =
-        part->is_float ? sw_edit_declare(editor, SPV_OP_TYPE_FLOAT, 0, SW_OPERANDS(32)) : sw_word_type(self);
+    uint32_t type = part->is_float ? sw_edit_float_type(editor, 32) : sw_word_type(self);
     if (part->components > 1)
         type = sw_edit_vector_type(editor, type, part->components);
-    uint32_t pointer = sw_edit_pointer_type(editor, SPV_STORAGE_CLASS_INPUT, type);
-    uint32_t variable = sw_edit_add(editor, SW_SECTION_DECLARATIONS, SPV_OP_VARIABLE, pointer,
-                                    SW_OPERANDS(SPV_STORAGE_CLASS_INPUT))
-                            ->id;
+    uint32_t variable = sw_edit_add_global(editor, SPV_STORAGE_CLASS_INPUT, type);
     sw_edit_decorate(editor, variable, SW_OPERANDS(SPV_DECORATION_BUILT_IN, part->name));
     return variable;
 }

@@ -126,8 +126,7 @@ static uint32_t put_descriptor_check(const tracker *t, uint32_t set, uint32_t bi
 static bool find_binding(const tracker *t, uint32_t variable, uint32_t *set, uint32_t *binding)
 {
     const sw_edit_inst *def = sw_edit_def(t->editor, variable);
-    if ((def->opcode != SPV_OP_VARIABLE && def->opcode != SPV_OP_UNTYPED_VARIABLE_KHR) ||
-        !takes_verdict(t, variable))
+    if (!sw_spirv_is_variable(def->opcode) || !takes_verdict(t, variable))
         return false;
     const sw_edit_inst *of_set = sw_edit_find_decoration(t->editor, variable, SPV_DECORATION_DESCRIPTOR_SET);
     const sw_edit_inst *of_binding = sw_edit_find_decoration(t->editor, variable, SPV_DECORATION_BINDING);
@@ -200,8 +199,7 @@ static uint32_t put_element_verdict(const tracker *t, sw_edit_inst *chain, uint3
         uint32_t is_outside = sw_put_is(self, verdict, SW_ACCESS_INDEX_OUT_OF_RANGE);
         uint32_t safe = SW_PUT(self, SELECT, index->type, is_outside,
                                sw_edit_scalar(t->editor, index->type, 0), index->id);
-        if (sw_edit_find_decoration(t->editor, index->id, SPV_DECORATION_NON_UNIFORM))
-            sw_edit_decorate(t->editor, safe, SW_OPERANDS(SPV_DECORATION_NON_UNIFORM));
+        sw_edit_pass_on(t->editor, index->id, safe, SPV_DECORATION_NON_UNIFORM);
         chain->words[index_word] = safe;
     }
     return verdict;

@@ -189,8 +189,8 @@ static bool compute_lane(const sw_edit_inst *inst, sw_opt_operation operation, c
         SW_SWAP(uint64_t, args[0], args[1]);
     else if (operation.form == SW_OPT_WITH_ONES || operation.form == SW_OPT_WITH_ITSELF)
         args[1] = operation.form == SW_OPT_WITH_ONES ? sw_low_mask(width) : a;
-    bool is_shift = operation.op == SW_OP_SHL || operation.op == SW_OP_LSHR || operation.op == SW_OP_ASHR;
-    if ((is_shift && b >= width) || !compute(operation.op, operation.relation, c, args, result))
+    if ((sw_opt_is_shift(operation.op) && b >= width) ||
+        !compute(operation.op, operation.relation, c, args, result))
         return false;
     if (inst->opcode == SPV_OP_S_MOD && *result && (*result ^ b) & sw_top_bit(width))
         *result += b;

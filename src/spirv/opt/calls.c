@@ -69,28 +69,16 @@ static void spread(sw_optimiser *o, sw_opt_callee *all, sw_ids pending, size_t f
     }
 }
 
-/* Peeling off the functions that call nothing leaves those that are on a cycle or lead to one. */
 static void find_recursion(sw_optimiser *o, sw_opt_callee *all)
 {
-    uint32_t count = o->functions.count, *waiting = SW_NEW(o->scratch, uint32_t, count);
     sw_edges edges = {0};
-    sw_ids ready = {0};
-    for (uint32_t mark = 0; mark < count; mark++) {
-        waiting[mark] = all[mark].callees.count;
+    for (uint32_t mark = 0; mark < o->functions.count; mark++)
         SW_EACH (callee, &all[mark].callees)
-            SW_PUSH(o->scratch, &edges, (sw_edge){*callee, mark});
-        if (!waiting[mark])
-            SW_PUSH(o->scratch, &ready, mark);
-    }
-    sw_lists callers = sw_group_edges(o->scratch, &edges, count, false);
-    while (ready.count) {
-        sw_ids list = sw_list(callers, SW_POP(&ready));
-        SW_EACH (caller, &list)
-            if (--waiting[*caller] == 0)
-                SW_PUSH(o->scratch, &ready, *caller);
-    }
-    for (uint32_t mark = 0; mark < count; mark++)
-        all[mark].is_recursive = waiting[mark];
+            SW_PUSH(o->scratch, &edges, (sw_edge){mark, *callee});
+    sw_graph calls = sw_make_graph(o->scratch, &edges, o->functions.count, 0);
+    const uint32_t *recursion = sw_spirv_find_recursion(o->scratch, &calls);
+    for (uint32_t mark = 0; mark < o->functions.count; mark++)
+        all[mark].is_recursive = recursion[mark];
 }
 
 sw_opt_callee *sw_opt_survey_calls(sw_optimiser *o)

@@ -98,8 +98,7 @@ static void clamp_index(clamper *c, uint32_t word, const sw_edit_inst *indexed)
                             sw_edit_int_type(e, 32, false), SW_OPERANDS(indexed->id)),
                        &index);
     uint32_t clamped = call_glsl(c, SPV_GLSL_STD_450_S_CLAMP, index, sw_edit_scalar(e, c->type, 0), last);
-    if (sw_edit_find_decoration(e, c->chain->words[word], SPV_DECORATION_NON_UNIFORM))
-        sw_edit_decorate(e, clamped, SW_OPERANDS(SPV_DECORATION_NON_UNIFORM));
+    sw_edit_pass_on(e, c->chain->words[word], clamped, SPV_DECORATION_NON_UNIFORM);
     c->chain->words[word] = clamped;
 }
 

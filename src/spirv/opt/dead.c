@@ -247,7 +247,7 @@ bool sw_opt_clears_shared_blocks(const sw_optimiser *o, const sw_edit_inst *inst
 
 bool sw_opt_must_stay(const sw_optimiser *o, const sw_edit_inst *inst)
 {
-    bool is_variable = inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR;
+    bool is_variable = sw_spirv_is_variable(inst->opcode);
     if (!inst->id || (inst->type && !is_variable && inst->opcode != SPV_OP_UNDEF &&
                       !sw_spirv_declares_constant(inst->opcode)))
         return true;

@@ -86,10 +86,8 @@ static void unify_section(sw_optimiser *o, sw_edit_section section,
 
 static bool is_plain_constant(const sw_optimiser *o, const sw_edit_inst *inst)
 {
-    bool is_specialised_itself =
-        inst->opcode >= SPV_OP_SPEC_CONSTANT_TRUE && inst->opcode <= SPV_OP_SPEC_CONSTANT;
     return (inst->opcode == SPV_OP_UNDEF || sw_spirv_declares_constant(inst->opcode)) &&
-           !is_specialised_itself && !sw_edit_is_decorated(o->editor, inst->id);
+           !sw_opt_is_settable(inst) && !sw_edit_is_decorated(o->editor, inst->id);
 }
 
 /* A pointer that was declared forwards has been marked. */

@@ -67,6 +67,11 @@ static inline uint32_t sw_opt_first_operand(const sw_edit_inst *inst)
     return inst->opcode == SPV_OP_EXT_INST ? 5 : 3;
 }
 
+static inline bool sw_opt_is_shift(sw_op op)
+{
+    return op == SW_OP_SHL || op == SW_OP_LSHR || op == SW_OP_ASHR;
+}
+
 bool sw_opt_has_denormal(sw_type type, uint32_t lanes, const uint64_t *bits);
 
 /* The constant that it gives, if all its operands are constants. */

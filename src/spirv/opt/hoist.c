@@ -45,8 +45,7 @@ bool sw_opt_hoist(sw_optimiser *o, sw_edit_function *function)
     sw_edit_flow flow = sw_opt_flow(o, function);
     const sw_dominators *tree = &flow.facts.dominators;
     sw_loops loops = sw_find_loops(o->scratch, &flow.facts.graph, tree);
-    uint32_t *runs =
-        SW_NEW(o->scratch, uint32_t, flow.facts.graph.limit); /* the one that each block ends in */
+    uint32_t *runs = SW_NEW(o->scratch, uint32_t, flow.facts.graph.limit); /* by block, at its end */
     uint32_t run_count = 0;
     bool changed = false;
     SW_OPT_EACH_IN_ORDER (block, flow, *tree) {

@@ -92,7 +92,7 @@ static void copy_instruction(inliner *in, sw_edit_inst *inst, sw_edit_cursor at)
         copy->mark = inst->mark || in->call->mark;
         SW_PUSH(in->o->scratch, &in->calls, copy);
     }
-    if (inst->opcode != SPV_OP_VARIABLE && inst->opcode != SPV_OP_UNTYPED_VARIABLE_KHR) {
+    if (!sw_spirv_is_variable(inst->opcode)) {
         sw_edit_insert(e, at, copy);
         return;
     }
@@ -103,11 +103,6 @@ static void copy_instruction(inliner *in, sw_edit_inst *inst, sw_edit_cursor at)
         sw_edit_emit(e, at, SPV_OP_STORE, 0, SW_OPERANDS(copy->id, copy->words[initialiser]));
         sw_edit_remove_words(copy, initialiser, 1);
     }
-}
-
-static bool is_return(const sw_edit_inst *inst)
-{
-    return inst->opcode == SPV_OP_RETURN || inst->opcode == SPV_OP_RETURN_VALUE;
 }
 
 /* Gives the returned value, or 0. */
@@ -125,7 +120,7 @@ static uint32_t copy_blocks(inliner *in, const sw_edit_function *callee)
             block = sw_edit_add_block(e, block->function, block, sw_edit_copy_of(e, sw_edit_label(source)));
         SW_EDIT_EACH (inst, source)
             copy_instruction(in, inst, sw_edit_end_of(block));
-        if (is_return(block->last)) {
+        if (sw_spirv_is_return(block->last->opcode)) {
             result = sw_edit_word(block->last, 1);
             sw_edit_rewrite(e, block->last, SPV_OP_BRANCH, 0, SW_OPERANDS(sw_edit_label(rest)));
         }
@@ -163,7 +158,7 @@ static void inline_call(inliner *in, const sw_edit_function *callee)
     sw_editor *e = in->o->editor;
     in->places = in->sites = (sw_map){.arena = in->o->scratch};
     map_parameters(in, callee);
-    bool is_one_block = callee->first == callee->last && is_return(callee->first->last);
+    bool is_one_block = callee->first == callee->last && sw_spirv_is_return(callee->first->last->opcode);
     uint32_t result = is_one_block ? copy_only_block(in, callee->first) : copy_blocks(in, callee);
     sw_edit_forget_copies(e);
     if (sw_edit_def(e, in->call->type)->opcode == SPV_OP_TYPE_VOID)

@@ -151,9 +151,8 @@ static void join_indexes(sw_editor *e, sw_edit_inst *chain, uint32_t columns)
         sw_edit_emit(e, at, SPV_OP_I_MUL, type, SW_OPERANDS(as_word(e, at, row), sw_edit_uint(e, columns)))
             ->id;
     chain->words[4] = sw_edit_emit(e, at, SPV_OP_I_ADD, type, SW_OPERANDS(start, as_word(e, at, column)))->id;
-    if (sw_edit_find_decoration(e, row, SPV_DECORATION_NON_UNIFORM) ||
-        sw_edit_find_decoration(e, column, SPV_DECORATION_NON_UNIFORM))
-        sw_edit_decorate(e, chain->words[4], SW_OPERANDS(SPV_DECORATION_NON_UNIFORM));
+    sw_edit_pass_on(e, row, chain->words[4], SPV_DECORATION_NON_UNIFORM);
+    sw_edit_pass_on(e, column, chain->words[4], SPV_DECORATION_NON_UNIFORM);
 }
 
 /* Its new type must come before it, so that is declared here, even if there is another like it. */

@@ -54,6 +54,13 @@ static inline bool sw_opt_next_use(const sw_opt_locals *locals, sw_opt_use *use)
     return false;
 }
 
+/* Is it a plain load or store through the pointer, of the type that it points to? */
+bool sw_opt_is_access(const sw_editor *e, sw_opt_use use);
+/* Are so many of its first indexes constants in range? */
+bool sw_opt_has_constant_indexes(const sw_editor *e, const sw_edit_inst *chain, uint32_t how_many);
+/* Has it any that would be lost with the variable, and matter? */
+bool sw_opt_has_vital_decorations(const sw_editor *e, uint32_t variable);
+
 typedef struct sw_opt_usage {
     bool escapes;    /* it is used by something other than plain loads and stores */
     bool is_indexed; /* by what is not a constant in range */

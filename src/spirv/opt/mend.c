@@ -37,8 +37,7 @@ static uint32_t through_variable(mender *m, sw_edit_cursor at, sw_edit_inst *def
     uint32_t value = sw_edit_emit(e, at, SPV_OP_LOAD, type, SW_OPERANDS(*variable))->id;
     if (conversion)
         value = sw_edit_emit(e, at, conversion, def->type, SW_OPERANDS(value))->id;
-    if (sw_edit_find_decoration(e, def->id, SPV_DECORATION_NON_UNIFORM))
-        sw_edit_decorate(e, value, SW_OPERANDS(SPV_DECORATION_NON_UNIFORM));
+    sw_edit_pass_on(e, def->id, value, SPV_DECORATION_NON_UNIFORM);
     return value;
 }
 
@@ -49,8 +48,7 @@ static uint32_t fetch_widened(mender *m, sw_edit_cursor at, sw_edit_inst *def)
     uint32_t count = sw_edit_member_count(e, def->type);
     const sw_edit_inst *scalar = sw_edit_def(e, count ? sw_edit_member_type(e, def->type, 0) : def->type);
     bool is_float = scalar->opcode == SPV_OP_TYPE_FLOAT;
-    uint32_t wide =
-        is_float ? sw_edit_declare(e, SPV_OP_TYPE_FLOAT, 0, SW_OPERANDS(32)) : sw_edit_int_type(e, 32, true);
+    uint32_t wide = is_float ? sw_edit_float_type(e, 32) : sw_edit_int_type(e, 32, true);
     return through_variable(m, at, def, count ? sw_edit_vector_type(e, wide, count) : wide,
                             is_float ? SPV_OP_F_CONVERT : SPV_OP_S_CONVERT);
 }

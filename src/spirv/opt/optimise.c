@@ -5,7 +5,8 @@
 #include "spirv/disassemble.h"
 #include "spirv/opt/flags.h"
 #include "spirv/opt/passes.h"
-#include "spirv/val/require.h"
+#include "spirv/source.h"
+#include "spirv/val/validated.h"
 
 /* Inlining and unrolling stop when they have added this many instructions, and so many for each one read. */
 enum { FREE_GROWTH = 1 << 20, GROWTH_FACTOR = 8 };
@@ -41,27 +42,22 @@ static void require_valid(call *self, sw_spirv_module *module, const sw_spirv_as
     sw_arena_clear(arena); /* so that its pages, which are dear to touch, serve again */
 }
 
-static sw_editor *read_module(call *self)
+static sw_editor *read_module(call *self, sw_string input)
 {
     sw_arena *arena = &self->context->work;
     const sw_spirv_environment *environment =
         sw_spirv_require_environment(self->context, self->validation.environment);
-    sw_string input = {self->source->data, self->source->size};
-    sw_spirv_assembly assembly = {0};
     sw_set_source_name(self->context, self->source->name);
-    if (sw_spirv_is_text(input.text, input.length)) {
-        assembly =
-            sw_spirv_assemble_text(arena, input, self->validation.environment ? environment : NULL, false);
-        input = (sw_string){(const char *)assembly.words.items, assembly.words.count * sizeof(uint32_t)};
-    }
+    sw_spirv_binary binary =
+        sw_spirv_to_binary(arena, input, self->validation.environment ? environment : NULL, false);
     sw_spirv_parse_options options = {.max_bound = max_bound(self),
                                       .keep_unknown = self->plan.skips_validation,
                                       .records = &self->context->scratch};
-    sw_spirv_module *module = sw_spirv_parse(arena, input.text, input.length, options);
+    sw_spirv_module *module = sw_spirv_parse(arena, binary.bytes.text, binary.bytes.length, options);
     if (self->plan.skips_validation)
         sw_opt_require_sound(module);
     else
-        require_valid(self, module, assembly.words.count ? &assembly : NULL, NULL);
+        require_valid(self, module, binary.assembly, NULL);
     sw_editor *editor = sw_edit_open(module, self->plan.steps.count > 0);
     sw_arena_clear(options.records);
     return editor;
@@ -105,15 +101,14 @@ static void optimise(sw_context *context, void *argument)
     sw_optimise_options options;
     sw_read_sized_struct(context, &options, sizeof options, self->options);
     sw_read_sized_struct(context, &self->validation, sizeof self->validation, options.validation);
-    if (!self->source || (!self->source->data && self->source->size))
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
+    sw_string input = sw_spirv_require_source(context, self->source);
     self->plan = sw_opt_read_flags(&context->work, options.flags, options.flag_count);
     self->validation.before_hlsl_legalization |= self->plan.legalises;
     const sw_compile_options timing = {.time_passes = self->plan.times_each};
     self->trace = (sw_trace){&timing, .log = {.arena = &context->results}};
 
     sw_start_clock(&self->trace);
-    sw_editor *editor = read_module(self);
+    sw_editor *editor = read_module(self, input);
     sw_pass_ended(&self->trace, "read", NULL);
     if (self->plan.steps.count)
         take_steps(self, editor);

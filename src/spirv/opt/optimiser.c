@@ -37,7 +37,7 @@ void sw_opt_survey(sw_optimiser *o)
     o->natures = SW_NEW(e->arena, uint8_t, SW_OPT_COMMON_OPCODES);
     survey_capabilities(o);
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_IMPORTS])
-        o->has_debug_info |= inst->set >= SPV_SET_PLAIN_DEBUG && inst->set <= SPV_SET_SHADER_DEBUG;
+        o->has_debug_info |= sw_spirv_set_is_debug((spv_set)inst->set);
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_ANNOTATIONS]) {
         uint32_t kind = sw_edit_is_note(inst->opcode) ? sw_edit_decoration_kind(inst) : UINT32_MAX;
         o->has_fragile_memory |= kind == SPV_DECORATION_VOLATILE || kind == SPV_DECORATION_COHERENT;
@@ -233,7 +233,7 @@ bool sw_opt_may_be(const sw_optimiser *o, const sw_edit_inst *root, uint32_t dec
 
 bool sw_opt_is_descriptor_array(const sw_optimiser *o, const sw_edit_inst *root)
 {
-    if (root->opcode != SPV_OP_VARIABLE && root->opcode != SPV_OP_UNTYPED_VARIABLE_KHR)
+    if (!sw_spirv_is_variable(root->opcode))
         return false;
     uint32_t type =
         root->opcode == SPV_OP_VARIABLE ? sw_edit_pointee(o->editor, root->id) : sw_edit_word(root, 4);

@@ -92,6 +92,12 @@ static inline bool sw_opt_is_chain(const sw_edit_inst *inst)
     return inst->opcode == SPV_OP_ACCESS_CHAIN || inst->opcode == SPV_OP_IN_BOUNDS_ACCESS_CHAIN;
 }
 
+/* A specialisation constant that is not made of others. */
+static inline bool sw_opt_is_settable(const sw_edit_inst *inst)
+{
+    return inst->opcode >= SPV_OP_SPEC_CONSTANT_TRUE && inst->opcode <= SPV_OP_SPEC_CONSTANT;
+}
+
 /* A quick test that is true of most instructions which take none. */
 static inline bool sw_opt_takes_no_pointer(const sw_edit_inst *inst)
 {

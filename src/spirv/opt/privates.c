@@ -76,8 +76,7 @@ void sw_opt_localise_privates(sw_optimiser *o)
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_DECLARATIONS]) {
         inst->mark = inst->opcode == SPV_OP_VARIABLE &&
                      !sw_edit_find_decoration(e, inst->id, SPV_DECORATION_LINKAGE_ATTRIBUTES);
-        if (inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR ||
-            inst->opcode == SPV_OP_EXT_INST)
+        if (sw_spirv_is_variable(inst->opcode) || inst->opcode == SPV_OP_EXT_INST)
             check_uses(o, inst, false);
     }
     SW_EDIT_EACH (function, e)

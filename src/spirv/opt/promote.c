@@ -194,12 +194,6 @@ static void rename_load(promoter *p, sw_edit_inst *load, uint32_t number)
                     (sw_operands){path.items + 1, path.count - 1});
 }
 
-static void keep_precision(sw_editor *e, const variable *v, uint32_t id)
-{
-    if (sw_edit_find_decoration(e, v->def->id, SPV_DECORATION_RELAXED_PRECISION))
-        sw_edit_decorate(e, id, SW_OPERANDS(SPV_DECORATION_RELAXED_PRECISION));
-}
-
 static void rename_store(promoter *p, sw_edit_inst *store, uint32_t number)
 {
     sw_editor *e = p->o->editor;
@@ -259,7 +253,7 @@ static void make_phi(promoter *p, plan phi)
     sw_edit_block *block = p->flow.blocks[phi.block];
     sw_edit_insert(e, (sw_edit_cursor){block, block->first},
                    sw_edit_make(e, SPV_OP_PHI, v->type, phi.id, SW_OPERANDS_IN(*words)));
-    keep_precision(e, v, phi.id);
+    sw_edit_pass_on(e, v->def->id, phi.id, SPV_DECORATION_RELAXED_PRECISION);
     if (v->description)
         describe(p, v, sw_edit_top_of(block), phi.id);
 }

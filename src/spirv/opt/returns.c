@@ -15,8 +15,7 @@ typedef struct merger {
 
 static bool is_end(const sw_edit_inst *inst, bool all_ends)
 {
-    return inst->opcode == SPV_OP_RETURN || inst->opcode == SPV_OP_RETURN_VALUE ||
-           (all_ends && inst->opcode == SPV_OP_UNREACHABLE);
+    return sw_spirv_is_return(inst->opcode) || (all_ends && inst->opcode == SPV_OP_UNREACHABLE);
 }
 
 static uint32_t breakable_in(const merger *m, uint32_t construct)
@@ -142,8 +141,7 @@ bool sw_opt_merge_ends(sw_optimiser *o, sw_edit_function *function, bool all_end
     uint32_t type = function->head.first->type;
     if (sw_edit_def(e, type)->opcode != SPV_OP_TYPE_VOID) {
         m.result = sw_edit_add_local(e, function, type, 0)->id;
-        if (sw_edit_find_decoration(e, function->head.first->id, SPV_DECORATION_RELAXED_PRECISION))
-            sw_edit_decorate(e, m.result, SW_OPERANDS(SPV_DECORATION_RELAXED_PRECISION));
+        sw_edit_pass_on(e, function->head.first->id, m.result, SPV_DECORATION_RELAXED_PRECISION);
         sw_opt_mark_aliased(o, m.result);
     }
     SW_EDIT_EACH (block, function)

@@ -56,16 +56,11 @@ static sw_value twin_of(sw_opt_twins *twins, sw_edit_inst *def, unsigned depth)
     return remember(twins, def->id, &twin);
 }
 
-static bool is_shift(sw_op op)
-{
-    return op == SW_OP_SHL || op == SW_OP_LSHR || op == SW_OP_ASHR;
-}
-
 /* The IR says what a long shift gives, and may count on it. SPIR-V does not. */
 static bool is_defined(const sw_function *function, const sw_inst *twin)
 {
     uint64_t bits;
-    if (is_shift(twin->op))
+    if (sw_opt_is_shift(twin->op))
         return sw_is_constant(function, twin->few_args[1], &bits) && bits < sw_type_bits(twin->type);
     return twin->op < SW_OP_UDIV || twin->op > SW_OP_SREM ||
            (sw_is_constant(function, twin->few_args[1], &bits) && bits);
@@ -95,7 +90,7 @@ static bool make_twin(sw_opt_twins *twins, sw_edit_inst *inst, unsigned depth, s
     }
     if (!is_defined(function, twin))
         return false;
-    if (is_shift(twin->op))
+    if (sw_opt_is_shift(twin->op))
         args[1] = sw_constant(function, SW_TYPE_I32, sw_inst_of(function, args[1])->bits);
     return true;
 }

@@ -234,8 +234,7 @@ static void visit_load(simplifier *s, sw_edit_inst *load)
 static void visit_phi(simplifier *s, sw_edit_inst *phi)
 {
     uint32_t value = fold_phi(s, phi);
-    if (value && !sw_edit_has_decorations_of(s->o->editor, value, phi->id) &&
-        !sw_opt_may_forward(s->o, phi, value))
+    if (value && !sw_opt_may_forward(s->o, phi, value))
         value = 0;
     replace(s, phi, value ? value : number(s, phi, true));
 }

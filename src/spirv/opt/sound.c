@@ -18,20 +18,7 @@ static void require(const checker *c, const sw_spirv_inst *inst, bool holds, con
     if (!holds)
         sw_fail(c->module->arena->context, SW_INVALID_INPUT, SW_NOWHERE,
                 "%s at word %u %s; `seawall val` says more", sw_spirv_opcode_name(inst->opcode),
-                (uint32_t)(inst->words - c->module->insts.items[0].words), problem);
-}
-
-static bool names_block(const sw_spirv_inst *inst, uint32_t word)
-{
-    switch (inst->opcode) {
-    case SPV_OP_PHI: return word > 3 && word % 2 == 0;
-    case SPV_OP_BRANCH_CONDITIONAL:
-    case SPV_OP_SWITCH: return word > 1;
-    case SPV_OP_BRANCH:
-    case SPV_OP_SELECTION_MERGE: return true;
-    case SPV_OP_LOOP_MERGE: return word <= 2;
-    default: return false;
-    }
+                sw_spirv_offset(c->module, inst), problem);
 }
 
 static bool may_look_ahead(const sw_spirv_inst *inst, const sw_spirv_inst *def)
@@ -44,7 +31,7 @@ static void check_reference(const checker *c, const sw_spirv_inst *inst, uint32_
 {
     const sw_spirv_inst *def = sw_spirv_def(c->module, inst->words[word]);
     uint32_t function = sw_spirv_function_of(&c->functions, def);
-    if (names_block(inst, word)) {
+    if (sw_spirv_names_block(inst, word)) {
         uint32_t block = inst->block ? sw_spirv_block_named(&c->functions, inst->block, def->id) : 0;
         require(c, inst,
                 block && (inst->opcode == SPV_OP_PHI ||
@@ -70,12 +57,12 @@ static void check_position(const checker *c, const sw_spirv_inst *inst)
 {
     const sw_spirv_block *block = &c->functions.blocks.items[inst->block];
     uint32_t function = sw_spirv_function_of(&c->functions, inst), opcode = inst->opcode;
-    bool is_merge = opcode == SPV_OP_SELECTION_MERGE || opcode == SPV_OP_LOOP_MERGE;
-    bool is_line = opcode == SPV_OP_LINE || opcode == SPV_OP_NO_LINE;
     if (inst->block) {
         require(c, inst, inst != block->last || sw_spirv_ends_block(opcode) || !sw_spirv_find_opcode(opcode),
                 "ends a block, but is not a terminator");
-        require(c, inst, !is_merge || (inst + 1 == block->last && sw_spirv_next_target(block->last, 0)),
+        require(c, inst,
+                !sw_spirv_is_merge(opcode) ||
+                    (inst + 1 == block->last && sw_spirv_next_target(block->last, 0)),
                 "is not just before a branch");
         require(c, inst,
                 opcode != SPV_OP_FUNCTION_PARAMETER && !sw_spirv_declares_type(opcode) &&
@@ -86,7 +73,7 @@ static void check_position(const checker *c, const sw_spirv_inst *inst)
         require(c, inst, around->last->opcode == SPV_OP_FUNCTION_END,
                 "is in a function that has no OpFunctionEnd");
         require(c, inst,
-                inst == around->inst || inst == around->last || is_line ||
+                inst == around->inst || inst == around->last || sw_spirv_is_line(opcode) ||
                     (opcode == SPV_OP_FUNCTION_PARAMETER && !inst[-1].block),
                 "is in no block");
     }
@@ -106,9 +93,7 @@ static void check_phi(const checker *c, const sw_spirv_inst *phi)
     require(c, phi, agrees || c->has_unknown, "does not list the blocks that branch to its own");
     for (const sw_spirv_inst *before = phi - 1;
          before->opcode != SPV_OP_PHI && before->opcode != SPV_OP_LABEL; before--)
-        require(c, phi,
-                before->opcode == SPV_OP_LINE || before->opcode == SPV_OP_NO_LINE ||
-                    (before->set >= SPV_SET_PLAIN_DEBUG && before->set <= SPV_SET_SHADER_DEBUG),
+        require(c, phi, sw_spirv_is_line(before->opcode) || sw_spirv_set_is_debug((spv_set)before->set),
                 "is not at the start of its block");
 }
 
@@ -145,7 +130,7 @@ void sw_opt_require_sound(sw_spirv_module *module)
                 check_reference(&c, inst, word);
         if (inst->opcode == SPV_OP_PHI)
             check_phi(&c, inst);
-        else if (inst->opcode == SPV_OP_SELECTION_MERGE || inst->opcode == SPV_OP_LOOP_MERGE)
+        else if (sw_spirv_is_merge(inst->opcode))
             check_header(&c, inst);
     }
 }

@@ -3,16 +3,11 @@
 #include "spirv/opt/fold.h"
 #include "spirv/opt/passes.h"
 
-static bool is_settable(const sw_edit_inst *inst)
-{
-    return inst->opcode >= SPV_OP_SPEC_CONSTANT_TRUE && inst->opcode <= SPV_OP_SPEC_CONSTANT;
-}
-
 void sw_opt_freeze_specialisations(sw_optimiser *o)
 {
     sw_editor *e = o->editor;
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_DECLARATIONS]) {
-        if (!is_settable(inst))
+        if (!sw_opt_is_settable(inst))
             continue;
         sw_edit_rewrite(e, inst, inst->opcode - (SPV_OP_SPEC_CONSTANT - SPV_OP_CONSTANT), inst->type,
                         sw_edit_words_from(inst, 3));
@@ -61,7 +56,7 @@ void sw_opt_set_specialisations(sw_optimiser *o, const char *settings)
     }
     SW_EDIT_EACH (inst, &e->sections[SW_SECTION_DECLARATIONS]) {
         const sw_edit_inst *note =
-            is_settable(inst) ? sw_edit_find_decoration(e, inst->id, SPV_DECORATION_SPEC_ID) : NULL;
+            sw_opt_is_settable(inst) ? sw_edit_find_decoration(e, inst->id, SPV_DECORATION_SPEC_ID) : NULL;
         if (note && values.items && sw_map_get(&numbers, note->words[3]))
             set_value(e, inst, note->words[3], values.items[sw_map_get(&numbers, note->words[3]) - 1]);
     }

@@ -1,11 +1,6 @@
 /* strip.c - removing debug information, and whatever else has no bearing on what a module does. */
 #include "spirv/opt/passes.h"
 
-static bool is_debug_set(spv_set set)
-{
-    return set >= SPV_SET_PLAIN_DEBUG && set <= SPV_SET_SHADER_DEBUG;
-}
-
 /* The instructions and imports of some extended sets. */
 static void strip_sets(sw_editor *e, bool (*is_stripped)(spv_set))
 {
@@ -29,7 +24,7 @@ static void remove_extension(sw_editor *e, const char *name)
 void sw_opt_strip_debug(sw_optimiser *o)
 {
     sw_editor *e = o->editor;
-    strip_sets(e, is_debug_set);
+    strip_sets(e, sw_spirv_set_is_debug);
     SW_EACH (place, &e->places)
         *place = (sw_edit_place){0};
     for (sw_edit_section section = SW_SECTION_SOURCES; section <= SW_SECTION_PROCESSES; section++) {

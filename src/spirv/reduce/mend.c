@@ -15,7 +15,7 @@ static void empty_block(sw_reducer *r, sw_edit_block *block)
         sw_drop(r, inst);
 }
 
-void sw_drop_block(sw_reducer *r, sw_edit_block *block)
+static void drop_block(sw_reducer *r, sw_edit_block *block)
 {
     empty_block(r, block);
     sw_edit_remove_block(r->editor, block);
@@ -84,7 +84,7 @@ void sw_mend_flow(sw_reducer *r, sw_edit_function *function)
     }
     SW_EDIT_EACH (block, function)
         if (!sw_is_reachable(tree, block->number) && !sw_bits_has(stubs, block->number))
-            sw_drop_block(r, block);
+            drop_block(r, block);
     flow = sw_edit_find_flow(r->editor, r->arena, function);
     SW_EDIT_EACH (block, function)
         SW_EDIT_EACH_PHI (phi, block)

@@ -44,7 +44,6 @@ static inline bool may_change(const sw_reducer *r, const sw_edit_function *funct
 
 /* Its users will get a constant instead, or be dropped in turn if its type has none. */
 void sw_drop(sw_reducer *r, sw_edit_inst *inst);
-void sw_drop_block(sw_reducer *r, sw_edit_block *block);
 uint32_t sw_stand_in(sw_reducer *r, uint32_t type); /* 0 if the type has no constants */
 
 /* After changing branches: drops what cannot be reached, and gives each phi its block's predecessors. */

@@ -88,11 +88,6 @@ static const struct {
     {SPV_EXTENSION_QCOM_IMAGE_PROCESSING2, 4},
 };
 
-static unsigned minor_of(uint32_t version)
-{
-    return version >> 8 & 0xff;
-}
-
 /* As deep as the grammar's chains of implication. */
 static void add_capability(sw_validator *v, uint32_t capability)
 {
@@ -112,9 +107,9 @@ static void add_extension(sw_validator *v, val_inst *inst, uint32_t word)
         return;
     sw_bits_add(v->extensions, entry->value);
     for (size_t i = 0; i < SW_COUNT_OF(late_extensions); i++)
-        if (late_extensions[i].extension == entry->value && minor_of(v->version) < late_extensions[i].minor)
+        if (late_extensions[i].extension == entry->value && SPV_MINOR(v->version) < late_extensions[i].minor)
             sw_report(v, inst, NULL, "this extension needs SPIR-V 1.%u, but the module is 1.%u",
-                      late_extensions[i].minor, minor_of(v->version));
+                      late_extensions[i].minor, SPV_MINOR(v->version));
 }
 
 void sw_read_declarations(sw_validator *v)
@@ -137,8 +132,8 @@ void sw_read_declarations(sw_validator *v)
         v->memory_model = model->words[2];
     }
     if (v->version > v->environment->spirv_version)
-        sw_report(v, NULL, NULL, "the module is SPIR-V 1.%u, but %s takes at most 1.%u", minor_of(v->version),
-                  v->environment->name, minor_of(v->environment->spirv_version));
+        sw_report(v, NULL, NULL, "the module is SPIR-V 1.%u, but %s takes at most 1.%u",
+                  SPV_MINOR(v->version), v->environment->name, SPV_MINOR(v->environment->spirv_version));
 }
 
 static bool has_capability_for(const sw_validator *v, const sw_spirv_entry *entry)
@@ -173,7 +168,7 @@ static bool check_not_removed(sw_validator *v, val_inst *inst, const sw_spirv_en
 {
     return REQUIRE(v, inst, v->version <= sw_spirv_last_version(entry), NULL,
                    "%s was removed after SPIR-V 1.%u, and the module is 1.%u", sw_spirv_entry_name(entry),
-                   minor_of(sw_spirv_last_version(entry)), minor_of(v->version));
+                   SPV_MINOR(sw_spirv_last_version(entry)), SPV_MINOR(v->version));
 }
 
 static bool check_introduced(sw_validator *v, val_inst *inst, const sw_spirv_entry *entry)
@@ -185,7 +180,7 @@ static bool check_introduced(sw_validator *v, val_inst *inst, const sw_spirv_ent
     size_t index = 0, count = entry->extension_count + (first != SPV_NO_VERSION);
     if (first != SPV_NO_VERSION)
         sw_print(&ways, "%sSPIR-V 1.%u (the module is 1.%u)", sw_list_separator(index++, count),
-                 minor_of(first), minor_of(v->version));
+                 SPV_MINOR(first), SPV_MINOR(v->version));
     for (unsigned i = 0; i < entry->extension_count; i++)
         sw_print(&ways, "%s%s%s", sw_list_separator(index++, count), i ? "" : "the extension ",
                  sw_spirv_extension_name(sw_spirv_entry_extensions(entry)[i]));

@@ -301,14 +301,6 @@ static alignment_rule rule_for(const sw_validator *v, uint32_t storage, val_type
     return uniform && !options->uniform_buffer_standard_layout ? EXTENDED : BASE;
 }
 
-static bool is_laid_out(const sw_validator *v, uint32_t storage)
-{
-    return storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
-           storage == SPV_STORAGE_CLASS_PUSH_CONSTANT ||
-           storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER ||
-           (storage == SPV_STORAGE_CLASS_WORKGROUP && sw_may_be_laid_out(v, storage));
-}
-
 static void check_block(layouts *all, val_inst *variable, uint32_t storage)
 {
     sw_validator *v = all->v;

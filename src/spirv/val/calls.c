@@ -75,8 +75,7 @@ static void check_logical_pointer(sw_validator *v, val_inst *inst, val_inst *arg
                   sw_show_id(v, argument->id), sw_spirv_enumerant_name(SPV_KIND_STORAGE_CLASS, storage));
         return;
     }
-    if (!variable && argument->opcode != SPV_OP_VARIABLE && argument->opcode != SPV_OP_UNTYPED_VARIABLE_KHR &&
-        argument->opcode != SPV_OP_FUNCTION_PARAMETER)
+    if (!variable && !sw_spirv_is_variable(argument->opcode) && argument->opcode != SPV_OP_FUNCTION_PARAMETER)
         sw_report(v, inst, NULL,
                   "the pointer %s comes from an %s, but only a whole variable or a parameter can be passed",
                   sw_show_id(v, argument->id), sw_spirv_opcode_name(argument->opcode));

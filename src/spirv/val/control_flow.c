@@ -105,7 +105,7 @@ static bool is_declared_join(const checker *c, uint32_t number)
     sw_spirv_use_list uses = uses_of(c->v, c->blocks[number].label->id);
     SW_EACH (use, &uses) {
         uint32_t opcode = user_of(c->v, use)->opcode;
-        if (opcode == SPV_OP_SELECTION_MERGE || opcode == SPV_OP_LOOP_MERGE || opcode == SPV_OP_SWITCH)
+        if (sw_spirv_is_merge(opcode) || opcode == SPV_OP_SWITCH)
             return true;
     }
     return c->flow.blocks[number].continue_target;

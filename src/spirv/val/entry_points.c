@@ -157,9 +157,8 @@ static bool check_mode_for_vulkan(sw_validator *v, val_inst *inst, uint32_t mode
         return sw_report(v, inst, "VUID-StandaloneSpirv-PixelCenterInteger-04654",
                          "Vulkan's pixel centres are always at halves");
     case SPV_EXECUTION_MODE_LOCAL_SIZE_ID:
-        return REQUIRE(v, inst,
-                       v->options.allow_local_size_id || v->environment->api_version >= SPV_VERSION(1, 3),
-                       NULL, "LocalSizeId needs Vulkan 1.3, or maintenance4 and --allow-localsizeid");
+        return REQUIRE(v, inst, v->options.allow_local_size_id, NULL,
+                       "LocalSizeId needs Vulkan 1.3, or maintenance4 and --allow-localsizeid");
     case SPV_EXECUTION_MODE_OUTPUT_VERTICES:
     case SPV_EXECUTION_MODE_OUTPUT_PRIMITIVES_EXT:
         return REQUIRE(v, inst, !(stages & SW_STAGE_MESH_EXT) || word_at(inst, 3),

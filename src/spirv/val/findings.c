@@ -130,7 +130,7 @@ static const sw_finding *describe(collector *c, const sw_error *error)
         return finding;
     val_inst *inst = &v->module->insts.items[error->inst];
     finding->instruction = keep(c, sw_string_of(sw_show_instruction(v, inst)));
-    finding->word = (uint32_t)(inst->words - v->module->insts.items[0].words);
+    finding->word = sw_spirv_offset(v->module, inst);
     if (function_of(v, inst)->inst->id)
         finding->function = keep(c, sw_string_of(sw_show_id(v, function_of(v, inst)->inst->id)));
     if (v->reports->assembly && error->inst < v->reports->assembly->places.count)

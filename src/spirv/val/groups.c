@@ -27,8 +27,8 @@ static bool check_rotate(sw_validator *v, val_inst *inst)
 {
     uint64_t size;
     return SIGNATURE(IEEE_VALUES, EXECUTION_SCOPE, SAME, UINT, UINT | CONSTANT) &&
-           REQUIRE(v, inst, !integer_value(v, word_at(inst, 6), &size) || (size && !(size & (size - 1))),
-                   NULL, "the cluster size is %llu, but must be a power of two", (unsigned long long)size);
+           REQUIRE(v, inst, !integer_value(v, word_at(inst, 6), &size) || sw_is_power_of_two(size), NULL,
+                   "the cluster size is %llu, but must be a power of two", (unsigned long long)size);
 }
 
 static bool check_event(sw_validator *v, val_inst *inst, uint32_t word, val_type *type)

@@ -53,19 +53,6 @@ static bool takes_function(val_inst *inst, uint32_t word)
     }
 }
 
-static bool takes_label(val_inst *inst, uint32_t word)
-{
-    switch (inst->opcode) {
-    case SPV_OP_BRANCH:
-    case SPV_OP_SELECTION_MERGE:
-    case SPV_OP_LOOP_MERGE: return true;
-    case SPV_OP_BRANCH_CONDITIONAL:
-    case SPV_OP_SWITCH: return word > 1;
-    case SPV_OP_PHI: return word > 2 && word % 2 == 0;
-    default: return false;
-    }
-}
-
 static bool may_look_ahead(const sw_validator *v, val_inst *inst, uint32_t word)
 {
     switch (inst->opcode) {
@@ -80,7 +67,7 @@ static bool may_look_ahead(const sw_validator *v, val_inst *inst, uint32_t word)
     case SPV_OP_EXT_INST: return debug_info_may_look_ahead(inst, word);
     case SPV_OP_EXT_INST_WITH_FORWARD_REFS_KHR: return is_non_semantic(inst);
     default:
-        return takes_label(inst, word) || takes_function(inst, word) ||
+        return sw_spirv_names_block(inst, word) || takes_function(inst, word) ||
                is_in_class(inst, SPV_CLASS_ANNOTATION) ||
                (type_named(v, inst->id)->id && is_declared_ahead(v, inst, inst->words[word]));
     }
@@ -118,7 +105,7 @@ static bool takes_type(const sw_validator *v, val_inst *inst, uint32_t word)
 static bool takes_other(val_inst *inst, uint32_t word, val_inst *def)
 {
     switch (def->opcode) {
-    case SPV_OP_LABEL: return takes_label(inst, word);
+    case SPV_OP_LABEL: return sw_spirv_names_block(inst, word);
     case SPV_OP_EXT_INST_IMPORT: return is_extended(inst) && word == 3;
     case SPV_OP_STRING: return is_extended(inst);
     case SPV_OP_DECORATION_GROUP: return false;
@@ -139,7 +126,7 @@ static bool check_sort(sw_validator *v, val_inst *inst, uint32_t word, val_inst 
     if (type_named(v, def->id)->id)
         return REQUIRE(v, inst, takes_type(v, inst, word) || only_describes(inst), NULL,
                        "%s is a type, where a %s is wanted", sw_show_id(v, def->id),
-                       takes_label(inst, word) ? "label" : "value");
+                       sw_spirv_names_block(inst, word) ? "label" : "value");
     return REQUIRE(v, inst, takes_other(inst, word, def) || only_describes(inst), NULL,
                    "%s is the result of an %s, which cannot stand here", sw_show_id(v, def->id),
                    sw_spirv_opcode_name(def->opcode));
@@ -172,7 +159,9 @@ bool sw_check_reference(sw_validator *v, val_inst *inst, uint32_t word)
     case SPV_OP_MEMBER_NAME:
     case SPV_OP_DECORATE:
     case SPV_OP_MEMBER_DECORATE: return def->id || check_in_full(v, inst, word);
-    default: return (def->opcode == SPV_OP_LABEL && takes_label(inst, word)) || check_in_full(v, inst, word);
+    default:
+        return (def->opcode == SPV_OP_LABEL && sw_spirv_names_block(inst, word)) ||
+               check_in_full(v, inst, word);
     }
 }
 

@@ -66,5 +66,8 @@ bool sw_check_sampled_image_type(sw_validator *v, val_inst *inst);
 /* `word` is where the mask is, or would be. */
 bool sw_check_image_operands(sw_validator *v, val_inst *inst, uint32_t word, val_access access,
                              const val_image *image);
+bool sw_check_image_processing(sw_validator *v, val_inst *inst);
+/* Other instructions may not take what is decorated for that. */
+bool sw_check_not_for_processing(sw_validator *v, val_inst *inst, uint32_t word);
 
 #endif

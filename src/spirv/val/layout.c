@@ -179,7 +179,7 @@ static void end_function(layout *state, val_inst *inst)
 
 static void place_in_functions(layout *state, val_inst *inst)
 {
-    if (inst->opcode == SPV_OP_LINE || inst->opcode == SPV_OP_NO_LINE)
+    if (sw_spirv_is_line(inst->opcode))
         return;
     if (inst->opcode == SPV_OP_FUNCTION) {
         if (state->function)

@@ -48,7 +48,7 @@ static inline uint32_t type_number(const sw_validator *v, val_type *type)
 
 static inline bool is_variable(val_inst *inst)
 {
-    return inst->opcode == SPV_OP_VARIABLE || inst->opcode == SPV_OP_UNTYPED_VARIABLE_KHR;
+    return sw_spirv_is_variable(inst->opcode);
 }
 
 /* What a variable holds; "none" if an untyped one does not say. */
@@ -71,6 +71,15 @@ static inline bool is_logical_pointer(val_type *type)
 static inline bool is_input_or_output(uint32_t storage)
 {
     return storage == SPV_STORAGE_CLASS_INPUT || storage == SPV_STORAGE_CLASS_OUTPUT;
+}
+
+/* Must what is in that storage class have offsets and strides? */
+static inline bool is_laid_out(const sw_validator *v, uint32_t storage)
+{
+    return storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
+           storage == SPV_STORAGE_CLASS_PUSH_CONSTANT ||
+           storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER ||
+           (storage == SPV_STORAGE_CLASS_WORKGROUP && sw_may_be_laid_out(v, storage));
 }
 
 static inline bool is_block(const sw_validator *v, val_type *type)

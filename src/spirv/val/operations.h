@@ -4,8 +4,6 @@
 #ifndef SW_SPIRV_VAL_OPERATIONS_H
 #define SW_SPIRV_VAL_OPERATIONS_H
 
-#include <string.h>
-
 #include "spirv/val/signature.h"
 
 enum { EXTENDED_SET = 3, EXTENDED_NUMBER, EXTENDED_OPERANDS }; /* the words of an OpExtInst */

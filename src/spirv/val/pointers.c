@@ -60,11 +60,7 @@ static bool check_step_storage(sw_validator *v, val_inst *inst, uint32_t storage
 
 static bool needs_stride(const sw_validator *v, uint32_t storage)
 {
-    return has_capability(v, SPV_CAPABILITY_SHADER) &&
-           (storage == SPV_STORAGE_CLASS_UNIFORM || storage == SPV_STORAGE_CLASS_STORAGE_BUFFER ||
-            storage == SPV_STORAGE_CLASS_PHYSICAL_STORAGE_BUFFER ||
-            storage == SPV_STORAGE_CLASS_PUSH_CONSTANT ||
-            (storage == SPV_STORAGE_CLASS_WORKGROUP && sw_may_be_laid_out(v, storage)));
+    return has_capability(v, SPV_CAPABILITY_SHADER) && is_laid_out(v, storage);
 }
 
 /* The element operand of OpPtrAccessChain and its like. */

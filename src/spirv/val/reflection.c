@@ -1,16 +1,8 @@
 /* reflection.c - NonSemantic.ClspvReflection, which tells a host how to run OpenCL kernels on Vulkan.
  *
  * An operand's name in the grammar says what it must be. */
+#include "base/trace.h"
 #include "spirv/val/operations.h"
-
-static bool is_among(const char *name, const char *names)
-{
-    size_t length = strlen(name);
-    for (const char *at = strstr(names, name); length && at; at = strstr(at + 1, name))
-        if (at[-1] == '|' && at[length] == '|')
-            return true;
-    return false;
-}
 
 static bool check_reference(sw_validator *v, val_inst *inst, uint32_t word, uint32_t number, const char *name)
 {
@@ -40,13 +32,13 @@ static bool check_kernel(sw_validator *v, val_inst *inst)
 static bool check_operand(sw_validator *v, val_inst *inst, uint32_t word, const char *name)
 {
     uint32_t opcode = def_at(v, inst, word)->opcode;
-    if (is_among(name, "|Kernel|Decl|"))
+    if (sw_is_listed("Kernel,Decl", name))
         return inst->words[EXTENDED_NUMBER] == SPV_CLSPV_KERNEL
                    ? check_kernel(v, inst)
                    : check_reference(v, inst, word, SPV_CLSPV_KERNEL, "Kernel");
-    if (is_among(name, "|ArgInfo|"))
+    if (strcmp(name, "ArgInfo") == 0)
         return check_reference(v, inst, word, SPV_CLSPV_ARGUMENT_INFO, "ArgumentInfo");
-    if (is_among(name, "|Name|Type Name|Attributes|Data|FormatString|"))
+    if (sw_is_listed("Name,Type Name,Attributes,Data,FormatString", name))
         return REQUIRE(v, inst, opcode == SPV_OP_STRING, NULL, "%s must be an OpString",
                        sw_show_operand(v, inst, word));
     return REQUIRE(v, inst, opcode == SPV_OP_CONSTANT && sw_type_fits(type_at(v, inst, word), UINT32), NULL,

@@ -1,5 +1,5 @@
 /* types.c - type declarations, but for images and cooperative types, which go with their instructions. */
-#include "spirv/val/subjects.h"
+#include "spirv/val/memory.h"
 
 #define RUNTIME_ARRAY_RULE "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680"
 
@@ -105,12 +105,6 @@ static void check_matrix(sw_validator *v, val_type *type)
                   sw_show_type(v, column));
     if (type->count < 2 || type->count > 4)
         sw_report(v, type->inst, NULL, "a matrix has 2, 3 or 4 columns, not %u", type->count);
-}
-
-static bool is_block(const sw_validator *v, val_type *type)
-{
-    return is_struct(type) && (decoration_of(v, type->id, SPV_DECORATION_BLOCK) ||
-                               decoration_of(v, type->id, SPV_DECORATION_BUFFER_BLOCK));
 }
 
 static void check_length(sw_validator *v, val_inst *inst)
@@ -234,13 +228,12 @@ static void check_pointer(sw_validator *v, val_type *type)
         named_at(v, type->inst, 3);
     if (v->vulkan && !vulkan_has_storage(type->storage))
         sw_report(v, type->inst, "VUID-StandaloneSpirv-None-04643",
-                  "Vulkan does not have the storage class %s",
-                  sw_spirv_enumerant_name(SPV_KIND_STORAGE_CLASS, type->storage));
+                  "Vulkan does not have the storage class %s", show_storage(type->storage));
     if (v->vulkan && type->opcode == SPV_OP_TYPE_UNTYPED_POINTER_KHR &&
         !has_explicit_layout(v, type->storage))
         sw_report(v, type->inst, "VUID-StandaloneSpirv-OpTypeUntypedPointerKHR-11417",
                   "in Vulkan, an untyped pointer needs an explicit layout, which %s does not have here",
-                  sw_spirv_enumerant_name(SPV_KIND_STORAGE_CLASS, type->storage));
+                  show_storage(type->storage));
 }
 
 static void check_forward_pointer(sw_validator *v, val_inst *inst)

@@ -1,7 +1,6 @@
 /* validate.c - the public entry point, and the order in which rules run. */
-#include "spirv/tokens.h"
+#include "spirv/source.h"
 #include "spirv/val/frame.h"
-#include "spirv/val/require.h"
 #include "spirv/val/subjects.h"
 #include "spirv/val/validated.h"
 
@@ -28,7 +27,6 @@ static void read_options(sw_validator *v, sw_context *context, const sw_validate
     v->environment = sw_spirv_require_environment(context, options->environment);
     v->vulkan = v->environment->api == SW_SPIRV_VULKAN;
     v->opencl = v->environment->api == SW_SPIRV_OPENCL;
-    v->opengl = v->environment->api == SW_SPIRV_OPENGL;
     for (unsigned limit = 0; limit < SW_LIMIT_COUNT; limit++)
         if (!(options->limits_given >> limit & 1))
             options->limits[limit] = usual_limits[limit];
@@ -37,21 +35,14 @@ static void read_options(sw_validator *v, sw_context *context, const sw_validate
     options->relax_logical_pointer |= options->before_hlsl_legalization;
 }
 
-static sw_spirv_module *read_module(sw_validator *v, const sw_source *source)
+static sw_spirv_module *read_module(sw_validator *v, sw_string input)
 {
     sw_spirv_parse_options options = {.max_bound = SW_MAX(v->options.limits[SW_LIMIT_ID_BOUND], 1),
                                       .borrow = true};
-    sw_string input = {source->data, source->size};
-    if (!sw_spirv_is_text(input.text, input.length)) {
-        sw_string decoded = sw_spirv_read_hexadecimal_module(v->arena, input);
-        input = decoded.length ? decoded : input;
-        return sw_spirv_parse(v->arena, input.text, input.length, options);
-    }
-    sw_spirv_assembly *assembly = SW_NEW(v->arena, sw_spirv_assembly, 1);
-    *assembly =
-        sw_spirv_assemble_text(v->arena, input, v->options.environment ? v->environment : NULL, false);
-    v->reports->assembly = assembly;
-    return sw_spirv_parse(v->arena, assembly->words.items, sizeof(uint32_t) * assembly->words.count, options);
+    sw_spirv_binary binary =
+        sw_spirv_to_binary(v->arena, input, v->options.environment ? v->environment : NULL, false);
+    v->reports->assembly = binary.assembly;
+    return sw_spirv_parse(v->arena, binary.bytes.text, binary.bytes.length, options);
 }
 
 static void check_module(sw_validator *v, sw_spirv_module *module)
@@ -87,11 +78,10 @@ static void validate(sw_context *context, void *argument)
     sw_reports reports = {.missing = {.arena = &context->work}};
     sw_validator validator = {.arena = &context->work, .reports = &reports};
     read_options(&validator, context, request->options);
-    if (!request->source || (!request->source->data && request->source->size))
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no source");
+    sw_string input = sw_spirv_require_source(context, request->source);
     if (request->source->name)
         sw_set_source_name(context, request->source->name);
-    check_module(&validator, read_module(&validator, request->source));
+    check_module(&validator, read_module(&validator, input));
     request->result = sw_collect_findings(&validator);
     if (request->result->finding_count) {
         const sw_finding *first = request->result->findings[0];

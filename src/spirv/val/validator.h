@@ -32,7 +32,7 @@ typedef struct sw_validator {
     const sw_spirv_environment *environment;
     sw_validate_options
         options; /* with every limit filled in, and what the environment implies switched on */
-    bool vulkan, opencl, opengl;
+    bool vulkan, opencl;
     uint32_t version; /* the module's: compare it with SPV_VERSION(1, 4) */
     uint32_t addressing_model, memory_model;
     uint64_t capabilities[SPV_CAPABILITY_LIMIT / 64 + 1]; /* those declared, and all that they imply */
@@ -152,8 +152,7 @@ static inline bool is_non_semantic(val_inst *inst)
 
 static inline bool is_debug_info(val_inst *inst)
 {
-    return is_extended(inst) && (inst->set == SPV_SET_PLAIN_DEBUG || inst->set == SPV_SET_OPENCL_DEBUG ||
-                                 inst->set == SPV_SET_SHADER_DEBUG);
+    return is_extended(inst) && sw_spirv_set_is_debug((spv_set)inst->set);
 }
 
 /* Constants */

@@ -1,6 +1,4 @@
-/* assemble.c - assembly text to words, a statement at a time, in one pass led by the grammar. */
-#include "spirv/assemble.h"
-
+/* statements.c - assembly text to words, a statement at a time, in one pass led by the grammar. */
 #include "base/encoding.h"
 #include "spirv/assembler/assembler.h"
 #include "spirv/suggest.h"

@@ -1,11 +1,7 @@
-/* records.c - the output folder: a journal of the variants that are done, and the findings in their groups.
- *
- * Several hunts may share it. Each line of the journal is one write at its end, and a finding arrives by a
- * rename. */
+/* findings.c - saving findings in their groups. Hunts may share the folder, so each arrives by a rename. */
 #define _POSIX_C_SOURCE 200809L
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,99 +10,16 @@
 
 #include "hunt.h"
 
-#define JOURNAL_NAME "journal-v1"
-
 enum { LONGEST_GROUP = 100 };
 
 static const char *const kind_names[] = {
     [OUTCOME_WRONG] = "wrong",     [OUTCOME_FAULT] = "fault", [OUTCOME_ERROR] = "error",
     [OUTCOME_INVALID] = "invalid", [OUTCOME_CRASH] = "crash", [OUTCOME_HANG] = "hang"};
 
-/* FNV-1a. */
-uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const uint8_t *)data)[i]) * UINT64_C(0x100000001b3);
-    return hash;
-}
-
-static void make_folder(const char *path)
+void make_folder(const char *path)
 {
     if (mkdir(path, 0777) != 0 && errno != EEXIST)
         fail(EXIT_INVALID, path, "cannot make the folder: %s", strerror(errno));
-}
-
-/* The journal */
-
-typedef struct journal_entry {
-    uint64_t key, seed, findings;
-} journal_entry;
-
-static int compare_entries(const void *left, const void *right)
-{
-    const journal_entry *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
-                            : (a->seed > b->seed) - (a->seed < b->seed);
-}
-
-static bool read_entry(const char *line, journal_entry *entry)
-{
-    return read_count(&line, &entry->key) && *line++ == ' ' && read_count(&line, &entry->seed) &&
-           *line++ == ' ' && read_count(&line, &entry->findings) && *line == '\n';
-}
-
-static void append_line(const journal *self, const char *line)
-{
-    if (write(self->file, line, strlen(line)) != (ssize_t)strlen(line))
-        fail(EXIT_INVALID, NULL, "cannot write the journal: %s", strerror(errno));
-}
-
-/* A line that was cut short is passed over, so its variant is done again. It is ended in a way that keeps it
- * unreadable, lest it spoil the next. */
-journal open_journal(const char *folder)
-{
-    make_folder(folder);
-    char *path = format_text("%s/" JOURNAL_NAME, folder), line[80] = "\n";
-    journal self = {.file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
-    FILE *lines = self.file >= 0 ? fopen(path, "r") : NULL;
-    if (!lines)
-        fail(EXIT_INVALID, path, "cannot open the journal: %s", strerror(errno));
-    size_t capacity = 0;
-    for (;;) {
-        if (self.count == capacity)
-            self.entries = or_out_of_memory(
-                realloc(self.entries, (capacity = 2 * capacity + 64) * sizeof(journal_entry)));
-        if (!fgets(line, sizeof line, lines))
-            break;
-        self.count += read_entry(line, &self.entries[self.count]);
-    }
-    if (!strchr(line, '\n'))
-        append_line(&self, "?\n");
-    qsort(self.entries, self.count, sizeof(journal_entry), compare_entries);
-    fclose(lines);
-    free(path);
-    return self;
-}
-
-bool look_up_variant(const journal *self, uint64_t key, uint64_t seed, unsigned *findings)
-{
-    const journal_entry *found =
-        bsearch(&(journal_entry){key, seed, 0}, self->entries, self->count, sizeof *found, compare_entries);
-    *findings = found ? (unsigned)found->findings : 0;
-    return found;
-}
-
-void note_variant(const journal *self, uint64_t key, uint64_t seed, unsigned findings)
-{
-    char line[80];
-    snprintf(line, sizeof line, "%" PRIu64 " %" PRIu64 " %u\n", key, seed, findings);
-    append_line(self, line);
-}
-
-void close_journal(journal *self)
-{
-    close(self->file);
-    free(self->entries);
 }
 
 /* Groups */
@@ -191,15 +104,6 @@ static bool write_script(const char *folder, const char *name, const finding *se
     return has_text;
 }
 
-bool try_to_read_named_file(const script_file *file, const char *name, bytes *contents)
-{
-    const char *script = file->source.name, *slash = name[0] == '/' ? NULL : strrchr(script, '/');
-    char *path = format_text("%.*s%s", slash ? (int)(slash + 1 - script) : 0, script, name);
-    bool is_read = try_to_read_file(path, contents);
-    free(path);
-    return is_read;
-}
-
 /* Those that lie beside the script or below it. An absolute name works from anywhere. */
 static void copy_named_files(const script_file *file, const char *folder)
 {
@@ -257,8 +161,7 @@ void save_finding(const hunt_plan *plan, const finding *self)
 {
     char name[LONGEST_GROUP] = "";
     name_group(plan, self, name);
-    const char *slash = strrchr(self->file->source.name, '/'),
-               *script = slash ? slash + 1 : self->file->source.name;
+    const char *script = file_name_of(self->file->source.name);
     char *group = format_text("%s/%s", plan->folder, name),
          *draft = format_text("%s/.draft-XXXXXX", plan->folder);
     if (!mkdtemp(draft))
