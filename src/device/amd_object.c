@@ -3,12 +3,13 @@
 
 #include "amd/emu/emulator.h"
 #include "amd/isa/target.h"
+#include "amd/object/descriptor.h"
 #include "base/map.h"
 #include "device/amd_metadata.h"
-#include "device/elf.h"
+#include "device/object_targets.h"
 
 enum { ET_REL = 1, ET_DYN = 3, EM_AMDGPU = 224, ELFOSABI_AMDGPU_HSA = 64 };
-enum { NT_AMDGPU_METADATA = 32, DESCRIPTOR_SIZE = 64 };
+enum { NT_AMDGPU_METADATA = 32 };
 enum { SRAM_ECC_FIELD = 0xc00, SRAM_ECC_OFF = 0x800 }; /* in the ELF flags */
 
 #define IMAGE_BASE SW_REGION_SPACING /* the device address of the file's address 0 */
@@ -179,7 +180,7 @@ static void find_kernels(const loader *self)
         if (symbol == 0)
             SW_FAIL_DAMAGED(self->context, "the kernel descriptor `%s` is not there", descriptors[i]);
         uint64_t descriptor = symbol_address(self, symbol);
-        image_bytes(self, descriptor, DESCRIPTOR_SIZE, "a kernel's descriptor");
+        image_bytes(self, descriptor, SW_AMD_DESCRIPTOR_BYTES, "a kernel's descriptor");
         image_bytes(self, code_address(&program->memory, descriptor), 4, "a kernel's code");
         program->kernels.items[i].entry = descriptor;
     }

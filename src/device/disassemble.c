@@ -8,8 +8,9 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "base/sort.h"
+#include "device/object_targets.h"
 #include "device/program.h"
-#include "intel/isa/isa.h"
+#include "intel/isa/fields.h"
 
 enum { LONGEST_REPEATED_NAME = 512 }; /* so that the text stays in proportion to the file */
 
@@ -151,10 +152,10 @@ static void list_amd_object(disassembler *self)
 static uint32_t decode_intel(const sw_intel_target *target, sw_slice code, uint32_t at,
                              sw_intel_instruction *instruction, const char **problem)
 {
-    enum { COMPACTED_BYTE = 3, COMPACTED_BIT = 0x20 };
+
     uint32_t left = (uint32_t)code.size - at;
     *problem = sw_intel_decode(target, code.bytes + at, left, instruction);
-    bool is_compacted = left > COMPACTED_BYTE && code.bytes[at + COMPACTED_BYTE] & COMPACTED_BIT;
+    bool is_compacted = sw_load_little(code.bytes + at, SW_MIN(left, 4)) >> SW_INTEL_COMPACT_BIT & 1;
     return SW_MIN(left, is_compacted ? SW_INTEL_COMPACT_BYTES : SW_INTEL_INSTRUCTION_BYTES);
 }
 

@@ -51,7 +51,7 @@ typedef struct sw_elf {
     SW_VECTOR(sw_elf_symbol) symbols;   /* the dynamic ones, and likewise the relocations */
     SW_VECTOR(sw_elf_relocation) relocations;
     SW_VECTOR(sw_elf_note) notes;
-    SW_VECTOR(sw_elf_section) sections; /* of a relocatable file */
+    SW_VECTOR(sw_elf_section) sections; /* only from sw_read_elf_sections */
 } sw_elf;
 
 enum { SW_ELF_INTEL_GPU = 205 }; /* a machine */

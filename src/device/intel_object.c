@@ -3,8 +3,8 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "device/elf.h"
 #include "device/intel_metadata.h"
+#include "device/object_targets.h"
 
 enum { NT_INTELGT_PRODUCT_FAMILY = 1 };
 enum { R_ZE_SYM_ADDR = 1, R_ZE_SYM_ADDR_32, R_ZE_SYM_ADDR_32_HI };

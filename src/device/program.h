@@ -5,9 +5,7 @@
 #include "base/dispatch.h"
 #include "base/kept.h"
 #include "base/kernel.h"
-#include "device/elf.h"
 #include "device/hidden.h"
-#include "intel/isa/target.h"
 #include "seawall/run.h"
 
 enum {
@@ -52,11 +50,5 @@ void sw_load_amd_object(sw_context *context, sw_program *program, const uint8_t 
 void sw_load_intel_object(sw_context *context, sw_program *program, const uint8_t *bytes, size_t size);
 void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_source *source,
                              const sw_compile_options *options);
-
-/* An object's processor. The first may name one that is no target; the second needs the notes of this
- * section. */
-#define SW_INTEL_NOTE_SECTION ".note.intelgt.compat"
-const char *sw_amd_object_target(sw_context *context, const sw_elf *elf);
-const sw_intel_target *sw_intel_object_target(sw_context *context, const sw_elf *elf);
 
 #endif

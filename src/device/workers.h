@@ -1,4 +1,4 @@
-/* workers.h - run all of a grid's workgroups on threads. */
+/* workers.h - the threads that run a launch. */
 #ifndef SW_DEVICE_WORKERS_H
 #define SW_DEVICE_WORKERS_H
 

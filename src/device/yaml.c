@@ -18,64 +18,64 @@ typedef struct builder {
     size_t line;
 } builder;
 
-static void add_node(builder *b, const yaml_event_t *event)
+static void add_node(builder *self, const yaml_event_t *event)
 {
     bool is_scalar = event->type == YAML_SCALAR_EVENT;
     size_t bytes = is_scalar ? event->data.scalar.length + 1 : 0;
-    if (!is_scalar && b->depth == DEEPEST) {
-        b->problem = "it is nested too deeply";
+    if (!is_scalar && self->depth == DEEPEST) {
+        self->problem = "it is nested too deeply";
         return;
     }
-    if (b->nodes) {
-        sw_yaml *node = &b->nodes[b->node_count];
+    if (self->nodes) {
+        sw_yaml *node = &self->nodes[self->node_count];
         if (is_scalar)
-            node->text = memcpy(b->texts + b->text_bytes, event->data.scalar.value, bytes);
+            node->text = memcpy(self->texts + self->text_bytes, event->data.scalar.value, bytes);
         else
-            b->links[b->depth + 1] = &node->first;
-        *b->links[b->depth] = node;
-        b->links[b->depth] = &node->following;
+            self->links[self->depth + 1] = &node->first;
+        *self->links[self->depth] = node;
+        self->links[self->depth] = &node->following;
     }
-    b->node_count++;
-    b->text_bytes += bytes;
-    b->depth += !is_scalar;
+    self->node_count++;
+    self->text_bytes += bytes;
+    self->depth += !is_scalar;
 }
 
-static bool take_event(builder *b, const yaml_event_t *event)
+static bool take_event(builder *self, const yaml_event_t *event)
 {
     switch (event->type) {
     case YAML_SCALAR_EVENT:
     case YAML_SEQUENCE_START_EVENT:
-    case YAML_MAPPING_START_EVENT: add_node(b, event); break;
+    case YAML_MAPPING_START_EVENT: add_node(self, event); break;
     case YAML_SEQUENCE_END_EVENT:
-    case YAML_MAPPING_END_EVENT: b->depth--; break;
-    case YAML_ALIAS_EVENT: b->problem = "it has an alias"; break;
+    case YAML_MAPPING_END_EVENT: self->depth--; break;
+    case YAML_ALIAS_EVENT: self->problem = "it has an alias"; break;
     default: break;
     }
-    b->line = event->start_mark.line;
-    return !b->problem && event->type != YAML_DOCUMENT_END_EVENT && event->type != YAML_STREAM_END_EVENT;
+    self->line = event->start_mark.line;
+    return !self->problem && event->type != YAML_DOCUMENT_END_EVENT && event->type != YAML_STREAM_END_EVENT;
 }
 
-static void parse(sw_context *context, builder *b, sw_string text, const char *what)
+static void parse(sw_context *context, builder *self, sw_string text, const char *what)
 {
     yaml_parser_t parser;
     yaml_event_t event;
     if (!yaml_parser_initialize(&parser))
         sw_fail_out_of_memory(context);
     yaml_parser_set_input_string(&parser, (const unsigned char *)text.text, text.length);
-    b->links[0] = &b->root;
+    self->links[0] = &self->root;
     for (bool goes_on = true; goes_on && yaml_parser_parse(&parser, &event); yaml_event_delete(&event))
-        goes_on = take_event(b, &event);
+        goes_on = take_event(self, &event);
     bool lacks_memory = parser.error == YAML_MEMORY_ERROR;
     if (parser.error != YAML_NO_ERROR) {
-        b->problem = parser.problem;
-        b->line = parser.problem_mark.line;
+        self->problem = parser.problem;
+        self->line = parser.problem_mark.line;
     }
     yaml_parser_delete(&parser);
     if (lacks_memory)
         sw_fail_out_of_memory(context);
-    if (b->problem)
-        sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "%s cannot be read at line %zu: %s", what, b->line + 1,
-                b->problem);
+    if (self->problem)
+        sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "%s cannot be read at line %zu: %s", what,
+                self->line + 1, self->problem);
 }
 
 const sw_yaml *sw_read_yaml(sw_arena *arena, sw_string text, const char *what)

@@ -194,7 +194,7 @@ static bool check_swizzling(sw_emu_wave *wave, const sw_emu_resource *buffer, co
     const uint32_t *offsets = places->offsets;
     if (buffer->has_wide_elements)
         return sw_emu_refuse(wave, "a buffer that is swizzled in elements of 16 bytes");
-    if (buffer->adds_lane && buffer->base >> 40 == SW_SCRATCH_WINDOW >> 40 &&
+    if (buffer->adds_lane && sw_emu_is_in_scratch_window(buffer->base) &&
         (buffer->base + places->scalar_offset) % sw_emu_row_bytes(wave) != 0)
         return sw_fault_report(sw_emu_fault(wave),
                                "the scalar offset is not a multiple of %u, so it leads to "

@@ -27,11 +27,6 @@ static void grow_scratch(sw_emu_wave *wave, uint64_t end)
         memcpy(scratch->host + scratch->size, garbage + scratch->size % SW_EMU_GARBAGE_BYTES, row);
 }
 
-static uint64_t private_offset(const sw_emu_wave *wave, uint32_t address, size_t lane)
-{
-    return (uint64_t)(address / 4) * sw_emu_row_bytes(wave) + 4 * lane + address % 4;
-}
-
 static uint8_t *locate_scratch(sw_emu_wave *wave, uint64_t address, unsigned size, bool writing)
 {
     const sw_emu_program *program = wave->core->program;
@@ -61,16 +56,10 @@ static uint8_t *locate_lds(sw_emu_wave *wave, uint64_t address, unsigned size, b
     return NULL;
 }
 
-/* It is wide enough for any 32-bit offset, swizzled. */
-static bool is_in_scratch_window(uint64_t address)
-{
-    return address >> 40 == SW_SCRATCH_WINDOW >> 40;
-}
-
 /* Makes the region that holds the address the latest, if there is one. */
 static void approach(sw_emu_core *core, uint64_t address)
 {
-    if (sw_region_bytes(core->latest_region, address, 1) || is_in_scratch_window(address))
+    if (sw_region_bytes(core->latest_region, address, 1) || sw_emu_is_in_scratch_window(address))
         return;
     const sw_region *region = sw_memory_find(core->program->dispatch->memory, address);
     if (region)
@@ -80,7 +69,7 @@ static void approach(sw_emu_core *core, uint64_t address)
 uint8_t *sw_emu_locate(sw_emu_wave *wave, uint64_t address, unsigned size, uint8_t *spare)
 {
     const sw_memory *memory = wave->core->program->dispatch->memory;
-    if (is_in_scratch_window(address))
+    if (sw_emu_is_in_scratch_window(address))
         return locate_scratch(wave, address, size, !spare);
     approach(wave->core, address);
     uint8_t *bytes = sw_region_bytes(wave->core->latest_region, address, size);
@@ -101,7 +90,8 @@ typedef struct window {
 static window window_near(const sw_emu_wave *wave, const sw_emu_request *request, uint64_t address,
                           bool writing)
 {
-    const sw_region *region = is_in_scratch_window(address) ? &wave->scratch : wave->core->latest_region;
+    const sw_region *region =
+        sw_emu_is_in_scratch_window(address) ? &wave->scratch : wave->core->latest_region;
     if (request->space == SW_SPACE_WORKGROUP)
         region = &wave->core->lds;
     else if (writing && !region->writable)
@@ -139,7 +129,8 @@ static bool copy_private(sw_emu_wave *wave, const sw_emu_request *request, bool 
     SW_EMU_EACH_LANE (lane, request->lanes) {
         unsigned piece = (request->addresses[lane] | request->size) % 4 == 0 ? 4 : 1;
         for (unsigned done = 0; done < request->size; done += piece) {
-            uint64_t address = base + private_offset(wave, (uint32_t)request->addresses[lane] + done, lane);
+            uint64_t address =
+                base + sw_emu_private_offset(wave, (uint32_t)request->addresses[lane] + done, lane);
             uint8_t *place = locate_scratch(wave, address, piece, writing),
                     *spare = found->spare[lane] + done;
             if (!place) {
@@ -356,7 +347,7 @@ static void transfer_in_rows(sw_emu_wave *wave, uint32_t traits, const sw_emu_re
     }
     uint8_t *rows = wave->scratch.host;
     SW_EMU_EACH_LANE (lane, request->lanes)
-        found->of_lane[lane] = rows + private_offset(wave, (uint32_t)request->addresses[lane], lane);
+        found->of_lane[lane] = rows + sw_emu_private_offset(wave, (uint32_t)request->addresses[lane], lane);
     if (traits & SW_AMD_STORES)
         store(wave, traits, request, found);
     else

@@ -58,6 +58,18 @@ typedef struct sw_emu_request {
     uint64_t addresses[SW_EMU_LANES];
 } sw_emu_request;
 
+/* Where a byte of a lane's private memory lies in the wave's scratch. */
+static inline uint64_t sw_emu_private_offset(const sw_emu_wave *wave, uint32_t address, size_t lane)
+{
+    return (uint64_t)(address / 4) * sw_emu_row_bytes(wave) + 4 * lane + address % 4;
+}
+
+/* It is wide enough for any 32-bit offset, swizzled. */
+static inline bool sw_emu_is_in_scratch_window(uint64_t address)
+{
+    return address >> 40 == SW_SCRATCH_WINDOW >> 40;
+}
+
 bool sw_emu_transfer(sw_emu_wave *wave, const sw_emu_step *step, const sw_emu_request *request);
 
 /* What a load gives in the lanes that fail a buffer's range check. */

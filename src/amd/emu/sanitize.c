@@ -149,8 +149,7 @@ static bool visit_scratch(const sw_emu_wave *wave, const sw_emu_request *request
     bool any = false;
     for (unsigned i = 0; i < request->size; i++) {
         uint32_t offset = (uint32_t)request->addresses[lane] + i;
-        any |= visit(shadow->is_set + (size_t)(offset / 4) * sw_emu_row_bytes(wave) + 4 * lane + offset % 4,
-                     1, writes);
+        any |= visit(shadow->is_set + sw_emu_private_offset(wave, offset, lane), 1, writes);
     }
     return any;
 }

@@ -1,8 +1,6 @@
 /* emit.c - operands in their registers, and the instructions that are not messages or branches. */
 #include "intel/codegen/emitter.h"
 
-enum { EIGHT = 8 };
-
 sw_intel_instruction sw_intel_blank(const sw_intel_emitter *emitter, sw_intel_opcode opcode, bool is_scalar)
 {
     return (sw_intel_instruction){.opcode = (uint8_t)opcode,
@@ -22,9 +20,9 @@ sw_intel_operand sw_intel_from_lane(sw_intel_operand operand, unsigned lane)
     return operand;
 }
 
-sw_intel_instruction sw_intel_eighth(sw_intel_instruction instruction, unsigned first)
+sw_intel_instruction sw_intel_part_of(sw_intel_instruction instruction, unsigned first)
 {
-    instruction.size = SW_MIN(instruction.size, EIGHT);
+    instruction.size = SW_MIN(instruction.size, SW_INTEL_PART);
     instruction.first_channel = (uint8_t)first;
     instruction.destination = sw_intel_from_lane(instruction.destination, first);
     for (unsigned i = 0; i < SW_COUNT_OF(instruction.sources); i++)
@@ -57,12 +55,12 @@ static void append(sw_intel_emitter *emitter, sw_intel_instruction instruction)
 
 void sw_intel_put(sw_intel_emitter *emitter, sw_intel_instruction instruction)
 {
-    if (instruction.size <= EIGHT || !is_limited_to_eight(emitter->target, &instruction)) {
+    if (instruction.size <= SW_INTEL_PART || !is_limited_to_eight(emitter->target, &instruction)) {
         append(emitter, instruction);
         return;
     }
-    for (unsigned first = 0; first < instruction.size; first += EIGHT)
-        append(emitter, sw_intel_eighth(instruction, first));
+    for (unsigned first = 0; first < instruction.size; first += SW_INTEL_PART)
+        append(emitter, sw_intel_part_of(instruction, first));
 }
 
 void sw_intel_put_like(sw_intel_emitter *emitter, sw_intel_instruction like, sw_intel_opcode opcode,
@@ -153,7 +151,7 @@ static void emit_plain(sw_intel_emitter *emitter, sw_intel_instruction plain)
         return;
     }
     /* Three sources leave no room to name every dword of the destination. */
-    plain.size = EIGHT;
+    plain.size = SW_INTEL_PART;
     plain.destination = sw_intel_staging(0, SW_INTEL_F, 1);
     sw_intel_put(emitter, plain);
     sw_intel_put_move(emitter, sw_intel_unmasked(emitter, 1), view(result, SW_INTEL_UD, 0),
@@ -189,8 +187,8 @@ static void emit_scalar_product(sw_intel_emitter *emitter, const sw_intel_placed
 /* For the upper lanes Ivy Bridge reaches for acc1, which has no integers. So they run as the lower ones. */
 static void emit_product(sw_intel_emitter *emitter, const sw_intel_placed *placed)
 {
-    for (unsigned first = 0; first < placed->plain.size; first += EIGHT) {
-        sw_intel_instruction part = sw_intel_eighth(placed->plain, first), lower = part;
+    for (unsigned first = 0; first < placed->plain.size; first += SW_INTEL_PART) {
+        sw_intel_instruction part = sw_intel_part_of(placed->plain, first), lower = part;
         sw_intel_operand low = part.destination, high = sw_intel_from_lane(placed->high_result, first);
         if (first == 0 || emitter->target->generation != SW_INTEL_GEN7) {
             emit_eight_products(emitter, part, low, high);
@@ -238,9 +236,9 @@ static void emit_pick(sw_intel_emitter *emitter, const sw_intel_instruction *pla
                                .width = 1,
                                .vertical = plain->size > 1 ? SW_INTEL_ROW_ADDRESSES : 0};
     if (plain->size > 1)
-        sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), addresses, start);
-    for (unsigned first = 0; first < plain->size; first += EIGHT) {
-        sw_intel_instruction part = sw_intel_eighth(*plain, first);
+        sw_intel_put_move(emitter, sw_intel_unmasked(emitter, SW_INTEL_PART), addresses, start);
+    for (unsigned first = 0; first < plain->size; first += SW_INTEL_PART) {
+        sw_intel_instruction part = sw_intel_part_of(*plain, first);
         sw_intel_put_like(emitter, part, SW_INTEL_ADD, addresses, part.sources[1], start);
         sw_intel_put_move(emitter, part, part.destination, picked);
     }
@@ -249,8 +247,9 @@ static void emit_pick(sw_intel_emitter *emitter, const sw_intel_instruction *pla
 void sw_intel_emit_lane_index(sw_intel_emitter *emitter, const sw_intel_instruction *plain)
 {
     sw_intel_operand words = sw_intel_staging(0, SW_INTEL_UW, 1);
-    for (unsigned first = 0; first < plain->size; first += EIGHT)
-        sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), sw_intel_from_lane(words, first),
+    for (unsigned first = 0; first < plain->size; first += SW_INTEL_PART)
+        sw_intel_put_move(emitter, sw_intel_unmasked(emitter, SW_INTEL_PART),
+                          sw_intel_from_lane(words, first),
                           sw_intel_immediate(first ? 0xfedcba98 : 0x76543210, SW_INTEL_UV));
     sw_intel_put_move(emitter, *plain, plain->destination, words);
 }

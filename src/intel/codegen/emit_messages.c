@@ -1,7 +1,7 @@
 /* emit_messages.c - sends, and putting their payloads together. */
 #include "intel/codegen/emitter.h"
 
-enum { EIGHT = 8, BARRIER_DWORD = 2 };
+enum { BARRIER_DWORD = 2 };
 
 static sw_intel_operand header(void)
 {
@@ -16,7 +16,7 @@ static sw_intel_operand dword(uint32_t value)
 static void put_send(sw_intel_emitter *emitter, sw_intel_instruction send, sw_intel_message message,
                      sw_intel_operand reply, sw_intel_operand payload, sw_intel_operand data)
 {
-    message.lanes = SW_MAX(send.size, EIGHT);
+    message.lanes = SW_MAX(send.size, SW_INTEL_PART);
     send.destination = reply;
     send.sources[0] = payload;
     send.sources[1] = emitter->target->generation == SW_INTEL_GEN12 ? data : SW_INTEL_NONE;
@@ -55,10 +55,9 @@ static void emit_scalar_load(sw_intel_emitter *emitter, const sw_intel_placed *p
 /* These take only 8 lanes, so the operands of each 8 are brought together. */
 static void emit_wide_atomic(sw_intel_emitter *emitter, const sw_intel_placed *placed)
 {
-    unsigned operands = placed->native->message.atomic == SW_INTEL_ATOMIC_COMPARE_WRITE ? 2 : 1,
-             lanes = placed->plain.size;
-    for (unsigned first = 0; first < lanes; first += EIGHT) {
-        sw_intel_instruction part = sw_intel_eighth(placed->plain, first);
+    unsigned operands = sw_intel_atomic_operands(placed->native->message.atomic), lanes = placed->plain.size;
+    for (unsigned first = 0; first < lanes; first += SW_INTEL_PART) {
+        sw_intel_instruction part = sw_intel_part_of(placed->plain, first);
         stage_address(emitter, part, 0);
         for (unsigned i = 0; i < operands; i++)
             sw_intel_put_move(emitter, part, sw_intel_staging(2 + i, SW_INTEL_UD, 1),
@@ -79,8 +78,8 @@ void sw_intel_emit_access(sw_intel_emitter *emitter, const sw_intel_placed *plac
     } else if (message.wide && message.kind == SW_INTEL_MESSAGE_ATOMIC) {
         emit_wide_atomic(emitter, placed);
     } else {
-        for (unsigned first = 0; message.wide && first < plain->size; first += EIGHT)
-            stage_address(emitter, sw_intel_eighth(*plain, first), 2 * first / EIGHT);
+        for (unsigned first = 0; message.wide && first < plain->size; first += SW_INTEL_PART)
+            stage_address(emitter, sw_intel_part_of(*plain, first), 2 * first / SW_INTEL_PART);
         put_send(emitter, *plain, message, plain->destination,
                  message.wide ? sw_intel_staging(0, SW_INTEL_UD, 1) : plain->sources[0], placed->data);
     }
@@ -88,7 +87,7 @@ void sw_intel_emit_access(sw_intel_emitter *emitter, const sw_intel_placed *plac
 
 static void copy_header(sw_intel_emitter *emitter, sw_intel_operand to)
 {
-    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), to, header());
+    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, SW_INTEL_PART), to, header());
 }
 
 static sw_intel_operand far_addresses(void)
@@ -100,7 +99,7 @@ static sw_intel_operand far_addresses(void)
 void sw_intel_emit_far_addresses(sw_intel_emitter *emitter)
 {
     const sw_intel_kernel *kernel = emitter->kernel;
-    const sw_intel_field *base = kernel->fields.items;
+    const sw_intel_payload_field *base = kernel->fields.items;
     while (base->kind != SW_INTEL_PRIVATE_BASE)
         base++;
     sw_intel_instruction once = sw_intel_unmasked(emitter, 1),
@@ -126,7 +125,8 @@ void sw_intel_emit_far_addresses(sw_intel_emitter *emitter)
 void sw_intel_emit_spill(sw_intel_emitter *emitter, sw_intel_instruction like, const sw_move *move)
 {
     bool writes = move->to >= SW_FIRST_SLOT;
-    uint32_t count = emitter->kernel->lanes / EIGHT, slot = (writes ? move->to : move->from) - SW_FIRST_SLOT;
+    uint32_t count = emitter->kernel->lanes / SW_INTEL_PART,
+             slot = (writes ? move->to : move->from) - SW_FIRST_SLOT;
     sw_intel_message message = {.kind = SW_INTEL_MESSAGE_SCRATCH,
                                 .count = (uint8_t)count,
                                 .writes = writes,
@@ -152,7 +152,7 @@ void sw_intel_emit_spill(sw_intel_emitter *emitter, sw_intel_instruction like, c
 /* Reading the reply is what waits for it. */
 void sw_intel_emit_fence(sw_intel_emitter *emitter, uint8_t surface)
 {
-    sw_intel_instruction like = sw_intel_unmasked(emitter, EIGHT);
+    sw_intel_instruction like = sw_intel_unmasked(emitter, SW_INTEL_PART);
     sw_intel_operand reply = sw_intel_staging(0, SW_INTEL_UD, 1);
     put_send(emitter, like, (sw_intel_message){.kind = SW_INTEL_MESSAGE_FENCE, .surface = surface}, reply,
              header(), SW_INTEL_NONE);
@@ -163,7 +163,7 @@ void sw_intel_emit_barrier(sw_intel_emitter *emitter)
 {
     sw_intel_instruction once = sw_intel_unmasked(emitter, 1);
     sw_intel_operand payload = sw_intel_staging(0, SW_INTEL_UD, 1);
-    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, EIGHT), payload, dword(0));
+    sw_intel_put_move(emitter, sw_intel_unmasked(emitter, SW_INTEL_PART), payload, dword(0));
     sw_intel_put_like(emitter, once, SW_INTEL_AND, sw_intel_from_lane(payload, BARRIER_DWORD),
                       sw_intel_grf(0, 4 * BARRIER_DWORD, SW_INTEL_UD, 0),
                       dword(sw_intel_barrier_mask(emitter->target)));
@@ -184,6 +184,6 @@ void sw_intel_emit_end(sw_intel_emitter *emitter)
     if (emitter->target->generation == SW_INTEL_GEN12 && emitter->writes_local)
         sw_intel_emit_fence(emitter, SW_INTEL_LOCAL_MEMORY);
     copy_header(emitter, payload);
-    put_send(emitter, sw_intel_unmasked(emitter, EIGHT), (sw_intel_message){.kind = SW_INTEL_MESSAGE_END},
-             SW_INTEL_NONE, payload, SW_INTEL_NONE);
+    put_send(emitter, sw_intel_unmasked(emitter, SW_INTEL_PART),
+             (sw_intel_message){.kind = SW_INTEL_MESSAGE_END}, SW_INTEL_NONE, payload, SW_INTEL_NONE);
 }

@@ -5,6 +5,9 @@
 #include "intel/codegen/allocate.h"
 #include "intel/codegen/scoreboard.h"
 
+/* A register holds a dword for so many lanes, and many instructions take no more at once. */
+enum { SW_INTEL_PART = 8 };
+
 typedef struct sw_intel_emitter {
     const sw_intel_target *target;
     const sw_machine *machine;
@@ -37,7 +40,7 @@ void sw_intel_put_like(sw_intel_emitter *emitter, sw_intel_instruction like, sw_
 void sw_intel_put(sw_intel_emitter *emitter, sw_intel_instruction instruction);
 
 /* The part of an instruction that runs 8 lanes from `first`. */
-sw_intel_instruction sw_intel_eighth(sw_intel_instruction instruction, unsigned first);
+sw_intel_instruction sw_intel_part_of(sw_intel_instruction instruction, unsigned first);
 sw_intel_operand sw_intel_from_lane(sw_intel_operand operand, unsigned lane);
 
 sw_intel_operand sw_intel_register(const sw_intel_emitter *emitter, sw_bank bank, sw_location at);

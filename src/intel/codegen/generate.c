@@ -260,7 +260,7 @@ static sw_kernel_statistics statistics_of(const generator *state)
                                   .spilled_flags = registers->flags.spilled_values,
                                   .private_bytes = (uint32_t)(thread_bytes(state) / state->kernel.lanes),
                                   .workgroup_bytes = state->kernel.workgroup_bytes,
-                                  .occupancy = state->target->generation == SW_INTEL_GEN7 ? 8 : 7,
+                                  .occupancy = state->target->unit_threads,
                                   .subgroup_size = state->kernel.lanes};
 }
 
@@ -271,7 +271,7 @@ static void record(const generator *state)
     sw_listing listing = sw_intel_list_code(state->target, &state->kernel, &state->machine);
     sw_function_details *details =
         sw_record_function(recorder, state->function, &state->divergence, state->machine.notes, &listing);
-    sw_occupancy_limit threads = {.resource = "hardware", .waves = statistics_of(state).occupancy};
+    sw_occupancy_limit threads = {.resource = "hardware", .waves = state->target->unit_threads};
     sw_record_occupancy(recorder, details, &threads, 1);
 }
 

@@ -30,7 +30,6 @@ struct sw_intel_scoreboard {
     bool must_drain; /* another path leads here, so the distances are not known */
     unsigned next_token;
 };
-typedef sw_intel_scoreboard marker;
 
 static span span_of(const sw_intel_instruction *instruction, const sw_intel_operand *operand, int source)
 {
@@ -55,7 +54,7 @@ typedef struct needs {
     uint32_t latest;           /* the clock of the last instruction to wait for */
 } needs;
 
-static needs find_needs(const marker *state, const span *spans, bool is_unordered)
+static needs find_needs(const sw_intel_scoreboard *state, const span *spans, bool is_unordered)
 {
     needs found = {0};
     for (unsigned i = 0; i < 4; i++) {
@@ -70,7 +69,7 @@ static needs find_needs(const marker *state, const span *spans, bool is_unordere
     return found;
 }
 
-static void forget(marker *state, needs met)
+static void forget(sw_intel_scoreboard *state, needs met)
 {
     uint16_t read = met.results | met.sources;
     if (!(met.results & state->busy) && !(read & state->unread))
@@ -84,7 +83,8 @@ static void forget(marker *state, needs met)
 }
 
 /* The instruction has room for one token, unless it sets one; the others get a `sync.nop` each. */
-static void wait_for(marker *state, sw_intel_instruction *instruction, needs wanted, bool has_room)
+static void wait_for(sw_intel_scoreboard *state, sw_intel_instruction *instruction, needs wanted,
+                     bool has_room)
 {
     forget(state, wanted);
     for (uint8_t token = 0; (wanted.results | wanted.sources) >> token; token++) {
@@ -108,7 +108,7 @@ static void wait_for(marker *state, sw_intel_instruction *instruction, needs wan
 }
 
 /* Setting a token that is still in use waits for its last holder. */
-static void set_token(marker *state, sw_intel_instruction *instruction, const span *spans)
+static void set_token(sw_intel_scoreboard *state, sw_intel_instruction *instruction, const span *spans)
 {
     instruction->token_use = SW_INTEL_TOKEN_SET;
     instruction->token = (uint8_t)(state->next_token++ % SW_INTEL_TOKENS);
@@ -121,7 +121,7 @@ static void set_token(marker *state, sw_intel_instruction *instruction, const sp
     state->unread |= bit;
 }
 
-static void mark_instruction(marker *state, sw_intel_instruction *instruction)
+static void mark_instruction(sw_intel_scoreboard *state, sw_intel_instruction *instruction)
 {
     span spans[4] = {span_of(instruction, &instruction->destination, -1)};
     for (int i = 0; i < 3; i++)
@@ -148,7 +148,7 @@ static void mark_instruction(marker *state, sw_intel_instruction *instruction)
             (i == 0 ? state->written : state->read)[at] = state->clock;
 }
 
-static void join(marker *state, const pending *other)
+static void join(sw_intel_scoreboard *state, const pending *other)
 {
     for (unsigned at = 0; at < TRACKED; at++) {
         state->busy |= state->now.writes[at] |= other->writes[at];
@@ -157,7 +157,7 @@ static void join(marker *state, const pending *other)
 }
 
 /* A loop goes round with nothing in flight that its start did not know of. */
-static void close_loop(marker *state, sw_intel_instruction *branch, const pending *start)
+static void close_loop(sw_intel_scoreboard *state, sw_intel_instruction *branch, const pending *start)
 {
     needs wanted = {0};
     for (unsigned at = 0; at < TRACKED; at++) {
@@ -167,7 +167,7 @@ static void close_loop(marker *state, sw_intel_instruction *branch, const pendin
     wait_for(state, branch, wanted, false);
 }
 
-static void mark_branch(marker *state, sw_intel_instruction *branch)
+static void mark_branch(sw_intel_scoreboard *state, sw_intel_instruction *branch)
 {
     if (branch->opcode == SW_INTEL_IF)
         SW_PUSH(state->scratch, &state->open, state->now);
@@ -186,8 +186,8 @@ sw_intel_scoreboard *sw_intel_new_scoreboard(const sw_intel_target *target, sw_i
                                              sw_arena *arena)
 {
     sw_arena *scratch = &arena->context->scratch;
-    marker *state = SW_NEW_UNSET(scratch, marker, 1);
-    *state = (marker){.target = target, .kernel = kernel, .arena = arena, .scratch = scratch};
+    sw_intel_scoreboard *state = SW_NEW_UNSET(scratch, sw_intel_scoreboard, 1);
+    *state = (sw_intel_scoreboard){.target = target, .kernel = kernel, .arena = arena, .scratch = scratch};
     return state;
 }
 

@@ -8,8 +8,8 @@ static const char *obstacle_of(const sw_function *function, sw_value value)
     const sw_inst *inst = sw_inst_of(function, value);
     if (inst->op == SW_OP_CALL_INDIRECT || inst->op == SW_OP_FUNCTION_ADDRESS)
         return "a function pointer";
-    if ((inst->op == SW_OP_ATOMIC || inst->op == SW_OP_COMPARE_SWAP || inst->op == SW_OP_LOAD ||
-         inst->op == SW_OP_STORE))
+    if (inst->op == SW_OP_ATOMIC || inst->op == SW_OP_COMPARE_SWAP || inst->op == SW_OP_LOAD ||
+        inst->op == SW_OP_STORE)
         return "a 64-bit atomic";
     if (inst->type == SW_TYPE_F64 ||
         (inst->arg_count > 0 && sw_type_of(function, sw_arg(function, value, 0)) == SW_TYPE_F64))

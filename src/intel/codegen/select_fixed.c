@@ -14,8 +14,8 @@ sw_intel_word sw_intel_ask_for(sw_intel_kernel *kernel, sw_arena *arena, sw_inte
     SW_EACH (field, &kernel->fields)
         if (field->kind == kind && field->parameter == parameter)
             return sw_intel_payload(SHARED_DATA + field->offset);
-    sw_intel_field field = {kind, (uint32_t)sw_align_up(kernel->shared_bytes, 4),
-                            kind < SW_INTEL_DIMENSIONS ? 12 : 4, parameter};
+    sw_intel_payload_field field = {kind, (uint32_t)sw_align_up(kernel->shared_bytes, 4),
+                                    kind < SW_INTEL_DIMENSIONS ? 12 : 4, parameter};
     SW_PUSH(arena, &kernel->fields, field);
     kernel->shared_bytes = field.offset + field.size;
     return sw_intel_payload(SHARED_DATA + field.offset);

@@ -6,7 +6,7 @@
 
 #include "intel/emu/thread.h"
 
-enum { EIGHT = 8, FLOAT_EXPONENT = 0x7f800000, FLOAT_MAGNITUDE = 0x7fffffff };
+enum { GROUP = 8, FLOAT_EXPONENT = 0x7f800000, FLOAT_MAGNITUDE = 0x7fffffff };
 
 typedef union dwords {
     uint32_t u[SW_EU_CHANNELS];
@@ -15,13 +15,13 @@ typedef union dwords {
 } dwords;
 
 #define EACH                                    \
-    for (size_t at = 0; at < size; at += EIGHT) \
-        for (size_t lane = 0, i = at; lane < EIGHT; lane++, i++)
+    for (size_t at = 0; at < size; at += GROUP) \
+        for (size_t lane = 0, i = at; lane < GROUP; lane++, i++)
 #define GIVE(part, formula)          \
     EACH result.part[i] = (formula); \
     break
 
-static const uint32_t channel_bits[EIGHT] = {1, 2, 4, 8, 16, 32, 64, 128};
+static const uint32_t channel_bits[GROUP] = {1, 2, 4, 8, 16, 32, 64, 128};
 
 /* All ones where the channel's bit is set. */
 #define SPREAD(bits) (0 - (uint32_t)(((bits) >> at & channel_bits[lane]) != 0))
@@ -32,8 +32,8 @@ static void read_bits(sw_eu_thread *thread, const sw_eu_step *step, unsigned sou
     const uint8_t *from = thread->bytes + operand->start;
     size_t size = step->instruction.size;
     if (operand->shape == SW_EU_PACKED) {
-        for (size_t at = 0; at < size; at += EIGHT)
-            memcpy(values->u + at, from + 4 * at, sizeof(uint32_t[EIGHT]));
+        for (size_t at = 0; at < size; at += GROUP)
+            memcpy(values->u + at, from + 4 * at, sizeof(uint32_t[GROUP]));
     } else if (operand->shape == SW_EU_SCATTERED) {
         int64_t wide[SW_EU_CHANNELS];
         sw_eu_read(thread, step, source, 0, wide); /* only an indirect operand can fail */
@@ -50,9 +50,9 @@ static void write_bits(sw_eu_thread *thread, const sw_eu_step *step, uint32_t ch
     if (sw_intel_is_null(step->destination.given))
         return;
     uint8_t *to = thread->bytes + step->destination.start;
-    if (channels == sw_eu_all_channels(step) && step->instruction.size >= EIGHT)
-        for (size_t at = 0; at < step->instruction.size; at += EIGHT)
-            memcpy(to + 4 * at, result->u + at, sizeof(uint32_t[EIGHT]));
+    if (channels == sw_eu_all_channels(step) && step->instruction.size >= GROUP)
+        for (size_t at = 0; at < step->instruction.size; at += GROUP)
+            memcpy(to + 4 * at, result->u + at, sizeof(uint32_t[GROUP]));
     else
         SW_EU_EACH_CHANNEL (i, channels)
             sw_eu_set_dword(thread, step->destination.start + 4 * i, result->u[i]);
@@ -62,9 +62,9 @@ static void write_bits(sw_eu_thread *thread, const sw_eu_step *step, uint32_t ch
 static uint32_t compare(const sw_intel_instruction *instruction, const dwords *a, const dwords *b)
 {
     uint32_t less = 0, greater = 0;
-    for (size_t at = 0; at < instruction->size; at += EIGHT) {
+    for (size_t at = 0; at < instruction->size; at += GROUP) {
         uint32_t below = 0, above = 0;
-        for (size_t lane = 0; lane < EIGHT; lane++) {
+        for (size_t lane = 0; lane < GROUP; lane++) {
             below |= (0 - (uint32_t)(a->s[at + lane] < b->s[at + lane])) & channel_bits[lane];
             above |= (0 - (uint32_t)(a->s[at + lane] > b->s[at + lane])) & channel_bits[lane];
         }
@@ -138,9 +138,9 @@ static bool compute_integers(sw_eu_thread *thread, const sw_eu_step *step, uint3
 static uint32_t find_unusual(const dwords *values, size_t size)
 {
     uint32_t found = 0;
-    for (size_t at = 0; at < size; at += EIGHT) {
+    for (size_t at = 0; at < size; at += GROUP) {
         uint32_t here = 0;
-        for (size_t lane = 0; lane < EIGHT; lane++) {
+        for (size_t lane = 0; lane < GROUP; lane++) {
             int32_t magnitude = values->s[at + lane] & FLOAT_MAGNITUDE;
             uint32_t is_unusual =
                 (uint32_t)(magnitude > FLOAT_EXPONENT) | ((uint32_t)magnitude - 1 < 0x7fffff);
@@ -216,7 +216,7 @@ static bool find_shape(sw_eu_thread *thread, sw_eu_step *step, unsigned source)
         is_same &= operand->offsets[i] == 0;
     }
     operand->shape = is_same ? SW_EU_SAME : is_packed ? SW_EU_PACKED : SW_EU_SCATTERED;
-    return operand->given.file == SW_INTEL_GRF && (operand->shape != SW_EU_SCATTERED || size >= EIGHT);
+    return operand->given.file == SW_INTEL_GRF && (operand->shape != SW_EU_SCATTERED || size >= GROUP);
 }
 
 static sw_eu_action *choose_for_integers(const sw_eu_step *step)

@@ -15,17 +15,17 @@ typedef struct request {
     uint8_t *data, *reply;
 } request;
 
-static uint32_t header_dword(const request *r, unsigned index)
+static uint32_t header_dword(const request *self, unsigned index)
 {
-    return (uint32_t)sw_load_little(r->payload + (size_t)4 * index, 4);
+    return (uint32_t)sw_load_little(self->payload + (size_t)4 * index, 4);
 }
 
 /* What a header adds to every 32-bit address. */
-static uint32_t base_of(const request *r)
+static uint32_t base_of(const request *self)
 {
     bool is_stateless =
-        r->message.surface == SW_INTEL_STATELESS || r->message.surface == SW_INTEL_INCOHERENT_STATELESS;
-    return r->message.has_header && is_stateless ? header_dword(r, 5) & ~1023u : 0;
+        self->message.surface == SW_INTEL_STATELESS || self->message.surface == SW_INTEL_INCOHERENT_STATELESS;
+    return self->message.has_header && is_stateless ? header_dword(self, 5) & ~1023u : 0;
 }
 
 static inline uint64_t stored_address(const uint8_t *addresses, size_t lane, bool is_wide)
@@ -38,63 +38,63 @@ static inline uint64_t stored_address(const uint8_t *addresses, size_t lane, boo
     return address;
 }
 
-static uint64_t lane_address(const request *r, unsigned lane)
+static uint64_t lane_address(const request *self, unsigned lane)
 {
-    const sw_intel_message *message = &r->message;
-    uint64_t address = stored_address(r->addresses, lane, message->wide);
+    const sw_intel_message *message = &self->message;
+    uint64_t address = stored_address(self->addresses, lane, message->wide);
     if (message->wide)
         return address;
     if (message->has_header &&
         (message->kind == SW_INTEL_MESSAGE_BYTES || message->kind == SW_INTEL_MESSAGE_DWORDS))
-        address += header_dword(r, 2);
-    return (uint32_t)(address * (message->kind == SW_INTEL_MESSAGE_DWORDS ? 4 : 1) + base_of(r));
+        address += header_dword(self, 2);
+    return (uint32_t)(address * (message->kind == SW_INTEL_MESSAGE_DWORDS ? 4 : 1) + base_of(self));
 }
 
 /* `at` counts bytes from the start of the data or the reply. */
-static bool transfer(request *r, uint64_t address, unsigned size, unsigned alignment, unsigned at)
+static bool transfer(request *self, uint64_t address, unsigned size, unsigned alignment, unsigned at)
 {
-    sw_eu_access access = {&r->message, address, size, alignment};
-    if (!r->message.writes)
-        return sw_eu_load(r->thread, access, r->reply + at);
-    uint8_t *bytes = sw_eu_writable(r->thread, access);
+    sw_eu_access access = {&self->message, address, size, alignment};
+    if (!self->message.writes)
+        return sw_eu_load(self->thread, access, self->reply + at);
+    uint8_t *bytes = sw_eu_writable(self->thread, access);
     if (bytes)
-        memcpy(bytes, r->data + at, size);
+        memcpy(bytes, self->data + at, size);
     return bytes != NULL;
 }
 
-static bool transfer_lane(request *r, unsigned lane)
+static bool transfer_lane(request *self, unsigned lane)
 {
-    const sw_intel_message *message = &r->message;
-    uint64_t address = lane_address(r, lane);
+    const sw_intel_message *message = &self->message;
+    uint64_t address = lane_address(self, lane);
     if (message->kind == SW_INTEL_MESSAGE_BYTES) {
         if (!message->writes)
-            sw_fill_garbage(r->reply + (size_t)4 * lane, 4, lane);
-        return transfer(r, address, message->count, 1, 4 * lane);
+            sw_fill_garbage(self->reply + (size_t)4 * lane, 4, lane);
+        return transfer(self, address, message->count, 1, 4 * lane);
     }
     unsigned size = message->kind == SW_INTEL_MESSAGE_QWORDS ? 8 : 4;
     for (unsigned done = 0, component = 0; done < message->count; component++, address += size)
         if (!(message->skipped >> component & 1) &&
-            !transfer(r, address, size, 4, (done++ * message->lanes + lane) * size))
+            !transfer(self, address, size, 4, (done++ * message->lanes + lane) * size))
             return false;
     return true;
 }
 
 /* The usual message has whole dwords that all lie in one region. Returns the lanes that are left to serve. */
-static uint32_t transfer_together(request *r)
+static uint32_t transfer_together(request *self)
 {
-    const sw_intel_message *message = &r->message;
-    uint32_t left = r->channels;
+    const sw_intel_message *message = &self->message;
+    uint32_t left = self->channels;
     if (!left || message->skipped & sw_low_mask(message->count) || message->has_header ||
         (message->kind != SW_INTEL_MESSAGE_UNTYPED &&
          !(message->kind == SW_INTEL_MESSAGE_DWORDS && message->wide)))
         return left;
     size_t count = message->count, apart = (size_t)4 * message->lanes;
     bool writes = message->writes, is_wide = message->wide;
-    uint8_t *registers = writes ? r->data : r->reply;
-    const uint8_t *addresses = r->addresses;
+    uint8_t *registers = writes ? self->data : self->reply;
+    const uint8_t *addresses = self->addresses;
     uint64_t first = stored_address(addresses, sw_trailing_zeros(left), is_wide);
     sw_region near =
-        first % 4 ? (sw_region){0} : sw_eu_surroundings(r->thread, (sw_eu_access){message, first, 4, 4});
+        first % 4 ? (sw_region){0} : sw_eu_surroundings(self->thread, (sw_eu_access){message, first, 4, 4});
     for (; left; left &= left - 1) {
         size_t lane = sw_trailing_zeros(left);
         uint64_t address = stored_address(addresses, lane, is_wide);
@@ -151,60 +151,62 @@ static uint64_t combine(sw_intel_atomic atomic, unsigned bits, uint64_t old, uin
         old = seen;                                                                                          \
     } while (0)
 
-static bool update_lane(request *r, unsigned lane)
+static bool update_lane(request *self, unsigned lane)
 {
-    sw_intel_atomic atomic = r->message.atomic;
-    unsigned size = r->message.quadwords ? 8 : 4;
+    sw_intel_atomic atomic = self->message.atomic;
+    unsigned size = self->message.quadwords ? 8 : 4;
     uint64_t operands[2] = {0, 0}, old;
     for (unsigned i = 0; i < sw_intel_atomic_operands(atomic); i++)
-        operands[i] = sw_load_little(r->data + (size_t)(i * r->message.lanes + lane) * size, size);
-    void *place = sw_eu_writable(r->thread, (sw_eu_access){&r->message, lane_address(r, lane), size, size});
+        operands[i] = sw_load_little(self->data + (size_t)(i * self->message.lanes + lane) * size, size);
+    void *place =
+        sw_eu_writable(self->thread, (sw_eu_access){&self->message, lane_address(self, lane), size, size});
     if (!place)
         return false;
     if (size == 8)
         UPDATE(uint64_t);
     else
         UPDATE(uint32_t);
-    if (!r->message.writes)
-        sw_store_little(r->reply + (size_t)lane * size, old - (atomic == SW_INTEL_ATOMIC_PREDECREMENT), size);
+    if (!self->message.writes)
+        sw_store_little(self->reply + (size_t)lane * size, old - (atomic == SW_INTEL_ATOMIC_PREDECREMENT),
+                        size);
     return true;
 }
 
-static bool serve_lanes(request *r, unsigned first_channel)
+static bool serve_lanes(request *self, unsigned first_channel)
 {
-    const sw_intel_message *message = &r->message;
+    const sw_intel_message *message = &self->message;
     bool is_atomic = message->kind == SW_INTEL_MESSAGE_ATOMIC;
-    if (r->size > message->lanes)
-        return SW_EU_FAULT(r->thread, "the send has %u channels, but its message has %u", r->size,
+    if (self->size > message->lanes)
+        return SW_EU_FAULT(self->thread, "the send has %u channels, but its message has %u", self->size,
                            message->lanes);
     if (message->kind == SW_INTEL_MESSAGE_BYTES && message->count > 4)
-        return sw_eu_unsupported(r->thread, "scattered accesses of 8 bytes");
+        return sw_eu_unsupported(self->thread, "scattered accesses of 8 bytes");
     if (message->has_header && (is_atomic || message->kind == SW_INTEL_MESSAGE_UNTYPED))
-        r->channels &= header_dword(r, 7);
-    SW_EU_EACH_CHANNEL (lane, transfer_together(r))
-        if (!(is_atomic ? update_lane : transfer_lane)(r, lane)) {
-            r->thread->core->worker->fault.work_item = first_channel + lane;
+        self->channels &= header_dword(self, 7);
+    SW_EU_EACH_CHANNEL (lane, transfer_together(self))
+        if (!(is_atomic ? update_lane : transfer_lane)(self, lane)) {
+            self->thread->core->worker->fault.work_item = first_channel + lane;
             return false;
         }
     return true;
 }
 
 /* The mask covers dwords, and starts again when it runs out. A block read ignores it. */
-static bool serve_block(request *r)
+static bool serve_block(request *self)
 {
-    sw_intel_message *message = &r->message;
+    sw_intel_message *message = &self->message;
     bool is_scratch = message->kind == SW_INTEL_MESSAGE_SCRATCH;
     unsigned bytes = message->count * (is_scratch ? REGISTER : 16u);
     if (is_scratch)
         message->surface = SW_INTEL_STATELESS;
     uint32_t offset = is_scratch ? message->offset * (uint32_t)REGISTER
-                                 : header_dword(r, 2) * (message->unaligned ? 1 : 16);
-    uint64_t address = message->wide ? sw_load_little(r->payload, 8) : (uint32_t)(offset + base_of(r));
+                                 : header_dword(self, 2) * (message->unaligned ? 1 : 16);
+    uint64_t address = message->wide ? sw_load_little(self->payload, 8) : (uint32_t)(offset + base_of(self));
     for (unsigned at = 0; at < bytes; at += 4) {
-        unsigned channel = at / 4 % r->size;
+        unsigned channel = at / 4 % self->size;
         uint32_t deciders = message->by_owords ? 15u << (channel & ~3u) : 1u << channel;
-        bool is_on = (!is_scratch && !message->writes) || (r->channels & deciders);
-        if (is_on && !transfer(r, address + at, 4, at == 0 && !message->unaligned ? 16 : 4, at))
+        bool is_on = (!is_scratch && !message->writes) || (self->channels & deciders);
+        if (is_on && !transfer(self, address + at, 4, at == 0 && !message->unaligned ? 16 : 4, at))
             return false;
     }
     return true;
@@ -241,19 +243,19 @@ static bool check_lengths(sw_eu_thread *thread, const sw_intel_instruction *send
     return true;
 }
 
-static bool serve(request *r, const sw_eu_step *step)
+static bool serve(request *self, const sw_eu_step *step)
 {
-    switch (r->message.kind) {
+    switch (self->message.kind) {
     case SW_INTEL_MESSAGE_BLOCK:
-    case SW_INTEL_MESSAGE_SCRATCH: return !r->channels || serve_block(r);
+    case SW_INTEL_MESSAGE_SCRATCH: return !self->channels || serve_block(self);
     case SW_INTEL_MESSAGE_FENCE:
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
-        if (r->channels && !r->message.writes)
-            sw_fill_garbage(r->reply, REGISTER, step->address);
+        if (self->channels && !self->message.writes)
+            sw_fill_garbage(self->reply, REGISTER, step->address);
         return true;
-    case SW_INTEL_MESSAGE_BARRIER: return sw_eu_signal(r->thread, step, r->channels);
-    case SW_INTEL_MESSAGE_END: return sw_eu_end(r->thread, step, r->channels);
-    default: return serve_lanes(r, step->instruction.first_channel);
+    case SW_INTEL_MESSAGE_BARRIER: return sw_eu_signal(self->thread, step, self->channels);
+    case SW_INTEL_MESSAGE_END: return sw_eu_end(self->thread, step, self->channels);
+    default: return serve_lanes(self, step->instruction.first_channel);
     }
 }
 
@@ -261,14 +263,14 @@ bool sw_eu_send(sw_eu_thread *thread, const sw_eu_step *step, uint32_t channels)
 {
     sw_intel_instruction send = step->instruction;
     uint8_t discarded[LONGEST];
-    request r;
+    request self;
     if (!take_descriptors(thread, &send))
         return false;
-    if (!sw_intel_get_message(thread->core->target, &send, &r.message))
+    if (!sw_intel_get_message(thread->core->target, &send, &self.message))
         return sw_eu_unsupported(thread, "this message");
-    if ((r.message.kind == SW_INTEL_MESSAGE_END) != ((send.options & SW_INTEL_END_OF_THREAD) != 0))
+    if ((self.message.kind == SW_INTEL_MESSAGE_END) != ((send.options & SW_INTEL_END_OF_THREAD) != 0))
         return SW_EU_FAULT(thread, "a kernel ends with EOT on its message to the thread spawner");
-    sw_intel_lengths lengths = sw_intel_message_lengths(&r.message);
+    sw_intel_lengths lengths = sw_intel_message_lengths(&self.message);
     sw_eu_footprint written = registers_at(send.destination, lengths.reply), read[2];
     for (unsigned i = 0; i < 2; i++)
         read[i] = registers_at(send.sources[i], sw_intel_payload_length(&send, i));
@@ -277,13 +279,13 @@ bool sw_eu_send(sw_eu_thread *thread, const sw_eu_step *step, uint32_t channels)
     sw_eu_hold_token(thread, step, written, read);
 
     size_t first_bytes = (size_t)(read[0].end - read[0].begin);
-    memcpy(r.payload, thread->bytes + read[0].begin, first_bytes);
-    memcpy(r.payload + first_bytes, thread->bytes + read[1].begin, (size_t)(read[1].end - read[1].begin));
-    r.thread = thread;
-    r.size = send.size;
-    r.channels = channels;
-    r.addresses = r.payload + (size_t)lengths.header * REGISTER;
-    r.data = r.payload + (size_t)(lengths.header + lengths.addresses) * REGISTER;
-    r.reply = written.end ? thread->bytes + written.begin : discarded;
-    return serve(&r, step);
+    memcpy(self.payload, thread->bytes + read[0].begin, first_bytes);
+    memcpy(self.payload + first_bytes, thread->bytes + read[1].begin, (size_t)(read[1].end - read[1].begin));
+    self.thread = thread;
+    self.size = send.size;
+    self.channels = channels;
+    self.addresses = self.payload + (size_t)lengths.header * REGISTER;
+    self.data = self.payload + (size_t)(lengths.header + lengths.addresses) * REGISTER;
+    self.reply = written.end ? thread->bytes + written.begin : discarded;
+    return serve(&self, step);
 }

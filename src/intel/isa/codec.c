@@ -19,7 +19,7 @@ int32_t sw_intel_transfer_signed(sw_intel_codec *codec, sw_intel_field field, in
     uint32_t bits = sw_intel_transfer(codec, field, (uint32_t)((uint32_t)value & sw_low_mask(width)));
     int32_t stored = (int32_t)sw_sign_extend(bits, width);
     if (!codec->decoding && stored != value)
-        sw_intel_refuse(codec, "a branch or an offset reaches too far");
+        sw_intel_note_problem(codec, "a branch or an offset reaches too far");
     return stored;
 }
 
@@ -27,7 +27,7 @@ uint8_t sw_intel_value_of(sw_intel_codec *codec, const sw_intel_codes *codes, un
 {
     if (code < codes->count && codes->values[code] != SW_INTEL_RESERVED)
         return codes->values[code];
-    sw_intel_refuse(codec, codes->problem);
+    sw_intel_note_problem(codec, codes->problem);
     return 0;
 }
 
@@ -45,11 +45,11 @@ static void transfer(sw_intel_codec *codec, sw_intel_instruction *instruction)
     else
         sw_intel_transfer_gen7(codec, instruction);
     if (instruction->opcode == SW_INTEL_MATH && instruction->function > SW_INTEL_REMAINDER)
-        sw_intel_refuse(codec, sw_intel_unknown);
+        sw_intel_note_problem(codec, sw_intel_unknown);
     if (instruction->predicate >= SW_INTEL_PREDICATE_COUNT)
-        sw_intel_refuse(codec, "the predicate is reserved");
+        sw_intel_note_problem(codec, "the predicate is reserved");
     if (instruction->condition == SW_INTEL_LE + 1 || instruction->condition > SW_INTEL_UNORDERED)
-        sw_intel_refuse(codec, "the conditional modifier is reserved");
+        sw_intel_note_problem(codec, "the conditional modifier is reserved");
 }
 
 const char *sw_intel_encode(const sw_intel_target *target, const sw_intel_instruction *instruction,

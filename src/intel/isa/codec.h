@@ -19,7 +19,7 @@ typedef struct sw_intel_codec {
 
 #define SW_INTEL_BITS(high, low) ((sw_intel_field){high, low})
 
-static inline void sw_intel_refuse(sw_intel_codec *codec, const char *problem)
+static inline void sw_intel_note_problem(sw_intel_codec *codec, const char *problem)
 {
     if (!codec->problem)
         codec->problem = problem;
@@ -30,7 +30,7 @@ SW_INTEL_FOLDED uint32_t sw_intel_transfer(sw_intel_codec *codec, sw_intel_field
     if (codec->decoding)
         return sw_intel_get_field(&codec->bits, field);
     if (value > sw_low_mask(sw_intel_field_width(field)))
-        sw_intel_refuse(codec, "a value does not fit its field");
+        sw_intel_note_problem(codec, "a value does not fit its field");
     sw_intel_set_field(&codec->bits, field, value);
     return value;
 }
@@ -68,7 +68,7 @@ SW_INTEL_FOLDED unsigned sw_intel_code_of(sw_intel_codec *codec, const sw_intel_
         if (codes->values[code] == value)
             return code;
     if (!codec->decoding)
-        sw_intel_refuse(codec, codes->problem);
+        sw_intel_note_problem(codec, codes->problem);
     return 0;
 }
 

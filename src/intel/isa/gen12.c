@@ -36,7 +36,7 @@ static const struct slot {
 static void transfer_file(sw_intel_codec *codec, uint8_t bit, sw_intel_operand *operand)
 {
     if (!codec->decoding && operand->file > SW_INTEL_GRF)
-        sw_intel_refuse(codec, "the operand must be a register, addressed directly");
+        sw_intel_note_problem(codec, "the operand must be a register, addressed directly");
     operand->file =
         sw_intel_transfer_bit(codec, bit, operand->file == SW_INTEL_GRF) ? SW_INTEL_GRF : SW_INTEL_ARF;
 }
@@ -78,7 +78,7 @@ static void transfer_arithmetic(sw_intel_codec *codec, sw_intel_instruction *ins
     if (sw_intel_source_count(codec->target, instruction) == 1)
         return;
     if (instruction->sources[0].file == SW_INTEL_IMMEDIATE)
-        sw_intel_refuse(codec, "only the last source may be an immediate");
+        sw_intel_note_problem(codec, "only the last source may be an immediate");
     transfer_operand(codec, &source_slots[1], &instruction->sources[1]);
 }
 
@@ -87,7 +87,7 @@ static void transfer_ternary_type(sw_intel_codec *codec, uint8_t low, bool is_fl
                                   sw_intel_operand *operand)
 {
     if (!codec->decoding && sw_intel_types[operand->type].is_float != is_float)
-        sw_intel_refuse(codec, "three sources cannot mix floats with integers");
+        sw_intel_note_problem(codec, "three sources cannot mix floats with integers");
     unsigned code = sw_intel_code_of(codec, &register_types, operand->type) & 7;
     code = sw_intel_transfer(codec, BITS(low + 2, low), code);
     operand->type = sw_intel_value_of(codec, &register_types, code | is_float * 8u);
@@ -116,7 +116,7 @@ static void transfer_ternary_region(sw_intel_codec *codec, const struct ternary_
     source->vertical = ternary_strides.values[high * 2 + low];
     uint8_t width = (uint8_t)SW_MAX(source->vertical / SW_MAX(source->horizontal, 1), 1);
     if (!codec->decoding && width != source->width)
-        sw_intel_refuse(codec, "with three sources, the strides imply another width");
+        sw_intel_note_problem(codec, "with three sources, the strides imply another width");
     source->width = width;
 }
 
@@ -180,7 +180,7 @@ static void transfer_distance(sw_intel_codec *codec, uint8_t immediate_bit, sw_i
                               int32_t *bytes)
 {
     if (!sw_intel_transfer_bit(codec, immediate_bit, true))
-        sw_intel_refuse(codec, sw_intel_unknown);
+        sw_intel_note_problem(codec, sw_intel_unknown);
     *bytes = sw_intel_transfer_signed(codec, field, *bytes);
 }
 
@@ -210,7 +210,7 @@ static void transfer_scoreboard(sw_intel_codec *codec, sw_intel_instruction *ins
     bool differs = stored.distance != instruction->distance || stored.token_use != instruction->token_use ||
                    instruction->token >= SW_INTEL_TOKENS;
     if (codec->decoding ? mark >= 8 && stored.token_use == SW_INTEL_NO_TOKEN : differs)
-        sw_intel_refuse(codec, "no scoreboard mark has that distance and that use of a token");
+        sw_intel_note_problem(codec, "no scoreboard mark has that distance and that use of a token");
     instruction->distance = stored.distance;
     instruction->token_use = stored.token_use;
     instruction->token = stored.token_use == SW_INTEL_NO_TOKEN ? 0 : mark & 15;

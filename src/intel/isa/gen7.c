@@ -41,7 +41,7 @@ SW_INTEL_FOLDED void transfer_operand(sw_intel_codec *codec, const struct slot *
     uint8_t file = operand->file == SW_INTEL_INDIRECT ? SW_INTEL_GRF : operand->file;
     sw_intel_transfer_coded(codec, slot->file, &files, &file);
     if (file == SW_INTEL_IMMEDIATE && slot == &destination_slot)
-        sw_intel_refuse(codec, "the destination is an immediate");
+        sw_intel_note_problem(codec, "the destination is an immediate");
     if (file != SW_INTEL_IMMEDIATE &&
         sw_intel_transfer_bit(codec, slot->indirect, operand->file == SW_INTEL_INDIRECT))
         file = SW_INTEL_INDIRECT;
@@ -71,7 +71,7 @@ static void transfer_arithmetic(sw_intel_codec *codec, sw_intel_instruction *ins
     transfer_operand(codec, &source_slots[0], &sources[0]);
     if (sw_intel_source_count(codec->target, instruction) == 2) {
         if (sources[0].file == SW_INTEL_IMMEDIATE)
-            sw_intel_refuse(codec, "only the last source may be an immediate");
+            sw_intel_note_problem(codec, "only the last source may be an immediate");
         transfer_operand(codec, &source_slots[1], &sources[1]);
     } else if (sources[0].file == SW_INTEL_IMMEDIATE) {
         /* The absent source must have the immediate's type. */
@@ -92,7 +92,7 @@ static void transfer_ternary(sw_intel_codec *codec, sw_intel_instruction *instru
     enum { XYZW = 0xe4 };
     sw_intel_operand *destination = &instruction->destination;
     if (instruction->predicate > SW_INTEL_EACH) /* Align16 gives the other codes meanings of its own */
-        sw_intel_refuse(codec, codec->decoding ? sw_intel_unknown : "Align16 has no such predicate");
+        sw_intel_note_problem(codec, codec->decoding ? sw_intel_unknown : "Align16 has no such predicate");
     sw_intel_transfer_coded(codec, BITS(45, 44), &ternary_types, &destination->type);
     sw_intel_transfer_byte(codec, BITS(63, 56), &destination->number);
     transfer_dword(codec, BITS(55, 53), &destination->byte);
@@ -134,7 +134,7 @@ static void transfer_distance(sw_intel_codec *codec, sw_intel_field field, int32
 {
     int64_t units = sw_intel_transfer_signed(codec, field, (int32_t)(((int64_t)*bytes - from) / unit));
     if (!codec->decoding && units * unit + from != *bytes)
-        sw_intel_refuse(codec, "a branch leads into the middle of an instruction");
+        sw_intel_note_problem(codec, "a branch leads into the middle of an instruction");
     *bytes = (int32_t)(uint32_t)(units * unit + from);
 }
 
@@ -155,7 +155,7 @@ static void transfer_jump(sw_intel_codec *codec, sw_intel_instruction *jump)
     imply_first_two(codec, SW_INTEL_IP, SW_INTEL_UD);
     imply(codec, &source_slots[1], sw_intel_immediate(0, SW_INTEL_D));
     if (sw_intel_get_field(&codec->bits, source_slots[1].file) != 3)
-        sw_intel_refuse(codec, sw_intel_unknown);
+        sw_intel_note_problem(codec, sw_intel_unknown);
     bool is_compact = codec->decoding && (jump->options & SW_INTEL_COMPACTED);
     bool is_short = codec->target->generation == SW_INTEL_GEN7;
     transfer_distance(codec, BITS(is_short ? 111 : 127, 96), is_short ? 8 : 1,
@@ -168,7 +168,7 @@ static void transfer_control(sw_intel_codec *codec, sw_intel_instruction *instru
 {
     bool is_ternary = format == SW_INTEL_FORMAT_TERNARY;
     if (sw_intel_transfer_bit(codec, 8, is_ternary) != is_ternary)
-        sw_intel_refuse(codec, is_ternary ? "three sources need Align16" : sw_intel_unknown);
+        sw_intel_note_problem(codec, is_ternary ? "three sources need Align16" : sw_intel_unknown);
     sw_intel_transfer_option(codec, 9, instruction, SW_INTEL_NO_MASK);
     sw_intel_transfer_option(codec, 10, instruction, SW_INTEL_NO_DEPENDENCY_CLEAR);
     sw_intel_transfer_option(codec, 11, instruction, SW_INTEL_NO_DEPENDENCY_CHECK);

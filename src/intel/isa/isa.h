@@ -118,8 +118,7 @@ enum {
 
 /* The bits of cr0.0. A thread starts with none of them. */
 enum {
-    SW_INTEL_ROUNDING_SHIFT = 4, /* two bits: to nearest even, up, down, towards zero */
-    SW_INTEL_DOUBLE_DENORMALS = 1 << 6,
+    SW_INTEL_ROUNDING_SHIFT = 4,        /* two bits: to nearest even, up, down, towards zero */
     SW_INTEL_SINGLE_DENORMALS = 1 << 7, /* Gen12; Gen7 always flushes them */
     SW_INTEL_HALF_DENORMALS = 1 << 10
 };

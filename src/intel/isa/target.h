@@ -14,7 +14,8 @@ typedef struct sw_intel_target {
     char name[8];
     sw_intel_generation generation;
     uint32_t product;               /* Intel's product family, as a zebin's note gives it */
-    bool has_doubles, has_halves;   /* for arithmetic; all can convert between halves and singles */
+    uint8_t unit_threads;           /* that an execution unit holds */
+    bool has_halves;                /* for arithmetic; all can convert between halves and singles */
     bool has_wide_addresses;        /* the A64 messages; without them all memory lies below 4 GiB */
     uint16_t max_workgroup_size;    /* in work-items */
     uint16_t max_workgroup_threads; /* the hardware threads that one barrier can join */
@@ -27,6 +28,9 @@ enum { SW_INTEL_MOST_PRIVATE_BYTES = 2 << 20 }; /* for one thread */
 /* A zebin's last parameter of this name points to the end of the workgroup's memory. It is not the source's.
  */
 #define SW_INTEL_LOCAL_END_NAME "seawall.local_end"
+
+/* The section of a zebin whose note names the processor. */
+#define SW_INTEL_NOTE_SECTION ".note.intelgt.compat"
 
 /* These return NULL when there is none. */
 const sw_intel_target *sw_intel_target_at(size_t index);

@@ -20,11 +20,11 @@ typedef enum sw_intel_field_kind {
     SW_INTEL_LOCAL_END      /* how much workgroup memory the launch adds */
 } sw_intel_field_kind;
 
-typedef struct sw_intel_field {
+typedef struct sw_intel_payload_field {
     sw_intel_field_kind kind;
     uint32_t offset, size;
     uint32_t parameter;
-} sw_intel_field;
+} sw_intel_payload_field;
 
 /* An instruction whose immediate the loader sets to half of a global's address. */
 typedef struct sw_intel_relocation {
@@ -36,7 +36,7 @@ typedef struct sw_intel_kernel {
     const sw_function *source;
     SW_VECTOR(sw_intel_instruction) code;
     SW_VECTOR(sw_intel_relocation) relocations;
-    SW_VECTOR(sw_intel_field) fields;
+    SW_VECTOR(sw_intel_payload_field) fields;
     sw_ids surfaces; /* by binding table index: the parameter */
     uint32_t shared_bytes, lanes;
     uint32_t workgroup_bytes;

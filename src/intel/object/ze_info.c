@@ -9,7 +9,7 @@ static const char *const field_names[] = {
 
 /* No field gives the size of the workgroup's memory. But the runtime puts each local argument after the one
  * before, so one more points to the end. */
-static sw_parameter end_parameter(const sw_intel_field *field)
+static sw_parameter end_parameter(const sw_intel_payload_field *field)
 {
     return (sw_parameter){.name = SW_INTEL_LOCAL_END_NAME,
                           .type_name = "char*",

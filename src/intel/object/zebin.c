@@ -193,7 +193,7 @@ static void begin_note(sw_buffer *notes, uint32_t type, uint32_t size)
 static void add_notes(writer *state)
 {
     sw_buffer *notes =
-        contents_of(state, add_section(state, ".note.intelgt.compat", "", (section){.type = SHT_NOTE}));
+        contents_of(state, add_section(state, SW_INTEL_NOTE_SECTION, "", (section){.type = SHT_NOTE}));
     begin_note(notes, NT_INTELGT_PRODUCT_FAMILY, 4);
     sw_append_little(notes, state->module->target->product, 4);
     begin_note(notes, NT_INTELGT_ZEBIN_VERSION, sizeof SW_INTEL_ZE_INFO_VERSION);

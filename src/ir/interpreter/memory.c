@@ -142,16 +142,11 @@ static bool replace_whole(void *bytes, unsigned size, uint64_t old, uint64_t val
     }
 }
 
-static unsigned size_of(sw_type type)
-{
-    return (sw_type_bits(type) + 7) / 8;
-}
-
 static bool load(const access *self)
 {
     uint8_t spare[4 * UINT8_MAX];
     bool is_tuple = self->inst->type == SW_TYPE_TUPLE;
-    unsigned size = is_tuple ? 4 : size_of(self->inst->type),
+    unsigned size = is_tuple ? 4 : sw_stored_bytes(self->inst->type),
              count = is_tuple ? self->inst->access.dwords : 1;
     const uint8_t *bytes = locate(self, 0, (uint64_t)size * count, false, spare);
     for (unsigned i = 0; bytes && i < count; i++)
@@ -163,12 +158,12 @@ static bool store(const access *self)
 {
     uint64_t total = 0;
     for (uint32_t i = 1; i < self->inst->arg_count; i++)
-        total += size_of(sw_arg_type(self->frame, self->inst, i));
+        total += sw_stored_bytes(sw_arg_type(self->frame, self->inst, i));
     uint8_t *bytes = locate(self, 0, total, true, NULL);
     if (!bytes)
         return false;
     for (uint32_t i = 1; i < self->inst->arg_count; i++) {
-        unsigned size = size_of(sw_arg_type(self->frame, self->inst, i));
+        unsigned size = sw_stored_bytes(sw_arg_type(self->frame, self->inst, i));
         write_whole(bytes, size, argument(self, i));
         bytes += size;
     }
@@ -200,7 +195,7 @@ static uint64_t updated(const access *self, uint64_t old)
 
 static bool atomic(const access *self)
 {
-    unsigned size = size_of(self->inst->type);
+    unsigned size = sw_stored_bytes(self->inst->type);
     uint8_t *bytes = locate(self, 0, size, true, NULL);
     if (!bytes)
         return false;

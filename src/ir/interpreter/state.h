@@ -56,6 +56,12 @@ typedef struct sw_interpreter {
     sw_sanitizer *sanitizer; /* or NULL */
 } sw_interpreter;
 
+/* A boolean takes a byte. */
+static inline unsigned sw_stored_bytes(sw_type type)
+{
+    return (sw_type_bits(type) + 7) / 8;
+}
+
 static inline size_t sw_frame_bytes(const sw_function_plan *plan)
 {
     return sizeof(sw_frame) + sw_row_count(plan) * sizeof(sw_row);

@@ -4,11 +4,6 @@
  * unset bits are judged when they arrive. */
 #include "ir/interpreter/sanitizer/shadow.h"
 
-static unsigned size_of(sw_type type)
-{
-    return (sw_type_bits(type) + 7) / 8;
-}
-
 static bool is_bulk(const sw_inst *inst)
 {
     return inst->op == SW_OP_COPY_MEMORY || inst->op == SW_OP_FILL_MEMORY;
@@ -18,9 +13,9 @@ static uint64_t access_size(sw_frame *frame, sw_inst *inst, uint64_t lane)
 {
     if (is_bulk(inst))
         return sw_arg_row(frame, inst, 2)[lane];
-    uint64_t size = inst->type == SW_TYPE_TUPLE ? 4U * inst->access.dwords : size_of(inst->type);
+    uint64_t size = inst->type == SW_TYPE_TUPLE ? 4U * inst->access.dwords : sw_stored_bytes(inst->type);
     for (uint32_t i = 1; inst->op == SW_OP_STORE && i < inst->arg_count; i++)
-        size += size_of(sw_arg_type(frame, inst, i));
+        size += sw_stored_bytes(sw_arg_type(frame, inst, i));
     return size;
 }
 
@@ -36,7 +31,7 @@ static bool can_reach(sw_sanitizer *self, sw_inst *inst, uint32_t index, uint64_
 }
 
 /* The copy is given up, and its destination must not go on to be reported as unset. */
-static bool forgive_destination(const sw_target *target)
+static bool forgive_destination(const sw_access_target *target)
 {
     if (target->cells)
         memset(target->cells, 0, target->size * sizeof(sw_cell));
@@ -62,7 +57,8 @@ bool sw_sanitize_before_access(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
 
 /* Cells */
 
-static sw_shadow read_cells(sw_sanitizer *self, const sw_target *target, uint64_t offset, unsigned size)
+static sw_shadow read_cells(sw_sanitizer *self, const sw_access_target *target, uint64_t offset,
+                            unsigned size)
 {
     if (!target->cells)
         return (sw_shadow){0};
@@ -89,7 +85,7 @@ static void write_cells(sw_cell *cells, unsigned size, sw_shadow shadow)
 
 static void load(sw_sanitizer *self, const sw_inst *inst, uint64_t lane)
 {
-    unsigned size = inst->type == SW_TYPE_TUPLE ? 4 : size_of(inst->type);
+    unsigned size = inst->type == SW_TYPE_TUPLE ? 4 : sw_stored_bytes(inst->type);
     for (uint32_t row = 0; row < self->targets[0].size / size; row++)
         sw_result_shadows(self, row)[lane] = read_cells(self, &self->targets[0], (uint64_t)row * size, size);
 }
@@ -141,7 +137,7 @@ static void store(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
     sw_cell *cells = self->targets[0].cells;
     for (uint32_t i = 1; i < inst->arg_count; i++) {
         sw_shadow shadow = sw_arg_shadows(self, inst, i)[lane];
-        unsigned size = size_of(sw_arg_type(sw_running_frame(self), inst, i));
+        unsigned size = sw_stored_bytes(sw_arg_type(sw_running_frame(self), inst, i));
         if (cells) {
             write_cells(cells, size, shadow);
             cells += size;
@@ -153,7 +149,7 @@ static void store(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
 
 static void update(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
 {
-    const sw_target *target = &self->targets[0];
+    const sw_access_target *target = &self->targets[0];
     unsigned size = (unsigned)target->size;
     sw_shadow old = read_cells(self, target, 0, size), spoiler = old, now = {0};
     sw_result_shadows(self, 0)[lane] = old;
@@ -171,7 +167,7 @@ static void update(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
 
 static void fill(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
 {
-    const sw_target *target = &self->targets[0];
+    const sw_access_target *target = &self->targets[0];
     sw_shadow byte = sw_arg_shadows(self, inst, 1)[lane];
     if (!target->cells)
         sw_report_if_unset(self, byte, lane, result_text);
@@ -181,7 +177,7 @@ static void fill(sw_sanitizer *self, sw_inst *inst, uint64_t lane)
 
 static void copy(sw_sanitizer *self, uint64_t lane)
 {
-    const sw_target *to = &self->targets[0], *from = &self->targets[1];
+    const sw_access_target *to = &self->targets[0], *from = &self->targets[1];
     bool backwards = to->space == from->space && to->address > from->address, any_set = false;
     sw_shadow worst = {0};
     for (uint64_t done = 0; done < to->size; done++) {
@@ -205,7 +201,7 @@ static bool is_atomic(const sw_inst *inst)
            (!is_bulk(inst) && inst->access.ordering != SW_NOT_ATOMIC);
 }
 
-static void touch(sw_sanitizer *self, const sw_inst *inst, const sw_target *target, uint64_t lane,
+static void touch(sw_sanitizer *self, const sw_inst *inst, const sw_access_target *target, uint64_t lane,
                   bool writes)
 {
     if (target->space != SW_SPACE_WORKGROUP || (inst->op == SW_OP_LOAD && sw_load_is_speculative(self, lane)))

@@ -101,7 +101,7 @@ static sw_object private_object_at(const sw_sanitizer *self, uint64_t start, uin
 }
 
 /* Searched for by the address, if the pointer did not say. */
-static sw_object object_of_target(const sw_sanitizer *self, const sw_target *target, uint64_t lane)
+static sw_object object_of_target(const sw_sanitizer *self, const sw_access_target *target, uint64_t lane)
 {
     uint64_t at = target->address;
     if (target->object.tag)
@@ -127,7 +127,7 @@ static uint64_t aperture_of(sw_space space)
 
 /* An offset may have taken a generic pointer out of its object's aperture, so the object has the last word.
  */
-static void decode(sw_target *target, sw_space pointer, uint64_t address)
+static void decode(sw_access_target *target, sw_space pointer, uint64_t address)
 {
     if (pointer != SW_SPACE_GENERIC) {
         target->space = pointer == SW_SPACE_CONSTANT ? SW_SPACE_GLOBAL : pointer;
@@ -144,7 +144,7 @@ static void decode(sw_target *target, sw_space pointer, uint64_t address)
     target->address = address - aperture_of(target->space);
 }
 
-static bool is_in_bounds(const sw_sanitizer *self, sw_target *target, uint64_t lane)
+static bool is_in_bounds(const sw_sanitizer *self, sw_access_target *target, uint64_t lane)
 {
     if (!target->object.tag && target->space == SW_SPACE_GLOBAL) {
         const sw_region *region = sw_memory_find(self->interpreter->plan->dispatch->memory, target->address);
@@ -158,12 +158,12 @@ static bool is_in_bounds(const sw_sanitizer *self, sw_target *target, uint64_t l
 bool sw_find_target(sw_sanitizer *self, sw_inst *inst, uint32_t index, uint64_t lane, uint64_t size)
 {
     sw_frame *frame = sw_running_frame(self);
-    sw_target *target = &self->targets[index];
+    sw_access_target *target = &self->targets[index];
     uint32_t tag = sw_arg_shadows(self, inst, index)[lane].tag;
     bool writes = index == 0 && inst->op != SW_OP_LOAD, is_private = tag >= SW_PRIVATE_TAG;
-    *target = (sw_target){.object = is_private ? private_object_at(self, tag - SW_PRIVATE_TAG, lane)
-                                               : self->objects.items[tag],
-                          .size = size};
+    *target = (sw_access_target){.object = is_private ? private_object_at(self, tag - SW_PRIVATE_TAG, lane)
+                                                      : self->objects.items[tag],
+                                 .size = size};
     if (is_private && !target->object.tag) {
         sw_report_dangling(self, target, lane, writes);
         return false;

@@ -96,7 +96,7 @@ static const char *verb(bool writes)
     return writes ? "write" : "read";
 }
 
-void sw_report_stray(sw_sanitizer *self, const sw_target *target, uint64_t lane, bool writes)
+void sw_report_stray(sw_sanitizer *self, const sw_access_target *target, uint64_t lane, bool writes)
 {
     const sw_object *object = &target->object;
     uint64_t key = key_of_site(self, current_site(self)) + key_of_object(object->name, object->line);
@@ -118,7 +118,7 @@ void sw_report_stray(sw_sanitizer *self, const sw_target *target, uint64_t lane,
             (uint32_t)target->address);
 }
 
-void sw_report_dangling(sw_sanitizer *self, const sw_target *target, uint64_t lane, bool writes)
+void sw_report_dangling(sw_sanitizer *self, const sw_access_target *target, uint64_t lane, bool writes)
 {
     sw_finding *finding = new_finding(self, DANGLING, key_of_site(self, current_site(self)), lane);
     if (finding)
@@ -127,7 +127,7 @@ void sw_report_dangling(sw_sanitizer *self, const sw_target *target, uint64_t la
                         target->size, verb(writes));
 }
 
-void sw_report_race(sw_sanitizer *self, const sw_target *target, sw_touch touch, sw_touch rival)
+void sw_report_race(sw_sanitizer *self, const sw_access_target *target, sw_touch touch, sw_touch rival)
 {
     const sw_object *object = &target->object;
     uint64_t key =
@@ -158,21 +158,21 @@ void sw_report_barrier(sw_sanitizer *self, uint32_t absent, const sw_frame *else
 
 /* Unset memory */
 
-static bool are_same(const sw_origin *a, const sw_origin *b)
+static bool are_same(const sw_unset_origin *a, const sw_unset_origin *b)
 {
     return a->site == b->site && a->offset == b->offset && a->size == b->size && a->name == b->name &&
            a->line == b->line;
 }
 
 /* The table never grows. Once it is half full, new origins get a tag beyond it, and go unnamed. */
-uint32_t sw_origin_of_read(sw_sanitizer *self, const sw_target *target)
+uint32_t sw_origin_of_read(sw_sanitizer *self, const sw_access_target *target)
 {
     const sw_object *object = &target->object;
-    sw_origin origin = {
+    sw_unset_origin origin = {
         self->generation,       current_site(self), (uint32_t)(target->address - object->address),
         (uint32_t)target->size, object->name,       object->line};
     for (uint64_t probe = sw_hash_mix(1, sw_pair_key(origin.site, origin.offset));; probe++) {
-        sw_origin *slot = &self->origins[probe % SW_ORIGIN_SLOTS];
+        sw_unset_origin *slot = &self->origins[probe % SW_ORIGIN_SLOTS];
         if (slot->generation != self->generation) {
             if (self->origin_count == SW_ORIGIN_SLOTS / 2)
                 return SW_ORIGIN_SLOTS + 1;
@@ -188,7 +188,7 @@ bool sw_report_if_unset(sw_sanitizer *self, sw_shadow shadow, uint64_t lane, con
 {
     if (!shadow.unset)
         return false;
-    const sw_origin *origin = shadow.tag - 1 < SW_ORIGIN_SLOTS ? &self->origins[shadow.tag - 1] : NULL;
+    const sw_unset_origin *origin = shadow.tag - 1 < SW_ORIGIN_SLOTS ? &self->origins[shadow.tag - 1] : NULL;
     uint64_t key = origin ? key_of_site(self, origin->site) + key_of_object(origin->name, origin->line)
                           : key_of_site(self, current_site(self));
     sw_finding *finding = new_finding(self, UNSET, key, lane);

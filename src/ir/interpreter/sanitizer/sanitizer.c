@@ -12,7 +12,7 @@ sw_sanitizer *sw_make_sanitizer(sw_interpreter *interpreter, uint32_t subgroups,
                            .subgroups = SW_NEW(arena, struct sw_subgroup_shadows, subgroups),
                            .users = SW_NEW(arena, sw_value *, module->functions.count),
                            .races = sw_new_races(arena, workgroup_bytes, plan->subgroup_size),
-                           .origins = SW_NEW(arena, sw_origin, SW_ORIGIN_SLOTS)};
+                           .origins = SW_NEW(arena, sw_unset_origin, SW_ORIGIN_SLOTS)};
     for (uint32_t i = 0; i < subgroups; i++)
         self->subgroups[i] = (struct sw_subgroup_shadows){
             SW_NEW_UNSET(arena, sw_shadow, plan->frame_bytes / sizeof(uint64_t)),

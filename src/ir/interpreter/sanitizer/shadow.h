@@ -29,20 +29,20 @@ typedef struct sw_object {
 } sw_object;
 
 /* A read of bytes that had never been written. */
-typedef struct sw_origin {
+typedef struct sw_unset_origin {
     uint32_t generation; /* of the workgroup that made the entry */
     uint32_t site, offset, size;
     const char *name; /* these two: of the object */
     uint32_t line;
-} sw_origin;
+} sw_unset_origin;
 
 /* One lane's bytes behind one pointer. */
-typedef struct sw_target {
+typedef struct sw_access_target {
     sw_object object;
     sw_space space;
     uint64_t address, size; /* the address is within its space */
     sw_cell *cells;         /* NULL in global memory */
-} sw_target;
+} sw_access_target;
 
 #define SW_UNUSED UINT32_C(0)
 #define SW_MANY_USERS UINT32_MAX
@@ -58,9 +58,9 @@ struct sw_sanitizer {
     } * subgroups;
     sw_value **users; /* by function and value: its one user that matters, SW_UNUSED or SW_MANY_USERS */
     sw_races *races;
-    sw_origin *origins;
+    sw_unset_origin *origins;
     uint32_t origin_count, generation;
-    sw_target targets[2]; /* of the access under way, by argument */
+    sw_access_target targets[2]; /* of the access under way, by argument */
 };
 
 static inline sw_frame *sw_running_frame(const sw_sanitizer *self)
@@ -110,12 +110,12 @@ enum { SW_ORIGIN_SLOTS = 1 << 15 };
 uint32_t sw_site_of(const sw_sanitizer *self, const sw_frame *frame);
 
 /* The tag for what the current instruction reads from a target that is not all written. */
-uint32_t sw_origin_of_read(sw_sanitizer *self, const sw_target *target);
+uint32_t sw_origin_of_read(sw_sanitizer *self, const sw_access_target *target);
 
 /* The object may be none. */
-void sw_report_stray(sw_sanitizer *self, const sw_target *target, uint64_t lane, bool writes);
-void sw_report_dangling(sw_sanitizer *self, const sw_target *target, uint64_t lane, bool writes);
-void sw_report_race(sw_sanitizer *self, const sw_target *target, sw_touch touch, sw_touch rival);
+void sw_report_stray(sw_sanitizer *self, const sw_access_target *target, uint64_t lane, bool writes);
+void sw_report_dangling(sw_sanitizer *self, const sw_access_target *target, uint64_t lane, bool writes);
+void sw_report_race(sw_sanitizer *self, const sw_access_target *target, sw_touch touch, sw_touch rival);
 
 /* If the shadow has unset bits, reports that `what` depends on them, and returns true. */
 bool sw_report_if_unset(sw_sanitizer *self, sw_shadow shadow, uint64_t lane, const char *what);
