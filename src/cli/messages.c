@@ -19,7 +19,7 @@ void print_tamely(FILE *out, const char *text, size_t length, const char *kept)
     for (size_t i = 0; i < length; i++) {
         unsigned char byte = (unsigned char)text[i];
         bool is_control = byte < ' ' || byte == 0x7f;
-        fputc(is_control && !memchr(kept, byte, strlen(kept)) ? '?' : byte, out);
+        fputc(is_control && !(byte && strchr(kept, byte)) ? '?' : byte, out);
     }
 }
 
