@@ -43,7 +43,8 @@ typedef struct merger {
     sw_arena *arena;
     sw_aliases aliases;
     sw_timeline reads, writes;
-    uint32_t time, block_start;
+    sw_timeline sinkings; /* the stores that may draw earlier ones down past the start of a group of loads */
+    uint32_t time, block_start, latest_loads; /* the last is when such a group began */
     SW_VECTOR(group) groups;
     sw_map latest_group; /* by base and kind, counted from 1 */
     sw_keys keys;
@@ -61,6 +62,16 @@ static group *open_group(const merger *m, sw_value base, group_kind kind)
     return number && m->groups.items[number - 1].start > m->block_start ? &m->groups.items[number - 1] : NULL;
 }
 
+/* A load goes up as stores come down, so a write that it follows may end up later than it was. */
+static uint32_t last_write_before(const merger *m, const sw_location *place)
+{
+    uint32_t written = sw_last_touch(&m->writes, place);
+    if (written <= m->block_start)
+        return written;
+    uint32_t sunk = sw_last_touch_elsewhere(&m->sinkings, place);
+    return SW_MAX(written, sunk);
+}
+
 static void join_group(merger *m, sw_value access, const sw_location *place)
 {
     const sw_inst *inst = sw_inst_of(m->function, access);
@@ -69,10 +80,13 @@ static void join_group(merger *m, sw_value access, const sw_location *place)
                                                                                : LOADS;
     group *open = open_group(m, place->base, kind);
     if (!open || (kind == STORES ? sw_last_touch_elsewhere(&m->reads, place)
-                                 : sw_last_touch(&m->writes, place)) > open->start) {
+                                 : last_write_before(m, place)) > open->start) {
         SW_PUSH(m->arena, &m->groups, (group){.base = place->base, .kind = kind, .start = m->time});
         *sw_map_slot(&m->latest_group, sw_pair_key(place->base, kind)) = m->groups.count;
         open = &SW_LAST(&m->groups);
+        m->latest_loads = kind == STORES ? m->latest_loads : m->time;
+    } else if (kind == STORES && open->start < m->latest_loads) {
+        sw_touch_regions(&m->sinkings, place->regions, m->time);
     }
     if (inst->access.alignment_log2 > open->alignment_log2) {
         open->alignment_log2 = inst->access.alignment_log2;
