@@ -27,8 +27,9 @@ typedef struct sw_amd_frame {
     SW_VECTOR(sw_amd_inst *) past_spills; /* their literals will be the offset of the spills' end */
     uint8_t packed_ids; /* where the launch packs a kernel's work-item ids into one register: how many */
     bool uses_hidden_arguments, uses_workgroup_memory;
-    bool has_wide_groups; /* matrices or indexed registers */
-    bool crosses_halves;  /* it needs a vector register to itself, in all lanes */
+    bool has_wide_groups;     /* matrices or indexed registers */
+    bool has_room_for_groups; /* they would not raise the limit on vector registers */
+    bool crosses_halves;      /* it needs a vector register to itself, in all lanes */
 } sw_amd_frame;
 
 /* Any that a callee may want. A kernel works out those that the launch does not give it. */

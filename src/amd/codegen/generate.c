@@ -148,7 +148,9 @@ static void build_machine(generator *state, sw_arena *arena, uint32_t kept_back)
     state->machine = sw_new_machine(arena, state->target->wave_size / 32U);
     if (state->trace->recorder)
         sw_keep_notes(&state->machine);
-    state->frame = (sw_amd_frame){.function = state->function, .callees = &state->unit->callees};
+    state->frame = (sw_amd_frame){.function = state->function,
+                                  .callees = &state->unit->callees,
+                                  .has_room_for_groups = state->vgpr_limit >= FEWEST_VGPRS_WITH_GROUPS};
     if (options->optimisation != SW_OPTIMISE_NOTHING &&
         state->vgpr_limit > FEWEST_VGPRS_WITH_GROUPS + kept_back)
         state->frame.resident.room = state->vgpr_limit - FEWEST_VGPRS_WITH_GROUPS - kept_back;

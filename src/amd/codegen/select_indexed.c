@@ -134,8 +134,8 @@ static sw_amd_value write_element(sw_amd_selector *selector, sw_value value, cho
 
 sw_amd_value sw_amd_select_indexed(sw_amd_selector *selector, sw_value value, sw_inst *inst)
 {
-    if (!sw_amd_is_rdna(selector->writer->target) || inst->type == SW_TYPE_I1 ||
-        sw_type_bits(inst->type) > 32)
+    if (!sw_amd_is_rdna(selector->writer->target) || !selector->frame->has_room_for_groups ||
+        inst->type == SW_TYPE_I1 || sw_type_bits(inst->type) > 32)
         return SW_AMD_NO_VALUE;
     if (selector->values[value].low)
         return sw_amd_value_of(selector, value);

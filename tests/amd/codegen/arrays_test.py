@@ -141,6 +141,12 @@ class Arrays(CommandTest):
             resident += b"scratch_store" not in self.read("k.s")
         self.assertGreater(resident, SEEDS / 2)
 
+    def test_indexing_gives_way_to_a_limit_on_registers(self):
+        for seed in range(9):
+            self.write("k.ll", Kernel(seed).text())
+            self.succeed("compile", "k.ll", "-t", "gfx1100", "--max-vgprs", 16, "--verify", "-S", "-o", "k.s")
+            self.assertNotIn(b"v_movrel", self.read("k.s"))
+
 
 if __name__ == "__main__":
     unittest.main()
