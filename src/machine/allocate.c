@@ -269,7 +269,8 @@ static SW_OUT_OF_LINE void allocate_under_locks(allocator *state, sw_machine_ins
     release_dying(state, inst->operands, end, bank);
 }
 
-/* Locks matter only when something may have to move: not for a single result while a register is free. */
+/* Locks matter only when something may have to move. A single result moves nothing: it takes a free register,
+ * or else that of a value which is spilled, and so may still be read by this instruction. */
 static inline void allocate_inst(allocator *state, sw_machine_inst *inst, sw_bank bank)
 {
     unsigned flags = use_in_place(state, inst, bank), results = 0;

@@ -79,8 +79,8 @@ static void join_group(merger *m, sw_value access, const sw_location *place)
                       : sw_is_uniform_load(m->addressing, access, place->base) ? UNIFORM_LOADS
                                                                                : LOADS;
     group *open = open_group(m, place->base, kind);
-    if (!open || (kind == STORES ? sw_last_touch_elsewhere(&m->reads, place)
-                                 : last_write_before(m, place)) > open->start) {
+    if (!open || (kind == STORES ? sw_last_touch_elsewhere(&m->reads, place) : last_write_before(m, place)) >
+                     open->start) {
         SW_PUSH(m->arena, &m->groups, (group){.base = place->base, .kind = kind, .start = m->time});
         *sw_map_slot(&m->latest_group, sw_pair_key(place->base, kind)) = m->groups.count;
         open = &SW_LAST(&m->groups);

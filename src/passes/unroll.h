@@ -4,7 +4,7 @@
 
 #include "ir/ir.h"
 
-/* For loops of one block, so run it after rotating and flattening. It simplifies what it unrolled, and
+/* Mostly for loops of one block, so run it after rotating and flattening. It simplifies what it unrolled, and
  * promotes the private arrays whose indexes became constants. */
 void sw_unroll_loops(sw_function *function);
 

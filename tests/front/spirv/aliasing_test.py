@@ -59,7 +59,9 @@ class Function:
             return f"%c{number}", lambda _: number
         word = self.add(f"OpLoad %u32 {self.add(f'OpAccessChain %word_pointer %buffer %c0 %c{number}')}")
         scaled = self.add(f"OpIMul %u32 {self.add(f'OpLoad %u32 {pointer}')} %c3")
-        return self.add(f"OpIAdd %u32 {scaled} {word}"), lambda v: 3 * v[name][part] + v["words"][number] & MASK
+        return self.add(
+            f"OpIAdd %u32 {scaled} {word}"
+        ), lambda v: 3 * v[name][part] + v["words"][number] & MASK
 
     def store(self, value, compute):
         pointer, name, part = self.place()
@@ -87,9 +89,7 @@ class Function:
         body = self.statements(depth + 1, loop)
         way = self.chance.choice([None] * 3 + list(loop) + ["return"] * bool(self.parameters))
         value, compute = self.value()
-        self.lines.append(
-            f"OpReturnValue {value}" if way == "return" else f"OpBranch {loop.get(way, merge)}"
-        )
+        self.lines.append(f"OpReturnValue {value}" if way == "return" else f"OpBranch {loop.get(way, merge)}")
 
         def run(v):
             body(v)
@@ -108,7 +108,9 @@ class Function:
             self.lines.append(f"OpBranchConditional {is_zero} {labels[0]} {[*labels, merge][1]}")
             cases = [0, 1, 1]
         else:
-            self.lines.append(f"OpSwitch {key} {merge} " + " ".join(f"{n} {to}" for n, to in enumerate(labels)))
+            self.lines.append(
+                f"OpSwitch {key} {merge} " + " ".join(f"{n} {to}" for n, to in enumerate(labels))
+            )
             cases = [0, 1, 2]
         arms = [self.arm(label, merge, depth, loop) for label in labels] + [lambda _: None] * 2
         self.lines.append(f"{merge} = OpLabel")
@@ -144,7 +146,9 @@ class Function:
 
     def statements(self, depth, loop):
         kinds = [self.assign, self.assign, self.copy, self.call] + [self.choose, self.repeat] * (depth < 3)
-        steps = [self.chance.choice(kinds)(depth, loop) for _ in range(self.chance.randrange(1, 5 - depth // 2))]
+        steps = [
+            self.chance.choice(kinds)(depth, loop) for _ in range(self.chance.randrange(1, 5 - depth // 2))
+        ]
         return lambda v: [step(v) for step in steps]
 
     def define(self):
@@ -183,7 +187,9 @@ def make_shader(seed):
     for name in main.own + GLOBALS:
         whole = main.add(f"OpLoad %triple {name}")
         for part in range(3):
-            main.lines.append(f"OpStore %p{len(wanted)} {main.add(f'OpCompositeExtract %u32 {whole} {part}')}")
+            main.lines.append(
+                f"OpStore %p{len(wanted)} {main.add(f'OpCompositeExtract %u32 {whole} {part}')}"
+            )
             wanted.append(variables[name][part])
     text = assembly("\n".join(main.lines), len(wanted), types=text, interface=GLOBALS)
     text = text.replace("%p0 =", "\n".join([*main.declarations, "%p0 ="]))
