@@ -39,7 +39,8 @@ file(GLOB page_parts CONFIGURE_DEPENDS ${page_folder}/*.html ${page_folder}/*.cs
 add_custom_command(OUTPUT page_template.c DEPENDS ${page_parts} cmake/embed_page.cmake VERBATIM
     COMMAND ${CMAKE_COMMAND} -DPAGE=${page_folder}/page.html -DOUTPUT=page_template.c
         -P ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
-add_executable(seawall ${command_sources} page_template.c $<TARGET_OBJECTS:seawall-run>)
+# Objects go in by folder, where an archive would scatter them, so a compile has fewer pages of code to fault in.
+add_executable(seawall ${command_sources} page_template.c $<TARGET_OBJECTS:seawall-core> $<TARGET_OBJECTS:seawall-run>)
 add_executable(Seawall::seawall ALIAS seawall)
 target_include_directories(seawall SYSTEM PRIVATE ${jansson_INCLUDE_DIRS})
 target_link_libraries(seawall PRIVATE seawall-core ${SEAWALL_YAML} ${SEAWALL_JANSSON} ${system_libraries})
