@@ -8,7 +8,7 @@
 
 static sw_kernel_statistics statistics_of(const sw_amd_target *target, const sw_amd_kernel *kernel)
 {
-    sw_amd_registers registers = sw_amd_kernel_registers(target, kernel);
+    sw_amd_register_counts registers = sw_amd_kernel_registers(target, kernel);
     return (sw_kernel_statistics){.name = kernel->name,
                                   .instructions = kernel->code.instruction_count,
                                   .code_bytes = kernel->code.size,

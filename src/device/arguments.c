@@ -89,7 +89,7 @@ static int compare_by_data(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-sw_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t count)
+sw_byte_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t count)
 {
     const sw_argument **buffers = SW_NEW(arena, const sw_argument *, count);
     size_t buffer_count = 0;
@@ -98,11 +98,11 @@ sw_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t 
             buffers[buffer_count++] = &arguments[i];
     qsort(buffers, buffer_count, sizeof(const sw_argument *), compare_by_data);
 
-    sw_span **spans = SW_NEW(arena, sw_span *, count), *open = NULL;
+    sw_byte_span **spans = SW_NEW(arena, sw_byte_span *, count), *open = NULL;
     for (size_t i = 0; i < buffer_count; i++) {
         uint8_t *data = buffers[i]->data;
         if (!open || (uintptr_t)data - (uintptr_t)open->host >= open->size) {
-            open = SW_NEW(arena, sw_span, 1);
+            open = SW_NEW(arena, sw_byte_span, 1);
             open->host = data;
         }
         open->size = SW_MAX(open->size, (uintptr_t)data - (uintptr_t)open->host + buffers[i]->size);
@@ -111,7 +111,7 @@ sw_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t 
     return spans;
 }
 
-static uint64_t map_buffer(sw_launcher *launcher, size_t index, sw_span *holder)
+static uint64_t map_buffer(sw_launcher *launcher, size_t index, sw_byte_span *holder)
 {
     sw_arena *arena = &launcher->context->work;
     if (holder->address == 0) {
@@ -135,7 +135,7 @@ static const uint64_t *map_buffers(sw_launcher *launcher)
 {
     const sw_launch_options *options = &launcher->options;
     size_t count = count_bound_parameters(launcher->kernel) + options->addressed_buffer_count;
-    sw_span **spans = sw_gather_spans(&launcher->context->work, options->arguments, count);
+    sw_byte_span **spans = sw_gather_spans(&launcher->context->work, options->arguments, count);
     uint64_t *addresses = SW_NEW(&launcher->context->work, uint64_t, count);
     for (size_t i = 0; i < count; i++)
         if (options->arguments[i].kind == SW_ARGUMENT_BUFFER)

@@ -37,7 +37,7 @@ static void print_fault(sw_buffer *text, const sw_dispatch *dispatch, const uint
         sw_print(text, "\n  in: %s", fault->instruction);
 }
 
-static void print_related(sw_buffer *text, const sw_grid *grid, const sw_finding *finding)
+static void print_related(sw_buffer *text, const sw_grid *grid, const sw_kernel_finding *finding)
 {
     const struct sw_related *related = &finding->related;
     const char *file = related->file ? related->file : text->arena->context->source_name;
@@ -68,9 +68,9 @@ static bool comes_before(const uint32_t a[3], const uint32_t b[3])
 }
 
 /* The earliest that has not been taken, or NULL. Each worker's are in order already. */
-static const sw_finding *take_finding(sw_worker *const *workers, uint32_t count, uint32_t *taken)
+static const sw_kernel_finding *take_finding(sw_worker *const *workers, uint32_t count, uint32_t *taken)
 {
-    const sw_finding *earliest = NULL;
+    const sw_kernel_finding *earliest = NULL;
     uint32_t owner = 0;
     for (uint32_t i = 0; i < count; i++) {
         const sw_findings *findings = workers[i]->findings;
@@ -91,7 +91,7 @@ static void report_findings(sw_context *context, sw_worker *const *workers, uint
     const sw_dispatch *dispatch = workers[0]->dispatch;
     sw_findings *told = SW_NEW(&context->work, sw_findings, 1);
     uint32_t *taken = SW_NEW(&context->work, uint32_t, count);
-    for (const sw_finding *finding; (finding = take_finding(workers, count, taken));) {
+    for (const sw_kernel_finding *finding; (finding = take_finding(workers, count, taken));) {
         sw_buffer text = {.arena = &context->results};
         if (faulted && comes_before(faulted->workgroup, finding->workgroup))
             return;

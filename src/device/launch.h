@@ -19,14 +19,14 @@ void sw_choose_grid(sw_launcher *launcher);
 void sw_check_arguments(sw_launcher *launcher);
 
 /* Buffers that overlap on the host share one region, so that they overlap on the device too. */
-typedef struct sw_span {
+typedef struct sw_byte_span {
     uint8_t *host;
     size_t size;
     uint64_t address; /* 0 until it is mapped */
-} sw_span;
+} sw_byte_span;
 
 /* For each argument that is a buffer, the span that holds it. */
-sw_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t count);
+sw_byte_span **sw_gather_spans(sw_arena *arena, const sw_argument *arguments, size_t count);
 
 /* Maps the buffers, lays out workgroup memory and writes the kernel's own arguments into the block. */
 void sw_bind_arguments(sw_launcher *launcher, uint8_t *block);

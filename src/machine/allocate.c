@@ -436,7 +436,7 @@ static sw_block_state *find_loops(const sw_machine *machine)
     return blocks;
 }
 
-sw_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file *file)
+sw_bank_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file *file)
 {
     sw_arena *scratch = sw_machine_scratch(machine);
     sw_arena_mark mark = sw_arena_here(scratch);

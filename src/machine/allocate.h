@@ -4,17 +4,18 @@
 
 #include "machine/machine.h"
 
-typedef struct sw_allocation {
+typedef struct sw_bank_allocation {
     uint32_t registers; /* one more than the highest that was chosen freely */
     uint32_t slots, spilled_values;
-} sw_allocation;
+} sw_bank_allocation;
 
 /* Sets `assigned` in the bank's operands and `location` in its phis, and adds moves to blocks and edges.
  * There must be no moves on the edges yet. */
-sw_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file *file);
+sw_bank_allocation sw_allocate_registers(sw_machine *machine, const sw_register_file *file);
 
 /* Replays an allocation on names instead of values, trusting nothing that the allocator worked out. Fails
  * with SW_INTERNAL_ERROR unless every use finds its value along every path. */
-void sw_check_allocation(const sw_machine *machine, const sw_register_file *file, sw_allocation allocation);
+void sw_check_allocation(const sw_machine *machine, const sw_register_file *file,
+                         sw_bank_allocation allocation);
 
 #endif

@@ -36,7 +36,7 @@ typedef struct sw_allocator_state {
     sw_virtual_state *virtuals;
     uint32_t comfortable; /* registers from here up cost occupancy */
     bool has_spills;
-    sw_allocation result;
+    sw_bank_allocation result;
 
     uint32_t block, position;
     sw_machine_insts insts; /* the block's so far, with moves */

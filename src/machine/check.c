@@ -146,7 +146,8 @@ static void replay_block(checker *state)
         replay_edge(state, &block->edges[i]);
 }
 
-void sw_check_allocation(const sw_machine *machine, const sw_register_file *file, sw_allocation allocation)
+void sw_check_allocation(const sw_machine *machine, const sw_register_file *file,
+                         sw_bank_allocation allocation)
 {
     sw_arena *scratch = sw_machine_scratch(machine);
     sw_arena_mark mark = sw_arena_here(scratch);

@@ -184,7 +184,7 @@ void sw_touch_regions(sw_timeline *timeline, sw_regions regions, uint32_t time)
     touch_regions(timeline, regions, 0, time);
 }
 
-void sw_touch(sw_timeline *timeline, const sw_location *place, uint32_t time)
+void sw_touch_place(sw_timeline *timeline, const sw_location *place, uint32_t time)
 {
     if (!place->regions)
         return;

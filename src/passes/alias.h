@@ -54,7 +54,7 @@ typedef struct sw_timeline {
     SW_VECTOR(struct sw_cell) times;
 } sw_timeline;
 
-void sw_touch(sw_timeline *timeline, const sw_location *place, uint32_t time);
+void sw_touch_place(sw_timeline *timeline, const sw_location *place, uint32_t time);
 void sw_touch_regions(sw_timeline *timeline, sw_regions regions, uint32_t time);
 
 /* The latest touch that may overlap a place, or 0. The second leaves out those with the place's own base. */

@@ -141,9 +141,9 @@ static void sweep_block(forwarder *f, sw_block block)
             may_be_invariant(function, value))
             inst->flags |= SW_INVARIANT;
         if (effects.reads && effects.place.regions & f->aliases.written)
-            sw_touch(&f->reads, &effects.place, f->time);
+            sw_touch_place(&f->reads, &effects.place, f->time);
         if (effects.writes)
-            sw_touch(&f->writes, &effects.place, f->time);
+            sw_touch_place(&f->writes, &effects.place, f->time);
         sw_touch_regions(&f->reads, effects.observes, f->time);
         sw_touch_regions(&f->writes, effects.clobbers, f->time);
         changed |= sw_changed_regions(&effects);

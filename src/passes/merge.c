@@ -107,9 +107,9 @@ static void visit(merger *m, sw_value value)
     if (sw_is_plain_access(sw_inst_of(m->function, value)) && rules_for(m, place->base)->widest_merge)
         join_group(m, value, place);
     if (effects.reads && place->regions & m->aliases.written)
-        sw_touch(&m->reads, place, m->time);
+        sw_touch_place(&m->reads, place, m->time);
     if (effects.writes)
-        sw_touch(&m->writes, place, m->time);
+        sw_touch_place(&m->writes, place, m->time);
     sw_touch_regions(&m->reads, effects.observes, m->time);
     sw_touch_regions(&m->writes, effects.clobbers, m->time);
 }

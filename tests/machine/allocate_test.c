@@ -113,7 +113,7 @@ static void allocate_and_check(sw_context *context, void *argument)
                              {20},
                              run->seed % 3 ? 0 : 6};
     make_program(run, &context->work);
-    sw_allocation allocation = sw_allocate_registers(&run->machine, &file);
+    sw_bank_allocation allocation = sw_allocate_registers(&run->machine, &file);
     assert_true(allocation.registers <= file.count + 2);
     run->spilled = allocation.spilled_values;
     spoil(run);
@@ -177,7 +177,7 @@ static void allocate_flags(sw_context *context, void *argument)
     trial *run = argument;
     sw_register_file file = {.bank = SW_BANK_FLAG, .count = 1 + below(&run->seed, 4), .widest_alignment = 1};
     make_compares(run, &context->work);
-    sw_allocation allocation = sw_allocate_registers(&run->machine, &file);
+    sw_bank_allocation allocation = sw_allocate_registers(&run->machine, &file);
     assert_true(allocation.registers <= file.count);
     sw_machine_insts *insts = &run->machine.blocks.items[0].insts;
     uint32_t kept = 0;

@@ -135,7 +135,7 @@ static uint32_t amount_for_more(const sw_amd_target *target, resource which, sw_
 
 void sw_amd_record_occupancy(sw_recorder *recorder, const sw_amd_target *target, const sw_amd_kernel *kernel)
 {
-    sw_amd_registers registers = sw_amd_kernel_registers(target, kernel);
+    sw_amd_register_counts registers = sw_amd_kernel_registers(target, kernel);
     uint32_t members = kernel->signature->max_workgroup_size;
     sw_occupancy_limit limits[RESOURCE_COUNT] = {
         [HARDWARE] = {.resource = "hardware"},

@@ -36,7 +36,7 @@ typedef struct generator {
     sw_amd_frame frame;
     sw_amd_kernel kernel;
     uint32_t vgpr_limit;
-    sw_allocation vectors, scalars;
+    sw_bank_allocation vectors, scalars;
     uint32_t lane_vgprs;
 } generator;
 
@@ -107,9 +107,9 @@ static sw_register_file register_file(const generator *state, sw_bank bank, uint
     return file;
 }
 
-static sw_allocation allocate(generator *state, const sw_register_file *file, const char *name)
+static sw_bank_allocation allocate(generator *state, const sw_register_file *file, const char *name)
 {
-    sw_allocation allocation = sw_allocate_registers(&state->machine, file);
+    sw_bank_allocation allocation = sw_allocate_registers(&state->machine, file);
     end_pass(state, name);
     if (state->trace->options->verify) {
         sw_check_allocation(&state->machine, file, allocation);

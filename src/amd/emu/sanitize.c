@@ -52,11 +52,11 @@ static const sw_emu_step *step_at(const sw_emu_core *core, uint32_t offset)
 }
 
 /* `rival` is the offset of a second instruction with a part in it, or 0. */
-static sw_finding *new_finding(const sw_emu_wave *wave, const sw_emu_step *step, finding_kind kind,
-                               uint32_t rival, uint64_t lane)
+static sw_kernel_finding *new_finding(const sw_emu_wave *wave, const sw_emu_step *step, finding_kind kind,
+                                      uint32_t rival, uint64_t lane)
 {
     uint64_t pair = sw_pair_key(SW_MAX(step->offset, rival), SW_MIN(step->offset, rival));
-    sw_finding *finding = sw_new_finding(wave->core->worker, sw_hash_mix(sw_hash_mix(1, kind), pair));
+    sw_kernel_finding *finding = sw_new_finding(wave->core->worker, sw_hash_mix(sw_hash_mix(1, kind), pair));
     if (finding) {
         finding->fault.work_item = (uint32_t)lane;
         sw_emu_blame(wave, step, &finding->fault);
@@ -79,7 +79,8 @@ void sw_emu_sanitize_barrier(sw_emu_core *core)
     sw_races_barrier(core->sanitizer->races);
     for (uint32_t i = core->wave_count; i-- > 0;)
         *(core->waves[i].state == SW_EMU_ENDED ? &ended : &waiting) = &core->waves[i];
-    sw_finding *finding = waiting && ended ? new_finding(waiting, latest_step(waiting), BARRIER, 0, 0) : NULL;
+    sw_kernel_finding *finding =
+        waiting && ended ? new_finding(waiting, latest_step(waiting), BARRIER, 0, 0) : NULL;
     if (!finding)
         return;
     sw_fault_report(&finding->fault, "only some of the workgroup comes to this barrier");
@@ -97,7 +98,7 @@ static void check_buffer_read(const sw_emu_wave *wave, const sw_emu_step *step, 
     const sw_region *region = sw_memory_find(memory, address);
     if (!region || !region->writable || sw_region_bytes(region, address, size))
         return;
-    sw_finding *finding = new_finding(wave, step, STRAY, 0, lane);
+    sw_kernel_finding *finding = new_finding(wave, step, STRAY, 0, lane);
     if (finding)
         sw_fault_stray(&finding->fault, memory, address, size, false);
 }
@@ -126,7 +127,7 @@ static bool visit(bool *is_set, unsigned size, bool writes)
 static void report_unset(const sw_emu_wave *wave, const sw_emu_step *step, unsigned size, uint64_t offset,
                          const char *space, uint64_t lane)
 {
-    sw_finding *finding = new_finding(wave, step, UNSET, 0, lane);
+    sw_kernel_finding *finding = new_finding(wave, step, UNSET, 0, lane);
     if (finding)
         sw_fault_report(&finding->fault, "a %u-byte read at offset %" PRIu64 " of %s memory finds it unset",
                         size, offset, space);
@@ -184,7 +185,7 @@ static void look_for_race(const sw_emu_wave *wave, const sw_emu_step *step, uint
                       .is_atomic = step->atomic != SW_EMU_NOT_ATOMIC,
                       .in_lockstep = true};
     sw_touch rival = sw_races_touch(core->sanitizer->races, touch, core->lds.host, address, size);
-    sw_finding *finding = rival.time ? new_finding(wave, step, RACE, rival.site, lane) : NULL;
+    sw_kernel_finding *finding = rival.time ? new_finding(wave, step, RACE, rival.site, lane) : NULL;
     if (!finding)
         return;
     sw_fault other = {0};
@@ -201,7 +202,7 @@ static void check_lds(const sw_emu_wave *wave, const sw_emu_step *step, const sw
     const sw_emu_core *core = wave->core;
     uint32_t address = (uint32_t)request->addresses[lane];
     if (address + request->size > core->lds.size) {
-        sw_finding *finding = new_finding(wave, step, STRAY, 0, lane);
+        sw_kernel_finding *finding = new_finding(wave, step, STRAY, 0, lane);
         if (finding)
             sw_fault_report(&finding->fault,
                             "a %u-byte read at offset %u is outside workgroup memory (%" PRIu64 " bytes)",

@@ -133,7 +133,7 @@ static void list_descriptor(sw_buffer *out, const sw_amd_target *target, const s
                             const char *name)
 {
     const sw_amd_code *code = &kernel->code;
-    sw_amd_registers registers = sw_amd_kernel_registers(target, kernel);
+    sw_amd_register_counts registers = sw_amd_kernel_registers(target, kernel);
     uint8_t descriptor[SW_AMD_DESCRIPTOR_BYTES];
     sw_amd_fill_descriptor(descriptor, target, kernel);
     sw_print(out, "\n\t.section .rodata\n\t.p2align 6\n\t.amdhsa_kernel %s\n", name);

@@ -219,7 +219,7 @@ static void put_arguments(writer *w, const sw_amd_kernel *kernel)
 static void put_kernel(writer *w, const sw_amd_target *target, const sw_amd_kernel *kernel)
 {
     const sw_signature *signature = kernel->signature;
-    sw_amd_registers registers = sw_amd_kernel_registers(target, kernel);
+    sw_amd_register_counts registers = sw_amd_kernel_registers(target, kernel);
     sw_buffer symbol = {.arena = &w->out->arena->context->work};
     sw_append_text(&symbol, kernel->name);
     sw_append_text(&symbol, ".kd");

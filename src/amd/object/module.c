@@ -15,15 +15,16 @@ static uint32_t user_sgpr_count(const sw_amd_kernel *kernel)
     return sw_amd_user_sgpr_count(kernel->user_sgprs) + kernel->unused_user_sgprs;
 }
 
-sw_amd_registers sw_amd_kernel_registers(const sw_amd_target *target, const sw_amd_kernel *kernel)
+sw_amd_register_counts sw_amd_kernel_registers(const sw_amd_target *target, const sw_amd_kernel *kernel)
 {
     const sw_amd_code *code = &kernel->code;
     uint32_t preloaded = user_sgpr_count(kernel) + sw_bit_count(kernel->workgroup_ids) +
                          (uses_scratch(kernel) && !(target->features & SW_AMD_ARCHITECTED_SCRATCH));
     uint32_t ids = target->features & SW_AMD_PACKED_IDS ? 1 : SW_MAX(kernel->work_item_ids, 1u);
-    return (sw_amd_registers){.vgprs = SW_MAX(code->vgprs, ids),
-                              .sgprs = SW_MAX(code->sgprs, preloaded) +
-                                       sw_amd_extra_sgprs(target, code->uses_vcc, code->uses_flat_scratch)};
+    return (sw_amd_register_counts){.vgprs = SW_MAX(code->vgprs, ids),
+                                    .sgprs =
+                                        SW_MAX(code->sgprs, preloaded) +
+                                        sw_amd_extra_sgprs(target, code->uses_vcc, code->uses_flat_scratch)};
 }
 
 uint32_t sw_amd_hidden_offset(const sw_amd_kernel *kernel)
@@ -41,7 +42,7 @@ uint32_t sw_amd_argument_bytes(const sw_amd_kernel *kernel)
 void sw_amd_fill_descriptor(uint8_t descriptor[SW_AMD_DESCRIPTOR_BYTES], const sw_amd_target *target,
                             const sw_amd_kernel *kernel)
 {
-    sw_amd_registers registers = sw_amd_kernel_registers(target, kernel);
+    sw_amd_register_counts registers = sw_amd_kernel_registers(target, kernel);
     const struct {
         sw_amd_descriptor_field field;
         uint32_t value;

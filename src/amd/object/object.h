@@ -54,10 +54,10 @@ typedef struct sw_amd_module {
 } sw_amd_module;
 
 /* What a launch allocates for each wave. The SGPRs include VCC and the other named pairs. */
-typedef struct sw_amd_registers {
+typedef struct sw_amd_register_counts {
     uint32_t vgprs, sgprs;
-} sw_amd_registers;
-sw_amd_registers sw_amd_kernel_registers(const sw_amd_target *target, const sw_amd_kernel *kernel);
+} sw_amd_register_counts;
+sw_amd_register_counts sw_amd_kernel_registers(const sw_amd_target *target, const sw_amd_kernel *kernel);
 
 /* `out` is empty, and not in the context's scratch arena. A kernel that needs more memory than the target has
  * is refused. */

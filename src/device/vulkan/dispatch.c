@@ -8,7 +8,7 @@ enum { WAIT_SECONDS = 600, SPARE_BYTES = 16 << 10 };
 
 /* Arguments that overlap share one. */
 typedef struct device_buffer {
-    const sw_span *span;
+    const sw_byte_span *span;
     VkBuffer buffer;
     VkDeviceMemory memory;
     void *mapped;
@@ -44,7 +44,7 @@ static bool is_bound(const sw_argument *argument)
     return argument->kind == SW_ARGUMENT_BUFFER && argument->size > 0;
 }
 
-static void check_buffer(const dispatcher *self, uint32_t index, const sw_span *span)
+static void check_buffer(const dispatcher *self, uint32_t index, const sw_byte_span *span)
 {
     const VkPhysicalDeviceLimits *limits = &self->device->properties.limits;
     const sw_argument *argument = &self->launcher->options.arguments[index];
@@ -68,8 +68,8 @@ static void plan(dispatcher *self)
     sw_arena *arena = &self->launcher->context->work;
     const sw_argument *arguments = self->launcher->options.arguments;
     size_t count = arguments ? self->launcher->options.argument_count : 0;
-    sw_span **spans = sw_gather_spans(arena, arguments, count), *spare = SW_NEW(arena, sw_span, 1);
-    *spare = (sw_span){.host = SW_NEW(arena, uint8_t, SPARE_BYTES), .size = SPARE_BYTES};
+    sw_byte_span **spans = sw_gather_spans(arena, arguments, count), *spare = SW_NEW(arena, sw_byte_span, 1);
+    *spare = (sw_byte_span){.host = SW_NEW(arena, uint8_t, SPARE_BYTES), .size = SPARE_BYTES};
     SW_PUSH(arena, &self->buffers, (device_buffer){.span = spare});
     self->buffer_numbers = SW_NEW(arena, uint32_t, count);
     self->addresses = SW_NEW(arena, uint64_t, count);

@@ -11,17 +11,17 @@
 enum { SW_MOST_BUILTIN_PARTS = 16 }; /* of a vector or a matrix */
 
 /* A scalar, a vector, or a square matrix column by column. A literal is a constant i32, in its place. */
-typedef struct sw_operand {
+typedef struct sw_builtin_operand {
     const sw_value *parts;
     uint32_t count;
-} sw_operand;
+} sw_builtin_operand;
 
 /* The builder's permissions hold for the arithmetic that a function is defined by, such as `mix`'s. */
 typedef struct sw_builtin_call {
     sw_builder *builder;
     sw_name_map *functions; /* those added to the module so far: the caller keeps one, empty at first */
     uint32_t number;        /* in GLSL.std.450 or OpenCL.std */
-    const sw_operand *operands;
+    const sw_builtin_operand *operands;
     uint32_t operand_count;
     sw_type type; /* these two: of the result, or of a struct's first member; void and 0 if there is none */
     uint32_t count;

@@ -27,7 +27,7 @@ sw_value sw_float_sign(sw_builder *builder, sw_value a)
     return with_sign_of(builder, one_if(builder, compared_to(builder, a, SW_NOT_EQUAL, 0), a), a);
 }
 
-sw_value sw_step(sw_builder *builder, sw_value edge, sw_value a)
+sw_value sw_unit_step(sw_builder *builder, sw_value edge, sw_value a)
 {
     return one_if(builder, compared(builder, a, SW_GREATER_OR_EQUAL | SW_UNORDERED, edge), a);
 }
@@ -74,7 +74,7 @@ sw_value sw_native_tangent(sw_builder *builder, sw_value a)
     return times(builder, sine, sw_unary(builder, SW_OP_NATIVE_RECIPROCAL, cosine));
 }
 
-sw_value sw_dot_product(sw_builder *builder, sw_operand a, sw_operand b)
+sw_value sw_dot_product(sw_builder *builder, sw_builtin_operand a, sw_builtin_operand b)
 {
     sw_value sum = times(builder, a.parts[0], b.parts[0]);
     for (uint32_t i = 1; i < a.count; i++)
@@ -82,21 +82,22 @@ sw_value sw_dot_product(sw_builder *builder, sw_operand a, sw_operand b)
     return sum;
 }
 
-sw_value sw_plain_length(sw_builder *builder, sw_operand a)
+sw_value sw_plain_length(sw_builder *builder, sw_builtin_operand a)
 {
     if (a.count == 1)
         return magnitude(builder, a.parts[0]);
     return sw_permitted(builder, SW_MAY_ROUND_LOOSELY, SW_OP_FSQRT, sw_dot_product(builder, a, a), 0);
 }
 
-sw_operand sw_difference(sw_builder *builder, sw_operand a, sw_operand b, sw_value *parts)
+sw_builtin_operand sw_difference(sw_builder *builder, sw_builtin_operand a, sw_builtin_operand b,
+                                 sw_value *parts)
 {
     for (uint32_t i = 0; i < a.count; i++)
         parts[i] = minus(builder, a.parts[i], b.parts[i]);
-    return (sw_operand){parts, a.count};
+    return (sw_builtin_operand){parts, a.count};
 }
 
-void sw_cross_product(sw_builder *builder, sw_operand a, sw_operand b, sw_value *results)
+void sw_cross_product(sw_builder *builder, sw_builtin_operand a, sw_builtin_operand b, sw_value *results)
 {
     for (uint32_t i = 0; i < 3; i++) {
         uint32_t next = (i + 1) % 3, last = (i + 2) % 3;

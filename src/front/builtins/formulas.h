@@ -17,7 +17,7 @@ static inline unsigned bits_of(const sw_builder *builder, sw_value a)
 }
 
 /* A scalar is the same in every lane. */
-static inline sw_value part_of(sw_operand operand, uint32_t lane)
+static inline sw_value part_of(sw_builtin_operand operand, uint32_t lane)
 {
     return operand.parts[operand.count == 1 ? 0 : lane];
 }
@@ -123,7 +123,7 @@ sw_value sw_permitted(sw_builder *builder, uint16_t permissions, sw_op op, sw_va
 /* `minimum` is fmin, smin or umin. */
 sw_value sw_clamp(sw_builder *builder, sw_op minimum, sw_value a, sw_value low, sw_value high);
 sw_value sw_float_sign(sw_builder *builder, sw_value a); /* a zero for a NaN */
-sw_value sw_step(sw_builder *builder, sw_value edge, sw_value a);
+sw_value sw_unit_step(sw_builder *builder, sw_value edge, sw_value a);
 sw_value sw_smooth_step(sw_builder *builder, sw_value start, sw_value end, sw_value a);
 sw_value sw_inverse_root(sw_builder *builder, sw_value a);                    /* within 2 ulp */
 sw_value sw_fraction_beside(sw_builder *builder, sw_value a, sw_value whole); /* C's modf, given trunc(a) */
@@ -132,9 +132,10 @@ sw_value sw_fraction_beside(sw_builder *builder, sw_value a, sw_value whole); /*
 sw_value sw_native_sine(sw_builder *builder, sw_op op, sw_value a);
 sw_value sw_native_tangent(sw_builder *builder, sw_value a);
 
-sw_value sw_dot_product(sw_builder *builder, sw_operand a, sw_operand b);
-sw_value sw_plain_length(sw_builder *builder, sw_operand a); /* the squares may overflow or vanish */
-sw_operand sw_difference(sw_builder *builder, sw_operand a, sw_operand b, sw_value *parts);
-void sw_cross_product(sw_builder *builder, sw_operand a, sw_operand b, sw_value *results);
+sw_value sw_dot_product(sw_builder *builder, sw_builtin_operand a, sw_builtin_operand b);
+sw_value sw_plain_length(sw_builder *builder, sw_builtin_operand a); /* the squares may overflow or vanish */
+sw_builtin_operand sw_difference(sw_builder *builder, sw_builtin_operand a, sw_builtin_operand b,
+                                 sw_value *parts);
+void sw_cross_product(sw_builder *builder, sw_builtin_operand a, sw_builtin_operand b, sw_value *results);
 
 #endif

@@ -67,7 +67,7 @@ static sw_value on_lane(sw_builder *builder, uint32_t number, sw_value a, sw_val
     case GLSL(U_CLAMP): return sw_clamp(builder, SW_OP_UMIN, a, b, c);
     case GLSL(S_CLAMP): return sw_clamp(builder, SW_OP_SMIN, a, b, c);
     case GLSL(F_MIX): return mix(builder, a, b, c);
-    case GLSL(STEP): return sw_step(builder, a, b);
+    case GLSL(STEP): return sw_unit_step(builder, a, b);
     case GLSL(SMOOTH_STEP): return sw_smooth_step(builder, a, b, c);
     case GLSL(LDEXP): {
         sw_conversion to_word = {SW_TYPE_I32, .from_signed = true, .to_signed = true, .saturates = true};

@@ -34,7 +34,7 @@ static sw_value minor_of(sw_builder *builder, matrix of, unsigned rows, unsigned
 }
 
 /* Cofactors cancel, so f16 is computed in f32 and rounded once. */
-static matrix matrix_of(sw_builder *builder, sw_operand operand, sw_value *parts)
+static matrix matrix_of(sw_builder *builder, sw_builtin_operand operand, sw_value *parts)
 {
     for (uint32_t i = 0; i < operand.count; i++)
         parts[i] = at_least_f32(builder, operand.parts[i]);
@@ -60,7 +60,7 @@ static void invert(sw_builtin_call *call, matrix of)
     }
 }
 
-static void normalise(sw_builder *builder, sw_operand a, sw_value *results)
+static void normalise(sw_builder *builder, sw_builtin_operand a, sw_value *results)
 {
     if (a.count == 1) {
         results[0] = sw_float_sign(builder, a.parts[0]);
@@ -71,21 +71,22 @@ static void normalise(sw_builder *builder, sw_operand a, sw_value *results)
         results[i] = times(builder, a.parts[i], factor);
 }
 
-static void face_forward(sw_builder *builder, const sw_operand *args, sw_value *results)
+static void face_forward(sw_builder *builder, const sw_builtin_operand *args, sw_value *results)
 {
     sw_value faces = compared_to(builder, sw_dot_product(builder, args[2], args[1]), SW_LESS, 0);
     for (uint32_t i = 0; i < args[0].count; i++)
         results[i] = sw_select(builder, faces, args[0].parts[i], negated(builder, args[0].parts[i]));
 }
 
-static void reflect(sw_builder *builder, sw_operand ray, sw_operand normal, sw_value *results)
+static void reflect(sw_builder *builder, sw_builtin_operand ray, sw_builtin_operand normal, sw_value *results)
 {
     sw_value factor = scaled(builder, sw_dot_product(builder, normal, ray), 2);
     for (uint32_t i = 0; i < ray.count; i++)
         results[i] = minus(builder, ray.parts[i], times(builder, factor, normal.parts[i]));
 }
 
-static void refract(sw_builder *builder, sw_operand ray, sw_operand normal, sw_value ratio, sw_value *results)
+static void refract(sw_builder *builder, sw_builtin_operand ray, sw_builtin_operand normal, sw_value ratio,
+                    sw_value *results)
 {
     sw_value cosine = sw_dot_product(builder, normal, ray), one = number_like(builder, cosine, 1);
     ratio = to_float(builder, type_of(builder, cosine), ratio);
@@ -119,7 +120,7 @@ static sw_value to_field(sw_builder *builder, field_kind kind, unsigned bits, sw
 static void pack(sw_builtin_call *call, field_kind kind)
 {
     sw_builder *builder = call->builder;
-    sw_operand a = call->operands[0];
+    sw_builtin_operand a = call->operands[0];
     unsigned bits = 32 / a.count;
     sw_value word = to_field(builder, kind, bits, a.parts[0]);
     for (unsigned i = 1, shift = bits; i < a.count; i++, shift += bits) {
@@ -155,7 +156,7 @@ static void unpack(sw_builtin_call *call, field_kind kind)
 bool sw_glsl_on_whole_vectors(sw_builtin_call *call)
 {
     sw_builder *builder = call->builder;
-    const sw_operand *args = call->operands;
+    const sw_builtin_operand *args = call->operands;
     sw_value *results = call->results, spare[SW_MOST_BUILTIN_PARTS];
     switch (call->number) {
     case GLSL(DETERMINANT):

@@ -216,9 +216,9 @@ static bool load_or_store(sw_builtin_call *call, sw_string rest, bool stores)
         return false;
     sw_value literal =
         sw_constant(call->builder->function, SW_TYPE_I32, stores ? (uint32_t)SW_MAX(mode, 0) : call->count);
-    sw_operand operands[4];
+    sw_builtin_operand operands[4];
     memcpy(operands, call->operands, call->operand_count * sizeof *operands);
-    operands[call->operand_count] = (sw_operand){&literal, 1};
+    operands[call->operand_count] = (sw_builtin_operand){&literal, 1};
     sw_builtin_call instruction = *call;
     instruction.operands = operands;
     instruction.operand_count += of_halves || !stores;
@@ -261,7 +261,7 @@ static sw_value position(sw_builtin_call *call, sw_position which)
 static bool relate(sw_builtin_call *call, const struct function *row)
 {
     sw_builder *builder = call->builder;
-    sw_operand a = call->operands[0], b = call->operands[call->operand_count - 1];
+    sw_builtin_operand a = call->operands[0], b = call->operands[call->operand_count - 1];
     if (a.count != call->count || b.count != call->count)
         return false;
     for (uint32_t i = 0; i < call->count; i++) {
@@ -275,7 +275,7 @@ static bool relate(sw_builtin_call *call, const struct function *row)
     return true;
 }
 
-static sw_value fold_signs(sw_builder *builder, sw_op op, sw_operand a)
+static sw_value fold_signs(sw_builder *builder, sw_op op, sw_builtin_operand a)
 {
     sw_value all = a.parts[0];
     for (uint32_t i = 1; i < a.count; i++)
@@ -327,7 +327,7 @@ static sw_value fence_for(sw_builder *builder, sw_value generic)
 static sw_value scalar_result(sw_builtin_call *call, const struct function *row, sw_mangled symbol)
 {
     sw_builder *builder = call->builder;
-    const sw_operand *args = call->operands;
+    const sw_builtin_operand *args = call->operands;
     switch (row->recipe) {
     case DO_POSITION: return position(call, row->detail);
     case DO_FOLD_SIGNS: return fold_signs(builder, row->detail, args[0]);

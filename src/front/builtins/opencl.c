@@ -41,7 +41,7 @@ bool sw_fits_shape(const sw_builtin_call *call, const char *shape)
     if (call->operand_count < wanted || (call->operand_count > wanted && !shape[2 + wanted]))
         return false;
     for (size_t i = 0; i < wanted; i++) {
-        sw_operand operand = call->operands[i];
+        sw_builtin_operand operand = call->operands[i];
         if (operand.count == 0 ||
             !fits_letter(&bound, shape[2 + i], type_of(call->builder, operand.parts[0]), operand.count))
             return false;
@@ -78,8 +78,8 @@ static bool by_lanes(sw_builtin_call *call, const sw_opencl_row *row)
     }
     if (lane.second) {
         unsigned bytes = bits_of(call->builder, lane.second) / 8 * (call->count == 3 ? 4 : call->count);
-        sw_store_parts(call->builder, lane.args[call->operand_count - 1], (sw_operand){seconds, call->count},
-                       bytes);
+        sw_store_parts(call->builder, lane.args[call->operand_count - 1],
+                       (sw_builtin_operand){seconds, call->count}, bytes);
     }
     return true;
 }

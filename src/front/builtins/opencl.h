@@ -64,6 +64,6 @@ static inline sw_access aligned_to(unsigned bytes)
 }
 
 /* Scalars side by side, from an address that is so aligned. */
-void sw_store_parts(sw_builder *builder, sw_value pointer, sw_operand parts, unsigned alignment);
+void sw_store_parts(sw_builder *builder, sw_value pointer, sw_builtin_operand parts, unsigned alignment);
 
 #endif

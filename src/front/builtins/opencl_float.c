@@ -169,7 +169,7 @@ sw_value sw_opencl_float(sw_opencl_lane *lane)
     case OPENCL(DEGREES): return scaled(builder, a, 180 / PI);
     case OPENCL(RADIANS): return scaled(builder, a, PI / 180);
     case OPENCL(MIX): return fused(builder, minus(builder, b, a), c, a);
-    case OPENCL(STEP): return sw_step(builder, a, b);
+    case OPENCL(STEP): return sw_unit_step(builder, a, b);
     case OPENCL(SMOOTHSTEP): return sw_smooth_step(builder, a, b, c);
     case OPENCL(SIGN): return sw_float_sign(builder, a);
     default: {

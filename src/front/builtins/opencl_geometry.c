@@ -9,7 +9,7 @@ typedef struct balanced {
     sw_value largest, exponent;
 } balanced;
 
-static sw_operand balance(sw_builder *builder, sw_operand a, balanced *result)
+static sw_builtin_operand balance(sw_builder *builder, sw_builtin_operand a, balanced *result)
 {
     for (uint32_t i = 0; i < a.count; i++) {
         sw_value size = magnitude(builder, result->parts[i] = at_least_f32(builder, a.parts[i]));
@@ -19,10 +19,10 @@ static sw_operand balance(sw_builder *builder, sw_operand a, balanced *result)
     sw_value down = sw_binary(builder, SW_OP_SUB, bits_like(builder, result->exponent, 0), result->exponent);
     for (uint32_t i = 0; i < a.count; i++)
         result->parts[i] = sw_binary(builder, SW_OP_FLDEXP, result->parts[i], down);
-    return (sw_operand){result->parts, a.count};
+    return (sw_builtin_operand){result->parts, a.count};
 }
 
-static sw_value careful_length(sw_builder *builder, sw_operand a)
+static sw_value careful_length(sw_builder *builder, sw_builtin_operand a)
 {
     if (a.count == 1)
         return magnitude(builder, a.parts[0]);
@@ -33,7 +33,7 @@ static sw_value careful_length(sw_builder *builder, sw_operand a)
 }
 
 /* Zeros stay as they are. */
-static void divide_by_length(sw_builtin_call *call, sw_operand a)
+static void divide_by_length(sw_builtin_call *call, sw_builtin_operand a)
 {
     sw_builder *builder = call->builder;
     sw_value square = sw_dot_product(builder, a, a), one = number_like(builder, square, 1);
@@ -48,7 +48,7 @@ static void normalise_carefully(sw_builtin_call *call)
 {
     sw_builder *builder = call->builder;
     balanced near_one;
-    sw_operand a = balance(builder, call->operands[0], &near_one);
+    sw_builtin_operand a = balance(builder, call->operands[0], &near_one);
     sw_value has_infinity = is_infinite(builder, near_one.largest);
     for (uint32_t i = 0; i < a.count; i++) {
         sw_value part = a.parts[i], unit = with_sign_of(builder, number_like(builder, part, 1), part);
@@ -63,7 +63,7 @@ bool sw_opencl_geometry(sw_builtin_call *call)
 {
     sw_builder *builder = call->builder;
     uint32_t number = call->number;
-    sw_operand a = call->operands[0], b = call->operands[call->operand_count - 1];
+    sw_builtin_operand a = call->operands[0], b = call->operands[call->operand_count - 1];
     bool gives_vector =
         number == OPENCL(CROSS) || number == OPENCL(NORMALIZE) || number == OPENCL(FAST_NORMALIZE);
     if (a.count != b.count || call->count != (gives_vector ? a.count : 1) ||

@@ -8,7 +8,7 @@ sw_value sw_element_address(sw_builder *builder, sw_value pointer, sw_value inde
                      sw_binary_with(builder, SW_OP_MUL, index, element_bytes));
 }
 
-void sw_store_parts(sw_builder *builder, sw_value pointer, sw_operand parts, unsigned alignment)
+void sw_store_parts(sw_builder *builder, sw_value pointer, sw_builtin_operand parts, unsigned alignment)
 {
     for (unsigned i = 0, offset = 0; i < parts.count; offset += bits_of(builder, parts.parts[i++]) / 8)
         sw_store(builder, sw_binary_with(builder, SW_OP_POINTER_ADD, pointer, offset), parts.parts[i],
@@ -21,7 +21,7 @@ typedef struct group {
     unsigned alignment;
 } group;
 
-static group find_group(sw_builtin_call *call, const sw_operand *index_and_base, sw_type element,
+static group find_group(sw_builtin_call *call, const sw_builtin_operand *index_and_base, sw_type element,
                         uint32_t count)
 {
     bool is_aligned = call->number >= OPENCL(VLOADA_HALFN);
@@ -45,7 +45,7 @@ static void load_vector(sw_builtin_call *call, sw_type element)
 static void store_vector(sw_builtin_call *call, sw_type element)
 {
     sw_builder *builder = call->builder;
-    sw_operand data = call->operands[0];
+    sw_builtin_operand data = call->operands[0];
     sw_value parts[SW_MOST_BUILTIN_PARTS];
     uint64_t mode = 0;
     if (call->operand_count > 3)
@@ -54,7 +54,7 @@ static void store_vector(sw_builtin_call *call, sw_type element)
     for (uint32_t i = 0; i < data.count; i++)
         parts[i] = sw_convert_number(builder, narrowing, data.parts[i]);
     group to = find_group(call, call->operands + 1, element, data.count);
-    sw_store_parts(builder, to.pointer, (sw_operand){parts, data.count}, to.alignment);
+    sw_store_parts(builder, to.pointer, (sw_builtin_operand){parts, data.count}, to.alignment);
 }
 
 /* A tree of selects, with a level for each bit of the index. */
@@ -79,7 +79,7 @@ static bool shuffle(sw_builtin_call *call)
 {
     sw_value choices[2 * SW_MOST_BUILTIN_PARTS];
     size_t count = 0;
-    sw_operand indices = call->operands[call->operand_count - 1];
+    sw_builtin_operand indices = call->operands[call->operand_count - 1];
     for (uint32_t i = 0; i + 1 < call->operand_count; count += call->operands[i++].count)
         memcpy(choices + count, call->operands[i].parts, call->operands[i].count * sizeof *choices);
     if (!sw_is_power_of_two(count) || indices.count != call->count)

@@ -26,8 +26,8 @@ static uint32_t list_words(const sw_builtin_call *call, sw_value *words)
     sw_builder *builder = call->builder;
     uint32_t count = 1;
     words[count++] = as_record_word(builder, call->operands[0].parts[0]);
-    for (const sw_operand *operand = call->operands + 1; operand < call->operands + call->operand_count;
-         operand++) {
+    for (const sw_builtin_operand *operand = call->operands + 1;
+         operand < call->operands + call->operand_count; operand++) {
         sw_value first =
             operand->count == 1 ? before_promotion(builder, operand->parts[0]) : operand->parts[0];
         uint32_t kind = bits_of(builder, first) * SW_PRINTF_BITS_UNIT +
@@ -52,7 +52,7 @@ const char *sw_opencl_printf(sw_builtin_call *call)
     if (bytes > SW_PRINTF_LARGEST_RECORD)
         return "printf with more than 16 KiB of arguments is not supported";
     sw_value *words = SW_NEW(builder->function->arena, sw_value, bytes / 8);
-    sw_operand record = {words, list_words(call, words)};
+    sw_builtin_operand record = {words, list_words(call, words)};
 
     uint32_t stand_in = sw_find_or_add_function(builder, call->functions, STAND_IN);
     sw_value buffer = sw_build_list(builder, SW_OP_CALL, SW_TYPE_GLOBAL_POINTER, stand_in, NULL, 0);

@@ -30,10 +30,10 @@ static bool is_plain(const llvm_type *type)
 llvm_value sw_llvm_call_builtin(llvm_reader *reader, const llvm_call *call, const llvm_symbol *callee)
 {
     bool is_void = call->result == reader->types->basic[BASIC_VOID], fits = is_void || is_plain(call->result);
-    sw_operand *operands = SW_NEW(&reader->context->scratch, sw_operand, call->count);
+    sw_builtin_operand *operands = SW_NEW(&reader->context->scratch, sw_builtin_operand, call->count);
     for (uint32_t i = 0; i < call->count && fits; i++) {
         fits = call->args[i].parts && is_plain(call->args[i].type);
-        operands[i] = (sw_operand){call->args[i].parts, call->args[i].type->part_count};
+        operands[i] = (sw_builtin_operand){call->args[i].parts, call->args[i].type->part_count};
     }
     sw_builtin_call builtin = {.builder = reader->builder,
                                .functions = &reader->added_functions,

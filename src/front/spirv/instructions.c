@@ -2,17 +2,17 @@
 #include "front/builtins/builtins.h"
 #include "front/spirv/held.h"
 
-static sw_operand operand_at(spv_reader *reader, uint32_t word)
+static sw_builtin_operand operand_at(spv_reader *reader, uint32_t word)
 {
     if (!sw_spirv_is_reference(reader->inst->kinds[word])) {
         sw_value literal = constant(reader, SW_TYPE_I32, word_at(reader, word));
-        return (sw_operand){sw_copy(reader->arena, &literal, 1, sizeof literal), 1};
+        return (sw_builtin_operand){sw_copy(reader->arena, &literal, 1, sizeof literal), 1};
     }
     const spv_value *value = value_at(reader, word);
     if (value->form->part_count > SW_MOST_BUILTIN_PARTS)
         sw_spv_refuse(reader, "built-in functions of more than %d components are not supported",
                       SW_MOST_BUILTIN_PARTS);
-    return (sw_operand){value->parts, value->form->part_count};
+    return (sw_builtin_operand){value->parts, value->form->part_count};
 }
 
 /* GLSL's exponents come as i32, whatever the module wants. */
@@ -43,7 +43,7 @@ void sw_spv_read_builtin(spv_reader *reader, uint32_t first_operand, const char 
     const spv_form *whole = result_form(reader),
                    *first = whole->kind == FORM_STRUCT ? whole->members[0].form : whole;
     uint32_t count = reader->inst->count - first_operand;
-    sw_operand *operands = SW_NEW(reader->arena, sw_operand, count);
+    sw_builtin_operand *operands = SW_NEW(reader->arena, sw_builtin_operand, count);
     for (uint32_t i = 0; i < count; i++)
         operands[i] = operand_at(reader, first_operand + i);
     sw_builtin_call call = {.builder = reader->builder,

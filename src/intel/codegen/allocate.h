@@ -18,7 +18,7 @@ enum { SW_INTEL_EDGE_REGISTERS = 2 };
 
 typedef struct sw_intel_registers {
     uint32_t first_scalar, first_vector; /* general registers */
-    sw_allocation flags, scalars, vectors;
+    sw_bank_allocation flags, scalars, vectors;
     const sw_machine_block *scalar_blocks; /* for the moves of scalars on edges */
     bool spills_far; /* beyond the scratch space, so two more registers hold addresses */
 } sw_intel_registers;

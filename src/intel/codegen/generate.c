@@ -73,11 +73,11 @@ static uint32_t within_request(uint32_t limit, uint32_t request, uint32_t fewest
     return request ? SW_MIN(limit, SW_MAX(request, fewest)) : limit;
 }
 
-static sw_allocation allocate(generator *state, sw_machine *machine, sw_bank bank, uint32_t count,
-                              const char *name)
+static sw_bank_allocation allocate(generator *state, sw_machine *machine, sw_bank bank, uint32_t count,
+                                   const char *name)
 {
     sw_register_file file = {.bank = bank, .count = count, .widest_alignment = 1};
-    sw_allocation allocation = sw_allocate_registers(machine, &file);
+    sw_bank_allocation allocation = sw_allocate_registers(machine, &file);
     end_pass(state, machine, name);
     if (state->trace->options->verify) {
         sw_check_allocation(machine, &file, allocation);

@@ -85,7 +85,7 @@ static void allow_values_of(const guard_maker *g, uint32_t type)
         sw_edit_require_capability(g->editor, SPV_CAPABILITY_FLOAT16);
 }
 
-static void guard(guard_maker *g, const sw_access *access)
+static void guard(guard_maker *g, const sw_spirv_access *access)
 {
     sw_instrumenter *self = g->self;
     sw_editor *editor = g->editor;

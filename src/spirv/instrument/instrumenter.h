@@ -20,19 +20,19 @@ typedef enum sw_routine {
     SW_ROUTINE_COUNT
 } sw_routine;
 
-typedef struct sw_access {
+typedef struct sw_spirv_access {
     sw_edit_inst *inst;
     uint32_t verdict;
     uint32_t variable; /* of the descriptor, or 0 if that is not known */
     bool is_escape;    /* it only hands the pointer on, to where no verdict can follow */
-} sw_access;
+} sw_spirv_access;
 
 typedef struct sw_instrumenter {
     sw_editor *editor;
     sw_arena *arena;
     sw_instrument_options options;
-    sw_edit_cursor at;             /* where sw_put puts */
-    SW_VECTOR(sw_access) accesses; /* in the module's order */
+    sw_edit_cursor at;                   /* where sw_put puts */
+    SW_VECTOR(sw_spirv_access) accesses; /* in the module's order */
     uint32_t routines[SW_ROUTINE_COUNT];
     uint32_t buffers[SW_BINDING_ADDRESSES + 1]; /* these and the routines are 0 until they are needed */
     uint32_t invocation;                        /* a private uvec4: the stage, then the invocation's words */

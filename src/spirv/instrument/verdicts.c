@@ -360,7 +360,7 @@ static void note_access(const tracker *t, sw_edit_inst *inst)
     /* Arithmetic on a buffer's address gives a pointer; of accesses, only a load can. */
     bool is_arithmetic =
         inst->opcode != SPV_OP_LOAD && sw_is_physical_pointer(sw_edit_def(t->editor, inst->type));
-    sw_access access = {.inst = inst, .is_escape = true};
+    sw_spirv_access access = {.inst = inst, .is_escape = true};
     SW_EDIT_EACH_REFERENCE (word, inst) {
         uint32_t value = inst->words[word], verdict = 0;
         use how = use_of(inst, word);

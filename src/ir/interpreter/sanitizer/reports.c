@@ -68,9 +68,9 @@ static uint64_t key_of_object(const char *name, uint32_t line)
     return mix_text(sw_hash_mix(2, line), name);
 }
 
-static sw_finding *new_finding(sw_sanitizer *self, finding_kind kind, uint64_t key, uint64_t lane)
+static sw_kernel_finding *new_finding(sw_sanitizer *self, finding_kind kind, uint64_t key, uint64_t lane)
 {
-    sw_finding *finding = sw_new_finding(self->interpreter->worker, sw_hash_mix(key, kind));
+    sw_kernel_finding *finding = sw_new_finding(self->interpreter->worker, sw_hash_mix(key, kind));
     if (finding) {
         finding->fault.work_item = self->interpreter->subgroup->first_work_item + (uint32_t)lane;
         sw_sanitize_fault(self, &finding->fault);
@@ -100,7 +100,7 @@ void sw_report_stray(sw_sanitizer *self, const sw_access_target *target, uint64_
 {
     const sw_object *object = &target->object;
     uint64_t key = key_of_site(self, current_site(self)) + key_of_object(object->name, object->line);
-    sw_finding *finding = new_finding(self, writes ? STRAY_WRITE : STRAY_READ, key, lane);
+    sw_kernel_finding *finding = new_finding(self, writes ? STRAY_WRITE : STRAY_READ, key, lane);
     if (!finding)
         return;
     if (object->tag)
@@ -120,7 +120,7 @@ void sw_report_stray(sw_sanitizer *self, const sw_access_target *target, uint64_
 
 void sw_report_dangling(sw_sanitizer *self, const sw_access_target *target, uint64_t lane, bool writes)
 {
-    sw_finding *finding = new_finding(self, DANGLING, key_of_site(self, current_site(self)), lane);
+    sw_kernel_finding *finding = new_finding(self, DANGLING, key_of_site(self, current_site(self)), lane);
     if (finding)
         sw_fault_report(&finding->fault,
                         "a %" PRIu64 "-byte %s is of a private variable whose function has returned",
@@ -132,7 +132,7 @@ void sw_report_race(sw_sanitizer *self, const sw_access_target *target, sw_touch
     const sw_object *object = &target->object;
     uint64_t key =
         key_of_site(self, touch.site) + key_of_site(self, rival.site) + key_of_object(object->name, 0);
-    sw_finding *finding =
+    sw_kernel_finding *finding =
         new_finding(self, RACE, key, touch.work_item % self->interpreter->plan->subgroup_size);
     if (!finding)
         return;
@@ -145,8 +145,8 @@ void sw_report_race(sw_sanitizer *self, const sw_access_target *target, sw_touch
 
 void sw_report_barrier(sw_sanitizer *self, uint32_t absent, const sw_frame *elsewhere)
 {
-    sw_finding *finding = new_finding(self, BARRIER, key_of_site(self, current_site(self)),
-                                      sw_trailing_zeros(sw_running_frame(self)->active));
+    sw_kernel_finding *finding = new_finding(self, BARRIER, key_of_site(self, current_site(self)),
+                                             sw_trailing_zeros(sw_running_frame(self)->active));
     if (!finding)
         return;
     sw_fault_report(&finding->fault, "only some of the workgroup comes to this barrier");
@@ -191,7 +191,7 @@ bool sw_report_if_unset(sw_sanitizer *self, sw_shadow shadow, uint64_t lane, con
     const sw_unset_origin *origin = shadow.tag - 1 < SW_ORIGIN_SLOTS ? &self->origins[shadow.tag - 1] : NULL;
     uint64_t key = origin ? key_of_site(self, origin->site) + key_of_object(origin->name, origin->line)
                           : key_of_site(self, current_site(self));
-    sw_finding *finding = new_finding(self, UNSET, key, lane);
+    sw_kernel_finding *finding = new_finding(self, UNSET, key, lane);
     if (finding)
         sw_fault_report(&finding->fault, "%s depends on unset memory", what);
     if (finding && origin) {
