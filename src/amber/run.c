@@ -241,8 +241,7 @@ static void make_buffers(runner *self)
     self->buffers = SW_NEW(arena, sw_script_buffer, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         const sw_amber_buffer *buffer = &self->script->buffers.items[i];
-        uint8_t *room = SW_NEW_UNSET(arena, uint8_t, buffer->initial.count + BUFFER_ALIGNMENT);
-        room += -(uintptr_t)room % BUFFER_ALIGNMENT;
+        uint8_t *room = sw_allocate_aligned(arena, buffer->initial.count, BUFFER_ALIGNMENT);
         if (buffer->initial.count > 0)
             memcpy(room, buffer->initial.items, buffer->initial.count);
         self->buffers[i] = (sw_script_buffer){sw_copy_string(arena, sw_string_of(buffer->name)), room,

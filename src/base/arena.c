@@ -85,6 +85,12 @@ void *sw_allocate_zeroed(sw_arena *arena, size_t count, size_t size)
     return memset(memory, 0, count * size);
 }
 
+void *sw_allocate_aligned(sw_arena *arena, size_t size, size_t alignment)
+{
+    char *room = sw_allocate(arena, size + alignment - 1, 1);
+    return room + (0 - (uintptr_t)room) % alignment;
+}
+
 void *sw_copy(sw_arena *arena, const void *items, size_t count, size_t size)
 {
     void *memory = sw_allocate(arena, count, size);

@@ -52,6 +52,9 @@ void *sw_allocate_zeroed(sw_arena *arena, size_t count, size_t size);
 #define SW_NEW(arena, type, count) ((type *)sw_allocate_zeroed(arena, count, sizeof(type)))
 #define SW_NEW_UNSET(arena, type, count) ((type *)sw_allocate(arena, count, sizeof(type)))
 
+/* Bytes, not cleared, at a multiple of `alignment`, which is a power of two. */
+void *sw_allocate_aligned(sw_arena *arena, size_t size, size_t alignment);
+
 void *sw_copy(sw_arena *arena, const void *items, size_t count, size_t size);
 char *sw_copy_string(sw_arena *arena, sw_string string); /* adds the terminating zero */
 

@@ -47,6 +47,11 @@ static inline bool sw_string_is(sw_string string, const char *text)
     return sw_string_equal(string, sw_string_of(text));
 }
 
+static inline bool sw_starts_with(sw_string string, const char *prefix)
+{
+    return string.length >= strlen(prefix) && memcmp(string.text, prefix, strlen(prefix)) == 0;
+}
+
 /* `alignment` is a power of two. */
 static inline uint64_t sw_align_up(uint64_t value, uint64_t alignment)
 {

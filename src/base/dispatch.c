@@ -24,7 +24,8 @@ uint64_t sw_memory_next_address(const sw_memory *memory)
 
 uint64_t sw_memory_add(sw_arena *arena, sw_memory *memory, sw_region region)
 {
-    SW_ASSERT(arena->context, (uintptr_t)region.host % 16 == region.address % 16);
+    SW_ASSERT(arena->context,
+              (uintptr_t)region.host % SW_HOST_ALIGNMENT == region.address % SW_HOST_ALIGNMENT);
     if (region.address + region.size > (memory->is_narrow ? SW_NARROW_WINDOW : SW_SCRATCH_WINDOW))
         sw_fail(arena->context, SW_UNSUPPORTED, SW_NOWHERE, "the device has no addresses left for %s",
                 region.name);

@@ -33,9 +33,12 @@
 /* The same, for 32-bit addresses. It ends at 4 GiB. */
 #define SW_NARROW_WINDOW UINT64_C(0xe0000000)
 
+/* A region's bytes on the host have its address modulo this, so the host's atomics work on them. */
+#define SW_HOST_ALIGNMENT 16
+
 typedef struct sw_region {
     uint64_t address, size;
-    uint8_t *host; /* equal to `address` modulo 16, so the host's atomics work on aligned addresses */
+    uint8_t *host;
     bool writable;
     const char *name; /* fits after "the end of": "argument 2", "the kernel's code" */
 } sw_region;

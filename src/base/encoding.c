@@ -3,11 +3,6 @@
 
 enum { LARGEST_INPUT = 1 << 30, OPENING = 128 };
 
-static bool starts_with(sw_string input, const char *prefix)
-{
-    return input.length >= strlen(prefix) && memcmp(input.text, prefix, strlen(prefix)) == 0;
-}
-
 /* SPIR-V in either byte order, and ELF. */
 static bool begins_a_binary(char first)
 {
@@ -17,7 +12,7 @@ static bool begins_a_binary(char first)
 static bool has_replacement_character(sw_string input)
 {
     for (; input.length > 0; input.text++, input.length--)
-        if (starts_with(input, "\xef\xbf\xbd"))
+        if (sw_starts_with(input, "\xef\xbf\xbd"))
             return true;
     return false;
 }
@@ -55,7 +50,7 @@ static bool starts_in_colour(sw_string input)
 static const char *find_fault(sw_string input, bool has_utf8_mark)
 {
     const char *at = input.text;
-    bool is_little = starts_with(input, "\xff\xfe"), is_big = starts_with(input, "\xfe\xff");
+    bool is_little = sw_starts_with(input, "\xff\xfe"), is_big = sw_starts_with(input, "\xfe\xff");
     if (has_utf8_mark || is_little || is_big ? begins_a_binary(at[is_little ? 2 : 3])
                                              : has_gained_a_line_end(input))
         return "this binary file has been saved as text, as PowerShell's `>` does, and its bytes are lost: "
@@ -75,7 +70,7 @@ sw_string sw_check_encoding(sw_context *context, sw_string input)
 {
     if (input.length > LARGEST_INPUT)
         sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "an input of more than 1 GiB is not supported");
-    bool has_mark = starts_with(input, "\xef\xbb\xbf");
+    bool has_mark = sw_starts_with(input, "\xef\xbb\xbf");
     const char *fault = input.length >= 4 ? find_fault(input, has_mark) : NULL;
     if (fault)
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE, "%s", fault);

@@ -6,6 +6,8 @@
 
 #include "base/vector.h"
 
+enum { SW_LARGEST_WORKGROUP = 1024, SW_LARGEST_ARGUMENTS = 1 << 20 }; /* in work-items; in bytes */
+
 typedef enum sw_space {
     SW_SPACE_GENERIC,   /* 64-bit addresses that may lead to any of the others */
     SW_SPACE_GLOBAL,    /* 64-bit */
@@ -40,5 +42,20 @@ typedef struct sw_signature {
     uint32_t max_workgroup_size; /* in work-items */
     bool whole_workgroups;       /* the grid must be a multiple of the workgroup's size */
 } sw_signature;
+
+/* The one at this offset in the argument block, or NULL. Where some there have no size, it is the last. */
+static inline const sw_parameter *sw_parameter_at(const sw_signature *signature, uint32_t offset)
+{
+    const sw_parameter *parameters = signature->parameters.items;
+    uint32_t low = 0;
+    for (uint32_t high = signature->parameters.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (parameters[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && parameters[low - 1].offset == offset ? &parameters[low - 1] : NULL;
+}
 
 #endif

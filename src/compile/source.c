@@ -7,20 +7,15 @@
 #include "ir/link.h"
 #include "ir/text.h"
 
-static bool starts_with(sw_string text, const char *prefix)
-{
-    return text.length >= strlen(prefix) && memcmp(text.text, prefix, strlen(prefix)) == 0;
-}
-
 static sw_module *read_one(sw_context *context, const sw_source *source, const sw_compile_options *options,
                            sw_debug_info *debug, sw_name_map *weak_names)
 {
     sw_string text = sw_check_encoding(context, (sw_string){source->size ? source->data : "", source->size});
-    if (starts_with(text, "\177ELF"))
+    if (sw_starts_with(text, "\177ELF"))
         sw_fail(context, SW_INVALID_INPUT, SW_NOWHERE,
                 "this is an object file, which is compiled already: give LLVM IR text or SPIR-V");
-    return starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
-           : sw_is_spirv(text)                 ? sw_read_spirv(context, source, options, debug)
+    return sw_starts_with(text, SW_IR_TEXT_MAGIC) ? sw_read_ir_text(context, text)
+           : sw_is_spirv(text)                    ? sw_read_spirv(context, source, options, debug)
                                : sw_read_llvm(context, text, debug, options->robustness, weak_names);
 }
 

@@ -3,7 +3,8 @@
 
 static bool (*const back_ends[])(size_t, sw_target *) = {sw_describe_amd_target, sw_describe_intel_target};
 
-bool sw_describe_target(size_t index, sw_target *target)
+/* False past the last one. */
+static bool describe_target(size_t index, sw_target *target)
 {
     for (size_t i = 0; i < SW_COUNT_OF(back_ends); i++)
         for (size_t own = 0; back_ends[i](own, target); own++)
@@ -15,13 +16,13 @@ bool sw_describe_target(size_t index, sw_target *target)
 const char *sw_target_name(size_t index)
 {
     sw_target target;
-    return sw_describe_target(index, &target) ? target.name : NULL;
+    return describe_target(index, &target) ? target.name : NULL;
 }
 
 sw_target sw_target_named(sw_context *context, const char *name)
 {
     sw_target target;
-    for (size_t i = 0; name && sw_describe_target(i, &target); i++)
+    for (size_t i = 0; name && describe_target(i, &target); i++)
         if (strcmp(target.name, name) == 0)
             return target;
     sw_buffer known = {.arena = &context->scratch};

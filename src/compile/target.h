@@ -32,10 +32,7 @@ struct sw_target {
     void (*generate)(sw_job *job);
 };
 
-/* False past the last one. */
-bool sw_describe_target(size_t index, sw_target *target);
-
-/* Each back end numbers its own targets from 0. */
+/* Each back end numbers its own targets from 0. False past the last one. */
 bool sw_describe_amd_target(size_t index, sw_target *target);
 bool sw_describe_intel_target(size_t index, sw_target *target);
 

@@ -117,7 +117,8 @@ static uint64_t map_buffer(sw_launcher *launcher, size_t index, sw_byte_span *ho
     if (holder->address == 0) {
         sw_buffer name = {.arena = arena};
         print_argument_name(&name, &launcher->kernel->info, index);
-        holder->address = sw_memory_next_address(&launcher->memory) + (uintptr_t)holder->host % 16;
+        holder->address =
+            sw_memory_next_address(&launcher->memory) + (uintptr_t)holder->host % SW_HOST_ALIGNMENT;
         sw_memory_add(arena, &launcher->memory,
                       (sw_region){holder->address, holder->size, holder->host, true, sw_buffer_text(&name)});
     }

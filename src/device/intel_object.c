@@ -23,11 +23,6 @@ typedef struct loader {
     sw_name_map code_sections; /* by the kernel's name */
 } loader;
 
-static bool starts_with(sw_string text, const char *start)
-{
-    return text.length >= strlen(start) && memcmp(text.text, start, strlen(start)) == 0;
-}
-
 const sw_intel_target *sw_intel_object_target(sw_context *context, const sw_elf *elf)
 {
     SW_EACH (note, &elf->notes) {
@@ -53,8 +48,8 @@ static void place_sections(loader *self)
     for (uint32_t i = 1; i < self->elf.sections.count; i++) {
         const sw_elf_section *section = &self->elf.sections.items[i];
         placed_section *placed = &self->placed[i];
-        bool is_data = starts_with(section->name, ".data") || starts_with(section->name, ".bss");
-        if (!is_data && !starts_with(section->name, ".text."))
+        bool is_data = sw_starts_with(section->name, ".data") || sw_starts_with(section->name, ".bss");
+        if (!is_data && !sw_starts_with(section->name, ".text."))
             continue;
         if (section->size > SW_MAX_IMAGE_BYTES || (total += section->size) > SW_MAX_IMAGE_BYTES)
             sw_fail(self->context, SW_UNSUPPORTED, SW_NOWHERE,
@@ -63,7 +58,7 @@ static void place_sections(loader *self)
         placed->host = sw_allocate_device_bytes(arena, placed->address, section->size);
         memcpy(placed->host, section->contents.bytes, section->contents.size);
         bool is_constant =
-            starts_with(section->name, ".data.const") || starts_with(section->name, ".bss.const");
+            sw_starts_with(section->name, ".data.const") || sw_starts_with(section->name, ".bss.const");
         if (is_data)
             sw_memory_add(arena, memory,
                           (sw_region){placed->address, section->size, placed->host, !is_constant,

@@ -24,8 +24,9 @@ const char *sw_run_target_name(size_t index)
 
 uint8_t *sw_allocate_device_bytes(sw_arena *arena, uint64_t address, size_t size)
 {
-    uint8_t *room = SW_NEW(arena, uint8_t, size + 15);
-    return room + (address - (uintptr_t)room) % 16;
+    size_t skew = address % SW_HOST_ALIGNMENT;
+    uint8_t *room = sw_allocate_aligned(arena, skew + size, SW_HOST_ALIGNMENT);
+    return memset(room + skew, 0, size);
 }
 
 static sw_resource resource_of(const sw_parameter *parameter)

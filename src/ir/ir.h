@@ -148,6 +148,12 @@ static inline sw_inst *sw_inst_of(const sw_function *function, sw_value value)
     return function->insts.items[value];
 }
 
+/* Does it take denormals of this float type for zeros? */
+static inline bool sw_flushes(const sw_function *function, sw_type type)
+{
+    return sw_type_bits(type) == 32 ? function->flushes_f32_denormals : function->flushes_other_denormals;
+}
+
 static inline bool sw_may_call(const sw_function *function)
 {
     return function->has_had_op[SW_OP_CALL] || function->has_had_op[SW_OP_CALL_INDIRECT];
@@ -224,6 +230,12 @@ static inline bool sw_has_effect(const sw_inst *inst)
 {
     return sw_op_has(inst->op, SW_WRITES | SW_ENDS_BLOCK) ||
            (inst->op == SW_OP_LOAD && (inst->flags & SW_VOLATILE || inst->access.ordering != SW_NOT_ATOMIC));
+}
+
+/* May it stand on two paths, with a phi to join the results? */
+static inline bool sw_may_be_copied(const sw_inst *inst)
+{
+    return !sw_op_has(inst->op, SW_CONVERGENT) && inst->op != SW_OP_ALLOCATE && inst->type != SW_TYPE_TUPLE;
 }
 
 static inline uint32_t sw_wmma_result_dwords(const sw_inst *inst)

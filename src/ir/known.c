@@ -10,7 +10,6 @@ enum {
     DEEPEST = 8,
     MOST_PHI_ARGS = 4,
     FARTHEST_TEST = 4, /* blocks between a loop's test and its back edge */
-    LARGEST_WORKGROUP = 1024
 };
 
 typedef struct inquiry {
@@ -161,22 +160,13 @@ uint32_t sw_largest_local_size(const sw_function *function, uint32_t dimension)
     if (dimension < 3 && signature->required_size[dimension])
         return signature->required_size[dimension];
     return function->is_kernel && signature->max_workgroup_size ? signature->max_workgroup_size
-                                                                : LARGEST_WORKGROUP;
+                                                                : SW_LARGEST_WORKGROUP;
 }
 
 static uint32_t parameter_alignment(const sw_signature *signature, uint32_t offset)
 {
-    for (uint32_t low = 0, high = signature->parameters.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        const sw_parameter *parameter = &signature->parameters.items[middle];
-        if (parameter->offset == offset)
-            return parameter->pointee_alignment;
-        if (parameter->offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return 0;
+    const sw_parameter *parameter = sw_parameter_at(signature, offset);
+    return parameter ? parameter->pointee_alignment : 0;
 }
 
 static void align(sw_known *known, uint64_t alignment)

@@ -32,11 +32,6 @@ uint64_t sw_signed_bits_of(const sw_inst *constant) __attribute__((pure));
 uint64_t sw_compute(const sw_match *match, sw_op op, sw_type type, sw_type from, uint64_t relation,
                     uint64_t a, uint64_t b, uint64_t c);
 
-static inline bool sw_flushes(const sw_function *function, sw_type type)
-{
-    return sw_type_bits(type) == 32 ? function->flushes_f32_denormals : function->flushes_other_denormals;
-}
-
 static inline uint64_t sw_float_form(sw_type type, uint64_t f16, uint64_t f32, uint64_t f64)
 {
     return type == SW_TYPE_F16 ? f16 : type == SW_TYPE_F32 ? f32 : f64;

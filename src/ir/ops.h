@@ -421,6 +421,16 @@ static inline bool sw_op_has(sw_op op, unsigned traits)
     return (sw_op_traits[op] & traits) != 0;
 }
 
+static inline bool sw_is_compare(sw_op op)
+{
+    return op == SW_OP_UCOMPARE || op == SW_OP_SCOMPARE || op == SW_OP_FCOMPARE;
+}
+
+static inline bool sw_is_call(sw_op op)
+{
+    return op == SW_OP_CALL || op == SW_OP_CALL_INDIRECT;
+}
+
 static inline unsigned sw_type_bits(sw_type type)
 {
     return sw_type_widths[type];
@@ -468,6 +478,16 @@ static inline uint64_t sw_null_bits(sw_type pointer)
 static inline unsigned sw_mirror_relation(unsigned relation)
 {
     return (relation & (SW_EQUAL | SW_UNORDERED)) | (relation & SW_LESS) << 2 | (relation & SW_GREATER) >> 2;
+}
+
+/* The bits of 2^exponent, which must be a normal number of the float type. */
+static inline uint64_t sw_power_of_two_bits(sw_type type, int exponent)
+{
+    switch (type) {
+    case SW_TYPE_F16: return (uint64_t)(15 + exponent) << 10;
+    case SW_TYPE_F32: return (uint64_t)(127 + exponent) << 23;
+    default: return (uint64_t)(1023 + exponent) << 52;
+    }
 }
 
 #endif

@@ -31,9 +31,4 @@ const sw_field *sw_access_fields(sw_op op);
 uint64_t sw_get_field(const void *record, const sw_field *field);
 void sw_set_field(void *record, const sw_field *field, uint64_t value);
 
-static inline bool sw_is_compare(sw_op op)
-{
-    return op == SW_OP_UCOMPARE || op == SW_OP_SCOMPARE || op == SW_OP_FCOMPARE;
-}
-
 #endif

@@ -245,12 +245,6 @@ static sw_wide saturate_signed(sw_builder *builder, sw_op op, sw_wide a, sw_wide
 
 /* Floats */
 
-/* For f32 and f64, within the normal range. */
-static uint64_t power_of_two_bits(sw_type type, int exponent)
-{
-    return type == SW_TYPE_F32 ? (uint64_t)(127 + exponent) << 23 : (uint64_t)(1023 + exponent) << 52;
-}
-
 static sw_value scale(sw_builder *builder, sw_value a, int exponent)
 {
     return sw_binary_with(builder, SW_OP_FLDEXP, a, (uint64_t)exponent);
@@ -305,7 +299,7 @@ static sw_wide unsigned_from_float(sw_builder *builder, sw_type half, sw_value a
     int bits = (int)sw_type_bits(half);
     sw_value high = sw_unary(builder, SW_OP_FTRUNC, scale(builder, a, -bits));
     uint64_t sign = UINT64_C(1) << (sw_type_bits(type) - 1);
-    sw_value weight = sw_constant(builder->function, type, sign | power_of_two_bits(type, bits));
+    sw_value weight = sw_constant(builder->function, type, sign | sw_power_of_two_bits(type, bits));
     sw_value low = sw_ternary(builder, SW_OP_FMA, high, weight, a);
     low = sw_convert(builder, SW_OP_FLOAT_TO_UNSIGNED, half, low);
     return (sw_wide){low, sw_convert(builder, SW_OP_FLOAT_TO_UNSIGNED, half, high)};
@@ -350,7 +344,7 @@ static sw_wide reciprocal(sw_builder *builder, sw_wide divisor)
     sw_type type = width > 64 ? SW_TYPE_F64 : SW_TYPE_F32;
     unsigned precision = type == SW_TYPE_F64 ? 53 : 24;
     uint64_t nearly_all =
-        power_of_two_bits(type, (int)width) - (UINT64_C(1) << (precision - ESTIMATE_MARGIN_BITS));
+        sw_power_of_two_bits(type, (int)width) - (UINT64_C(1) << (precision - ESTIMATE_MARGIN_BITS));
     sw_value estimate = sum_of_halves(builder, SW_OP_UNSIGNED_TO_FLOAT, type, divisor);
     estimate = sw_unary(builder, SW_OP_NATIVE_RECIPROCAL, estimate);
     estimate = sw_binary_with(builder, SW_OP_FMUL, estimate, nearly_all);

@@ -2,6 +2,7 @@
  *
  * Low registers come first, since a kernel pays for its highest. The value to spill is the one needed last,
  * as in Belady's rule. */
+#include "base/sort.h"
 #include "machine/allocator.h"
 
 enum { COPY_COST = 16, OCCUPANCY_COST = 40, WANTED_COST = 4, SPILL_COST = 4096, IMPOSSIBLE = 1 << 30 };
@@ -124,15 +125,8 @@ sw_location sw_follow_family(sw_allocator_state *state, const sw_operand *group,
 /* UINT32_MAX if there is none. */
 static uint32_t first_use_from(sw_ids uses, uint32_t position)
 {
-    uint32_t low = 0, high = uses.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (uses.items[middle] < position)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < uses.count ? uses.items[low] : UINT32_MAX;
+    uint32_t earlier = sw_count_below(uses, position);
+    return earlier < uses.count ? uses.items[earlier] : UINT32_MAX;
 }
 
 uint32_t sw_distance_to_use(sw_allocator_state *state, sw_virtual value)

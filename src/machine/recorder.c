@@ -129,7 +129,6 @@ static void mark_users_of_conditions(const lister *self)
 
 static void list_checks(const lister *self, sw_function_details *details)
 {
-    static const char spaces[SW_SPACE_COUNT][12] = {"generic", "global", "constant", "workgroup", "private"};
     const sw_surveyed_checks *found = &self->recorder->checks;
     const sw_bounds_check **checks = SW_NEW(self->results, const sw_bounds_check *, found->count);
     SW_EACH (surveyed, found) {
@@ -139,7 +138,7 @@ static void list_checks(const lister *self, sw_function_details *details)
                                            : surveyed->op == SW_OP_STORE       ? "store"
                                            : surveyed->op == SW_OP_COPY_MEMORY ? "copy"
                                                                                : "atomic",
-                                 .memory = spaces[surveyed->space],
+                                 .memory = sw_type_table[sw_pointer_type(surveyed->space)].text,
                                  .ir_line = self->line_of[condition]};
         checks[details->bounds_check_count++] = sw_copy(self->results, &check, 1, sizeof check);
         mark_condition(self, condition, 0);

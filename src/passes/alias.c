@@ -43,21 +43,13 @@ static sw_regions regions_of_global(const sw_module *module, uint32_t index)
 
 static sw_regions regions_of_parameter(const sw_signature *signature, uint32_t offset)
 {
-    uint32_t low = 0, high = signature->parameters.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        const sw_parameter *parameter = &signature->parameters.items[middle];
-        if (parameter->offset == offset && parameter->kind == SW_PARAMETER_BUFFER) {
-            if (!parameter->is_restrict)
-                return VARIABLE_REGIONS;
-            return parameter->is_read_only ? REGION(READ_ONLY) : one_among(FIRST_RESTRICT, READ_ONLY, middle);
-        }
-        if (parameter->offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return UINT64_MAX;
+    const sw_parameter *parameter = sw_parameter_at(signature, offset);
+    if (!parameter || parameter->kind != SW_PARAMETER_BUFFER)
+        return UINT64_MAX;
+    if (!parameter->is_restrict)
+        return VARIABLE_REGIONS;
+    uint32_t number = (uint32_t)(parameter - signature->parameters.items);
+    return parameter->is_read_only ? REGION(READ_ONLY) : one_among(FIRST_RESTRICT, READ_ONLY, number);
 }
 
 static sw_regions own_regions(const sw_function *function, const sw_inst *inst, uint32_t *allocations)
@@ -84,8 +76,7 @@ static bool is_ordered(const sw_inst *inst)
 
 static bool is_opaque(sw_op op)
 {
-    return op == SW_OP_CALL || op == SW_OP_CALL_INDIRECT || op == SW_OP_COPY_MEMORY ||
-           op == SW_OP_FILL_MEMORY;
+    return sw_is_call(op) || op == SW_OP_COPY_MEMORY || op == SW_OP_FILL_MEMORY;
 }
 
 sw_aliases sw_find_aliases(const sw_function *function)

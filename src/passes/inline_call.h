@@ -26,11 +26,6 @@ static inline bool sw_is_straight_line(const sw_function *function)
            sw_op_of(function, sw_block_of(function, SW_ENTRY_BLOCK)->last) == SW_OP_RETURN;
 }
 
-static inline bool sw_is_call(sw_op op)
-{
-    return op == SW_OP_CALL || op == SW_OP_CALL_INDIRECT;
-}
-
 /* Is it a call, or one of a call's results? */
 static inline bool sw_belongs_to_call(const sw_function *function, sw_value value)
 {

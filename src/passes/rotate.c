@@ -30,8 +30,7 @@ static bool may_copy(const sw_function *function, sw_block block)
     sw_each_inst (value, function, block) {
         const sw_inst *inst = sw_inst_of(function, value);
         length += inst->op != SW_OP_PHI;
-        if (length > LONGEST_HEADER || sw_op_has(inst->op, SW_CONVERGENT) || inst->op == SW_OP_ALLOCATE ||
-            inst->type == SW_TYPE_TUPLE)
+        if (length > LONGEST_HEADER || !sw_may_be_copied(inst))
             return false;
     }
     return true;

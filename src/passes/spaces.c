@@ -68,7 +68,7 @@ static void keep_what_would_widen(inference *in, const sw_edges *edges)
     sw_each_block (block, function)
         sw_each_inst (value, function, block) {
             sw_op op = sw_op_of(function, value);
-            if (op == SW_OP_CALL || op == SW_OP_CALL_INDIRECT || op == SW_OP_RETURN)
+            if (sw_is_call(op) || op == SW_OP_RETURN)
                 sw_each_arg (arg, function, value)
                     keep_generic(in, &pending, *arg);
         }

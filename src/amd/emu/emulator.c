@@ -150,12 +150,7 @@ static uint64_t describe(const void *prepared, uint32_t offset, sw_buffer *text)
 
 /* Preparing */
 
-static void *allocate_aligned(sw_arena *arena, size_t size)
-{
-    const size_t cache_line = 64;
-    uint8_t *memory = sw_allocate(arena, size + cache_line, 1);
-    return memory + (0 - (uintptr_t)memory) % cache_line;
-}
+enum { CACHE_LINE = 64 };
 
 static void *make_core(const void *prepared, sw_arena *arena)
 {
@@ -168,7 +163,8 @@ static void *make_core(const void *prepared, sw_arena *arena)
         .steps = SW_NEW_UNSET(arena, sw_emu_step, steps_each * dwords),
         .step_numbers = SW_NEW(arena, uint32_t, dwords),
         .waves = SW_NEW_UNSET(arena, sw_emu_wave, program->max_waves),
-        .lds = {.size = lds_bytes, .host = allocate_aligned(arena, sw_align_up(lds_bytes, SW_READ_SLACK))},
+        .lds = {.size = lds_bytes,
+                .host = sw_allocate_aligned(arena, sw_align_up(lds_bytes, SW_READ_SLACK), CACHE_LINE)},
         .latest_region = program->code,
         .sanitizer = program->dispatch->sanitizes ? sw_emu_make_sanitizer(program, arena) : NULL,
         .coherence = sw_emu_make_coherence(program, arena),
@@ -183,9 +179,10 @@ static void *make_core(const void *prepared, sw_arena *arena)
         wave->lanes = program->target->wave_size;
         wave->all_lanes = sw_low_mask(wave->lanes);
         sw_emu_set_pair(wave, SW_EMU_NOWHERE, 0);
-        wave->vectors = allocate_aligned(arena, sizeof(uint32_t) * SW_EMU_LANES * program->vgprs);
+        wave->vectors =
+            sw_allocate_aligned(arena, sizeof(uint32_t) * SW_EMU_LANES * program->vgprs, CACHE_LINE);
         wave->scratch = (sw_region){.address = SW_SCRATCH_WINDOW + (i + 1) * spacing,
-                                    .host = allocate_aligned(arena, program->scratch_bytes),
+                                    .host = sw_allocate_aligned(arena, program->scratch_bytes, CACHE_LINE),
                                     .writable = true};
     }
     return core;

@@ -17,7 +17,7 @@ enum meaning {
     BY_VALUE,
     BY_REFERENCE
 };
-enum { KERNEL_CONVENTION = 91, LARGEST_WORKGROUP = 1024 };
+enum { KERNEL_CONVENTION = 91 };
 
 typedef struct word {
     char text[31];
@@ -148,7 +148,7 @@ static uint32_t read_largest_workgroup(llvm_reader *reader, llvm_token range)
     uint64_t size;
     if (!sw_llvm_token_number(&(llvm_token){.text = start, .length = (uint32_t)(end - start)}, &size))
         fail_at(reader, range.place, "a range of workgroup sizes must be two numbers, like \"1,256\"");
-    return size <= LARGEST_WORKGROUP ? (uint32_t)size : 0; /* LLVM too ignores one that cannot be met */
+    return size <= SW_LARGEST_WORKGROUP ? (uint32_t)size : 0; /* LLVM too ignores one that cannot be met */
 }
 
 static uint32_t wavefront_size_among(llvm_token features)
@@ -279,6 +279,6 @@ void sw_llvm_apply_attributes(llvm_reader *reader, llvm_symbol *symbol, sw_funct
     if (symbol->is_kernel) {
         function->signature.whole_workgroups = all->whole_workgroups == CHOICE_YES;
         function->signature.max_workgroup_size =
-            all->max_workgroup_size ? all->max_workgroup_size : LARGEST_WORKGROUP;
+            all->max_workgroup_size ? all->max_workgroup_size : SW_LARGEST_WORKGROUP;
     }
 }

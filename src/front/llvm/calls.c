@@ -32,7 +32,7 @@ static bool is_type_suffix(const char *at, const char *end)
 
 static bool is_constrained(const llvm_token *name)
 {
-    return name->length > strlen(CONSTRAINED) && memcmp(name->text, CONSTRAINED, strlen(CONSTRAINED)) == 0;
+    return name->length > strlen(CONSTRAINED) && sw_starts_with(token_text(name), CONSTRAINED);
 }
 
 static const llvm_intrinsic *find_intrinsic(llvm_reader *reader, llvm_symbol *symbol)

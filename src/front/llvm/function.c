@@ -2,7 +2,7 @@
 #include "base/buffer.h"
 #include "front/llvm/reader.h"
 
-enum { LARGEST_ARGUMENTS = 1 << 20, LARGEST_WORKGROUP = 1024, MOST_LINES_EXPECTED = 1 << 16 };
+enum { MOST_LINES_EXPECTED = 1 << 16 };
 
 static void list_part_types(llvm_reader *reader, const llvm_type *type, sw_types *list)
 {
@@ -31,7 +31,7 @@ static void add_to_signature(llvm_reader *reader, const llvm_parameter *source, 
         type = &unpadded;
     uint32_t alignment = is_passed_in_memory(source) ? alignment_of_pointee(source) : type->alignment;
     uint64_t offset = sw_align_up(signature->size, alignment), number;
-    if (offset + type->size > LARGEST_ARGUMENTS)
+    if (offset + type->size > SW_LARGEST_ARGUMENTS)
         sw_llvm_refuse(reader, "more than 1 MiB of kernel arguments is not supported");
     sw_parameter parameter = {.offset = (uint32_t)offset, .size = (uint32_t)type->size};
     if (source->name.kind != TOKEN_END && !sw_llvm_token_number(&source->name, &number))
@@ -78,10 +78,11 @@ static void read_required_size(llvm_reader *reader, uint32_t node, sw_signature 
         expect_mark(&lexer, i < 2 ? ',' : '}');
         if (size == 0)
             fail_here(reader, "a required workgroup size cannot be 0");
-        product *= signature->required_size[i] = (uint32_t)SW_MIN(size, LARGEST_WORKGROUP + 1);
+        product *= signature->required_size[i] = (uint32_t)SW_MIN(size, SW_LARGEST_WORKGROUP + 1);
     }
-    if (product > LARGEST_WORKGROUP)
-        sw_llvm_refuse(reader, "a workgroup of more than %d work-items is not supported", LARGEST_WORKGROUP);
+    if (product > SW_LARGEST_WORKGROUP)
+        sw_llvm_refuse(reader, "a workgroup of more than %d work-items is not supported",
+                       SW_LARGEST_WORKGROUP);
     signature->max_workgroup_size = (uint32_t)product;
 }
 

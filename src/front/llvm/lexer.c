@@ -233,14 +233,9 @@ void sw_llvm_advance(llvm_lexer *lexer)
         lex_token(lexer, at);
 }
 
-static bool begins_with(sw_string text, const char *magic)
-{
-    return text.length >= strlen(magic) && memcmp(text.text, magic, strlen(magic)) == 0;
-}
-
 llvm_lexer sw_llvm_start_lexer(sw_context *context, sw_string text)
 {
-    if (begins_with(text, "BC\xc0\xde") || begins_with(text, "\xde\xc0\x17\x0b"))
+    if (sw_starts_with(text, "BC\xc0\xde") || sw_starts_with(text, "\xde\xc0\x17\x0b"))
         sw_fail(context, SW_UNSUPPORTED, (sw_place){1, 1},
                 "LLVM bitcode is not supported; make text with llvm-dis, or with clang -S -emit-llvm");
     char *copy = SW_NEW_UNSET(&context->scratch, char, text.length + PADDING);

@@ -2,8 +2,6 @@
 #include "front/builtins/builtins.h"
 #include "front/spirv/reader.h"
 
-enum { LARGEST_ARGUMENTS = 1 << 20, LARGEST_WORKGROUP = 1024 };
-
 const char *sw_spv_linkage(const spv_reader *reader, uint32_t id, bool *is_imported)
 {
     const sw_spirv_decoration *linkage = decoration_of(reader, id, SPV_DECORATION_LINKAGE_ATTRIBUTES);
@@ -192,14 +190,15 @@ static sw_parameter add_kernel_parameter(spv_reader *reader, const spv_form *for
 {
     sw_signature *signature = &reader->builder->function->signature;
     sw_parameter parameter = {.name = sw_spv_name_of(reader, reader->inst->id),
-                              .size = (uint32_t)SW_MIN(form->sizes[LAYOUT_NATURAL], LARGEST_ARGUMENTS + 1)};
+                              .size =
+                                  (uint32_t)SW_MIN(form->sizes[LAYOUT_NATURAL], SW_LARGEST_ARGUMENTS + 1)};
     if (form->kind == FORM_POINTER)
         describe_pointer(reader, &parameter);
     uint32_t alignment = form->kind == FORM_POINTER ? parameter.size : SW_MAX(form->alignment, 1);
     parameter.offset = (uint32_t)sw_align_up(signature->size, alignment);
     signature->size = parameter.offset + parameter.size;
     signature->alignment = SW_MAX(signature->alignment, alignment);
-    if (signature->size > LARGEST_ARGUMENTS)
+    if (signature->size > SW_LARGEST_ARGUMENTS)
         sw_spv_refuse(reader, "more than 1 MiB of kernel arguments is not supported");
     SW_PUSH(reader->module->arena, &signature->parameters, parameter);
     return parameter;
@@ -241,16 +240,17 @@ static bool find_required_size(spv_reader *reader, const sw_spirv_entry_point *e
 static void read_required_size(spv_reader *reader, const sw_spirv_entry_point *entry, sw_signature *signature)
 {
     uint64_t size, product = 1;
-    signature->max_workgroup_size = reader->is_shader ? 0 : LARGEST_WORKGROUP;
+    signature->max_workgroup_size = reader->is_shader ? 0 : SW_LARGEST_WORKGROUP;
     for (uint32_t axis = 0; axis < 3 && find_required_size(reader, entry, axis, &size); axis++) {
-        product *= signature->required_size[axis] = (uint32_t)SW_MIN(size, LARGEST_WORKGROUP + 1);
+        product *= signature->required_size[axis] = (uint32_t)SW_MIN(size, SW_LARGEST_WORKGROUP + 1);
         signature->max_workgroup_size = (uint32_t)product;
     }
     if (signature->max_workgroup_size == 0)
         sw_spv_fail(reader, "the entry point %s needs a workgroup size of at least 1 in each dimension",
                     entry->name);
-    if (product > LARGEST_WORKGROUP)
-        sw_spv_refuse(reader, "a workgroup of more than %d work-items is not supported", LARGEST_WORKGROUP);
+    if (product > SW_LARGEST_WORKGROUP)
+        sw_spv_refuse(reader, "a workgroup of more than %d work-items is not supported",
+                      SW_LARGEST_WORKGROUP);
 }
 
 static void read_subgroup_size(spv_reader *reader, const sw_spirv_entry_point *entry)

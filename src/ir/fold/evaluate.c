@@ -11,13 +11,13 @@ static uint64_t reverse_fields(uint64_t a, unsigned width, unsigned field)
     return reversed;
 }
 
-/* A signed sum overflows when its terms have one sign and it has the other. */
 static uint64_t squeeze_half(uint64_t half)
 {
     int64_t number = sw_sign_extend(half, 32);
     return (uint16_t)(number < INT16_MIN ? INT16_MIN : SW_MIN(number, INT16_MAX));
 }
 
+/* A signed sum overflows when its terms have one sign and it has the other. */
 static uint64_t saturate(uint64_t a, uint64_t b, uint64_t sum, unsigned width)
 {
     uint64_t sign = sw_top_bit(width);

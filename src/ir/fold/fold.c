@@ -43,7 +43,7 @@ static SW_OUT_OF_LINE sw_value evaluate_impure(sw_function *function, const sw_i
  */
 static void swap_args(sw_inst *inst)
 {
-    bool is_compare = inst->op == SW_OP_UCOMPARE || inst->op == SW_OP_SCOMPARE || inst->op == SW_OP_FCOMPARE;
+    bool is_compare = sw_is_compare(inst->op);
     if (!is_compare && !sw_op_has(inst->op, SW_COMMUTES))
         return;
     SW_SWAP(sw_value, inst->few_args[0], inst->few_args[1]);

@@ -11,12 +11,6 @@ static uint32_t subgroups_in(const sw_kernel_plan *plan, const uint32_t size[3])
     return (size[0] * size[1] * size[2] + plan->subgroup_size - 1) / plan->subgroup_size;
 }
 
-static uint8_t *allocate_aligned(sw_arena *arena, size_t size)
-{
-    uint8_t *room = SW_NEW_UNSET(arena, uint8_t, size + 15);
-    return room + -(uintptr_t)room % 16;
-}
-
 void *sw_make_interpreter(const void *plan, sw_arena *arena)
 {
     sw_interpreter *self = SW_NEW(arena, sw_interpreter, 1);
@@ -24,13 +18,15 @@ void *sw_make_interpreter(const void *plan, sw_arena *arena)
     const sw_dispatch *dispatch = self->plan->dispatch;
     uint32_t count = subgroups_in(self->plan, dispatch->grid.workgroup_size);
     size_t private_bytes = (size_t)self->plan->private_bytes * SW_LANES;
-    self->workgroup_bytes = allocate_aligned(arena, sw_align_up(dispatch->workgroup_bytes, SW_READ_SLACK));
+    self->workgroup_bytes =
+        sw_allocate_aligned(arena, sw_align_up(dispatch->workgroup_bytes, SW_READ_SLACK), SW_HOST_ALIGNMENT);
     self->subgroups = SW_NEW(arena, sw_subgroup, count);
     for (uint32_t i = 0; i < count; i++)
-        self->subgroups[i] = (sw_subgroup){.first_work_item = i * self->plan->subgroup_size,
-                                           .frames = SW_NEW_UNSET(arena, char, self->plan->frame_bytes),
-                                           .private_bytes = allocate_aligned(arena, private_bytes),
-                                           .private_states = SW_NEW_UNSET(arena, uint8_t, private_bytes)};
+        self->subgroups[i] =
+            (sw_subgroup){.first_work_item = i * self->plan->subgroup_size,
+                          .frames = SW_NEW_UNSET(arena, char, self->plan->frame_bytes),
+                          .private_bytes = sw_allocate_aligned(arena, private_bytes, SW_HOST_ALIGNMENT),
+                          .private_states = SW_NEW_UNSET(arena, uint8_t, private_bytes)};
     if (dispatch->sanitizes)
         self->sanitizer = sw_make_sanitizer(self, count, arena);
     return self;

@@ -82,7 +82,7 @@ static sw_function_plan plan_function(sw_arena *arena, const sw_function *functi
 
 static uint8_t *place_global(sw_arena *arena, const sw_global *global, uint64_t address, sw_memory *memory)
 {
-    uint8_t *room = SW_NEW(arena, uint8_t, (size_t)global->size + 15), *bytes = room + -(uintptr_t)room % 16;
+    uint8_t *bytes = memset(sw_allocate_aligned(arena, global->size, SW_HOST_ALIGNMENT), 0, global->size);
     if (global->contents)
         memcpy(bytes, global->contents, global->size);
     sw_buffer name = {.arena = arena};

@@ -19,21 +19,6 @@ static inline bool sw_target_has(const sw_builder *builder, sw_op op, sw_type ty
     return !(sw_target_of(builder)->lacks[op] >> type & 1);
 }
 
-static inline bool sw_flushes_denormals(const sw_function *function, sw_type type)
-{
-    return type == SW_TYPE_F32 ? function->flushes_f32_denormals : function->flushes_other_denormals;
-}
-
-/* The bits of 2^exponent, which must be a normal number of the float type. */
-static inline uint64_t sw_power_of_two_bits(sw_type type, int exponent)
-{
-    switch (type) {
-    case SW_TYPE_F16: return (uint64_t)(15 + exponent) << 10;
-    case SW_TYPE_F32: return (uint64_t)(127 + exponent) << 23;
-    default: return (uint64_t)(1023 + exponent) << 52;
-    }
-}
-
 static inline sw_value sw_power_of_two(const sw_builder *builder, sw_type type, int exponent)
 {
     return sw_constant(builder->function, type, sw_power_of_two_bits(type, exponent));

@@ -90,7 +90,7 @@ static sw_value divide_mantissas(sw_builder *builder, sw_value a, sw_value b)
     sw_value top = sw_unary(builder, SW_OP_FMANTISSA, a), bottom = sw_unary(builder, SW_OP_FMANTISSA, b);
     sw_value quotient = corrected(builder, last_estimate(builder, top, bottom));
     sw_value gap = exponent_gap(builder, a, b);
-    if (!sw_flushes_denormals(builder->function, sw_type_of(builder->function, a))) {
+    if (!sw_flushes(builder->function, sw_type_of(builder->function, a))) {
         sw_value residue = sw_subtract_product(builder, top, bottom, quotient);
         quotient = avoid_false_tie(builder, quotient, sw_binary(builder, SW_OP_FMUL, residue, bottom), gap);
     }
@@ -207,8 +207,8 @@ sw_value sw_expand_fdiv(sw_builder *builder, const sw_inst *inst)
         return times(builder, a, divide_loosely(builder, sw_power_of_two(builder, SW_TYPE_F32, 0), b));
     if (inst->type == SW_TYPE_F32 && loosely)
         return divide_loosely(builder, a, b);
-    bool can_scale = sw_target_has(builder, SW_OP_AMD_DIV_SCALE, inst->type) &&
-                     !sw_flushes_denormals(builder->function, inst->type);
+    bool can_scale =
+        sw_target_has(builder, SW_OP_AMD_DIV_SCALE, inst->type) && !sw_flushes(builder->function, inst->type);
     return can_scale ? divide_scaled(builder, a, b) : divide_mantissas(builder, a, b);
 }
 

@@ -4,6 +4,7 @@
  * made for every pointer, and those that no check uses go as dead code. Linear. */
 #include "passes/robust/bounds.h"
 
+#include "base/sort.h"
 #include "passes/bytes.h"
 #include "passes/pointers.h"
 #include "passes/robust/conditions.h"
@@ -89,18 +90,11 @@ static sw_bounds launched_object(sw_tracker *tracker, sw_builder *builder, sw_va
 {
     sw_function *function = tracker->function;
     sw_value start = address_of(builder, pointer), end = limit_of(tracker, SW_TYPE_WORKGROUP_POINTER);
-    uint32_t low = 0;
-    for (uint32_t high = tracker->launched.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (tracker->launched.items[middle] < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    if (low < tracker->launched.count) {
+    uint32_t earlier = sw_count_below(tracker->launched, offset);
+    if (earlier < tracker->launched.count) {
         sw_value next =
             address_of(builder, sw_floating(function, SW_OP_KERNEL_PARAMETER, SW_TYPE_WORKGROUP_POINTER,
-                                            tracker->launched.items[low]));
+                                            tracker->launched.items[earlier]));
         sw_value follows = sw_compare(builder, SW_OP_UCOMPARE, SW_GREATER_OR_EQUAL, next, start);
         end = sw_select(builder, follows, sw_binary(builder, SW_OP_UMIN, next, end), end);
     }
@@ -139,8 +133,8 @@ sw_bounds sw_bounds_of(sw_tracker *tracker, sw_builder *builder, sw_value pointe
     if (inst->op != SW_OP_GLOBAL_ADDRESS || !is_workgroup)
         return unknown_object(tracker, builder, pointer);
     const sw_global *global = &function->module->globals.items[inst->immediate];
-    return global->is_external && global->size == 0 ? launched_object(tracker, builder, pointer, 0)
-                                                    : whole_object(function, word(function, global->size));
+    return sw_is_sized_by_launch(global) ? launched_object(tracker, builder, pointer, 0)
+                                         : whole_object(function, word(function, global->size));
 }
 
 /* How they are passed on */

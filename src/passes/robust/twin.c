@@ -15,11 +15,6 @@ sw_limit_test sw_read_limit_test(const sw_function *function, sw_value guard)
     return type == SW_TYPE_I32 || type == SW_TYPE_I64 ? test : (sw_limit_test){0};
 }
 
-bool sw_may_be_copied(const sw_inst *inst)
-{
-    return !sw_op_has(inst->op, SW_CONVERGENT) && inst->op != SW_OP_ALLOCATE && inst->type != SW_TYPE_TUPLE;
-}
-
 static sw_map copy_block(sw_function *function, sw_block block, sw_block twin)
 {
     sw_map copies = {.arena = sw_scratch(function)};

@@ -14,8 +14,6 @@ typedef struct sw_limit_test {
 /* Zeros if the guard's condition is of another form. */
 sw_limit_test sw_read_limit_test(const sw_function *function, sw_value guard);
 
-bool sw_may_be_copied(const sw_inst *inst);
-
 /* Apart from an edge to itself, the block must have one way in and one way out, each through a block that has
  * no other. `is_safe` is a value from before it. The block's values become phis where the two
  * meet, which are noted in `afterwards`: nothing is valid until sw_finish_twins has been given that. */

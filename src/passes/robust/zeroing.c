@@ -56,7 +56,7 @@ static survey take_survey(const sw_function *kernel)
     sw_each_block (block, kernel)
         sw_each_inst (value, kernel, block) {
             sw_op op = sw_op_of(kernel, value);
-            hides_accesses |= op == SW_OP_CALL || op == SW_OP_CALL_INDIRECT;
+            hides_accesses |= sw_is_call(op);
             for (unsigned i = 0; i < sw_address_count(op); i++)
                 hides_accesses |= sw_type_of(kernel, sw_arg(kernel, value, i)) == SW_TYPE_GENERIC_POINTER;
             sw_each_arg (arg, kernel, value)
