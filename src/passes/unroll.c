@@ -10,6 +10,7 @@
 #include "ir/flow.h"
 #include "ir/fold.h"
 #include "passes/allocations.h"
+#include "passes/counter.h"
 #include "passes/peel.h"
 #include "passes/promote.h"
 #include "passes/simplify.h"
@@ -20,8 +21,7 @@ enum {
     MOST_WHOLE_WITH_ARRAY = 1536,
     MOST_IN_A_ROUND = 96,
     LARGEST_FACTOR = 8,
-    /* Counters stay far from wrapping. */
-    LARGEST_COUNT = 1 << 29,
+
     DEEPEST_NEST = 3
 };
 
@@ -36,47 +36,20 @@ typedef struct loop {
 
 /* Counting trips */
 
-static bool read_number(const sw_function *function, sw_value value, int64_t *number)
-{
-    const sw_inst *inst = sw_inst_of(function, value);
-    if (inst->op != SW_OP_CONSTANT || sw_type_bits(inst->type) < 32)
-        return false;
-    *number = sw_sign_extend(inst->bits, sw_type_bits(inst->type));
-    return *number >= -LARGEST_COUNT && *number <= LARGEST_COUNT;
-}
-
-/* Is the tested value `first` on the first trip, and `step` more on each after? */
-static bool read_counter(const loop *shape, sw_value tested, int64_t *first, int64_t *step)
-{
-    const sw_function *function = shape->function;
-    int64_t offset = 0;
-    if (sw_op_of(function, tested) == SW_OP_ADD &&
-        read_number(function, sw_arg(function, tested, 1), &offset))
-        tested = sw_arg(function, tested, 0);
-    if (sw_op_of(function, tested) != SW_OP_PHI || sw_inst_of(function, tested)->block != shape->block)
-        return false;
-    sw_value next = sw_arg(function, tested, shape->back_position);
-    if (sw_op_of(function, next) != SW_OP_ADD || sw_arg(function, next, 0) != tested ||
-        !read_number(function, sw_arg(function, next, 1), step) ||
-        !read_number(function, sw_arg(function, tested, !shape->back_position), first))
-        return false;
-    *first += offset;
-    return *step != 0;
-}
-
 /* 0 when it is not known. */
 static uint32_t count_trips(const loop *shape)
 {
     const sw_function *function = shape->function;
-    sw_value condition = sw_arg(function, sw_block_of(function, shape->latch)->last, 0);
-    const sw_inst *compare = sw_inst_of(function, condition);
-    int64_t first, step, limit;
-    if ((compare->op != SW_OP_UCOMPARE && compare->op != SW_OP_SCOMPARE) ||
-        !read_number(function, sw_arg(function, condition, 1), &limit) ||
-        !read_counter(shape, sw_arg(function, condition, 0), &first, &step))
+    sw_counter counter;
+    int64_t first, limit;
+    if (!sw_read_counter(function, shape->block, shape->latch, 0, &counter) ||
+        !sw_read_small_constant(function, counter.first, &first) ||
+        !sw_read_small_constant(function, counter.limit, &limit))
         return 0;
-    unsigned goes_on = shape->back_side ? compare->immediate ^ SW_ORDERED : compare->immediate;
-    goes_on = step < 0 ? sw_mirror_relation(goes_on) : goes_on;
+
+    first += counter.offset;
+    int64_t step = counter.step;
+    unsigned goes_on = step < 0 ? sw_mirror_relation(counter.goes_on) : counter.goes_on;
     int64_t stride = step < 0 ? -step : step, distance = step < 0 ? first - limit : limit - first;
     if (distance < 0)
         return 0;
@@ -86,7 +59,7 @@ static uint32_t count_trips(const loop *shape)
         return 0;
     int64_t steps = (distance + stride - (goes_on == SW_LESS)) / stride;
     bool goes_negative = SW_MIN(first, first + steps * step) < 0;
-    return compare->op == SW_OP_UCOMPARE && goes_negative ? 0 : (uint32_t)steps + 1;
+    return !counter.is_signed && goes_negative ? 0 : (uint32_t)steps + 1;
 }
 
 /* Choosing */

@@ -3,6 +3,7 @@
  * An offset that is a multiple of the counter plus something fixed is in bounds on every trip if it is on the
  * first and the last. The loop is copied: one version for when that holds, and the guarded one for when it
  * does not. Only loops of one block are taken. Linear. */
+#include "passes/counter.h"
 #include "passes/robust/robust.h"
 #include "passes/robust/twin.h"
 
@@ -12,10 +13,7 @@ enum { LARGEST_COUNT = 1 << 16, STEEPEST = 1 << 14, DEEPEST_OFFSET = 5, MOST_GUA
 typedef struct loop {
     sw_function *function;
     sw_block block;
-    unsigned back_side;
-    uint32_t back_position;
-    sw_value counter, limit;
-    int64_t beyond_limit; /* the most by which the counter can pass the limit in a trip that begins */
+    sw_counter counter;
     sw_ids guards;
 } loop;
 
@@ -24,34 +22,21 @@ static bool is_inside(const loop *shape, sw_value value)
     return sw_inst_of(shape->function, value)->block == shape->block;
 }
 
-static bool read_small_number(const sw_function *function, sw_value value, int64_t *number)
+static bool is_gentle(int64_t slope)
 {
-    uint64_t bits = 0;
-    bool is_constant = sw_is_constant(function, value, &bits);
-    *number = (int64_t)bits;
-    return is_constant && bits > 0 && bits <= STEEPEST;
+    return slope > 0 && slope <= STEEPEST;
 }
 
 /* The counter must rise, and the loop go on while it is below the limit or has yet to meet it. */
-static bool read_counter(loop *shape, sw_value condition, unsigned side)
+static bool read_counter(loop *shape, unsigned side)
 {
-    const sw_function *function = shape->function;
-    sw_value tested = sw_arg(function, condition, side);
-    bool is_after_step = sw_op_of(function, tested) == SW_OP_ADD;
-    shape->counter = is_after_step ? sw_arg(function, tested, 0) : tested;
-    shape->limit = sw_arg(function, condition, !side);
-    if (sw_op_of(function, shape->counter) != SW_OP_PHI || !is_inside(shape, shape->counter) ||
-        is_inside(shape, shape->limit) || sw_type_bits(sw_type_of(function, tested)) < 32)
+    sw_counter *counter = &shape->counter;
+    if (!sw_read_counter(shape->function, shape->block, shape->block, side, counter) ||
+        is_inside(shape, counter->limit) || !is_gentle(counter->step) ||
+        (counter->offset != 0 && counter->offset != counter->step))
         return false;
-    sw_value next = sw_arg(function, shape->counter, shape->back_position);
-    int64_t step;
-    if (sw_op_of(function, next) != SW_OP_ADD || sw_arg(function, next, 0) != shape->counter ||
-        !read_small_number(function, sw_arg(function, next, 1), &step) || (is_after_step && tested != next))
-        return false;
-    unsigned goes_on = sw_inst_of(function, condition)->immediate ^ (shape->back_side ? SW_ORDERED : 0);
-    goes_on = side ? sw_mirror_relation(goes_on) : goes_on;
-    shape->beyond_limit = (is_after_step ? 0 : step) - (goes_on != SW_LESS_OR_EQUAL);
-    return goes_on == SW_LESS || goes_on == SW_LESS_OR_EQUAL || (goes_on == SW_NOT_EQUAL && step == 1);
+    return counter->goes_on == SW_LESS || counter->goes_on == SW_LESS_OR_EQUAL ||
+           (counter->goes_on == SW_NOT_EQUAL && counter->step == 1);
 }
 
 /* How much the value can change when the counter goes up by one; more than STEEPEST if that is not steady. */
@@ -59,16 +44,17 @@ static int64_t steepness(const loop *shape, sw_value value, unsigned depth)
 {
     const sw_function *function = shape->function;
     sw_op op = sw_op_of(function, value);
-    if (!is_inside(shape, value) || value == shape->counter)
-        return value == shape->counter;
+    if (!is_inside(shape, value) || value == shape->counter.phi)
+        return value == shape->counter.phi;
     bool is_sum = op == SW_OP_ADD || op == SW_OP_SUB, is_scaled = op == SW_OP_MUL || op == SW_OP_SHL;
     bool converts_counter = (op == SW_OP_TRUNCATE || op == SW_OP_ZERO_EXTEND || op == SW_OP_SIGN_EXTEND) &&
-                            sw_arg(function, value, 0) == shape->counter;
+                            sw_arg(function, value, 0) == shape->counter.phi;
     if (converts_counter && sw_type_bits(sw_type_of(function, value)) >= 32)
         return 1;
     int64_t factor = 1;
     if (depth == DEEPEST_OFFSET || (!is_sum && !is_scaled) ||
-        (is_scaled && !read_small_number(function, sw_arg(function, value, 1), &factor)))
+        (is_scaled &&
+         !(sw_read_small_constant(function, sw_arg(function, value, 1), &factor) && is_gentle(factor))))
         return STEEPEST + 1;
     int64_t slope = steepness(shape, sw_arg(function, value, 0), depth + 1);
     slope = is_sum            ? slope + steepness(shape, sw_arg(function, value, 1), depth + 1)
@@ -94,16 +80,9 @@ static bool find_guards(loop *shape)
 
 static bool examine(sw_function *function, sw_block block, loop *shape)
 {
-    if (!sw_is_one_block_loop(function, block))
-        return false;
-    const sw_block_data *data = sw_block_of(function, block);
-    unsigned side = sw_successor_index(function, block, block);
-    *shape = (loop){
-        .function = function, .block = block, .back_side = side, .back_position = data->phi_positions[side]};
-    sw_value condition = sw_arg(function, data->last, 0);
-    sw_op op = sw_op_of(function, condition);
-    return (op == SW_OP_UCOMPARE || op == SW_OP_SCOMPARE) &&
-           (read_counter(shape, condition, 0) || read_counter(shape, condition, 1)) && find_guards(shape);
+    *shape = (loop){.function = function, .block = block};
+    return sw_is_one_block_loop(function, block) && (read_counter(shape, 0) || read_counter(shape, 1)) &&
+           find_guards(shape);
 }
 
 /* The test */
@@ -111,8 +90,8 @@ static bool examine(sw_function *function, sw_block block, loop *shape)
 /* The recursion is as deep as that of `steepness`. */
 static sw_value value_when(const loop *shape, sw_builder *builder, sw_value value, sw_value count)
 {
-    if (value == shape->counter || !is_inside(shape, value))
-        return value == shape->counter ? count : value;
+    if (value == shape->counter.phi || !is_inside(shape, value))
+        return value == shape->counter.phi ? count : value;
     sw_inst copy = *sw_inst_of(shape->function, value);
     copy.flags = 0;
     for (uint32_t i = 0; i < copy.arg_count; i++)
@@ -128,12 +107,15 @@ static void require(sw_builder *builder, sw_value *all, sw_value condition)
 static sw_value build_test(const loop *shape, sw_builder *builder)
 {
     sw_function *function = shape->function;
-    sw_value first = sw_arg(function, shape->counter, !shape->back_position);
-    sw_value last = sw_binary_with(builder, SW_OP_ADD, shape->limit, (uint64_t)shape->beyond_limit);
+    const sw_counter *counter = &shape->counter;
+    /* The most by which the counter can pass the limit in a trip that begins. */
+    int64_t beyond_limit = counter->step - counter->offset - (counter->goes_on != SW_LESS_OR_EQUAL);
+    sw_value first = counter->first,
+             last = sw_binary_with(builder, SW_OP_ADD, counter->limit, (uint64_t)beyond_limit);
     sw_value all = sw_compare(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, first, last);
     require(builder, &all, sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS, last, LARGEST_COUNT));
     require(builder, &all,
-            sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, shape->limit, LARGEST_COUNT));
+            sw_compare_with(builder, SW_OP_UCOMPARE, SW_LESS_OR_EQUAL, counter->limit, LARGEST_COUNT));
     SW_EACH (guard, &shape->guards) {
         sw_value condition = sw_arg(function, *guard, 1),
                  starts = sw_read_limit_test(function, *guard).starts;
@@ -147,12 +129,13 @@ static sw_value build_test(const loop *shape, sw_builder *builder)
 static void hoist(const loop *shape, sw_map *afterwards)
 {
     sw_function *function = shape->function;
-    sw_block source = sw_block_of(function, shape->block)->predecessors.items[!shape->back_position];
+    const sw_block *sources = sw_block_of(function, shape->block)->predecessors.items;
+    sw_block source = sources[sources[0] == shape->block];
     sw_block before = sw_split_edge(function, source, sw_successor_index(function, source, shape->block));
-    sw_split_edge(function, shape->block, !shape->back_side);
+    sw_split_edge(function, shape->block, !sw_successor_index(function, shape->block, shape->block));
     sw_builder builder = sw_builder_before(function, sw_block_of(function, before)->last);
     sw_make_twin(function, shape->block, build_test(shape, &builder), &shape->guards, afterwards);
-    sw_value step = sw_twin_of(function, afterwards, sw_arg(function, shape->counter, shape->back_position));
+    sw_value step = sw_twin_of(function, afterwards, shape->counter.next);
     sw_inst_of(function, step)->flags |= SW_NO_SIGNED_WRAP | SW_NO_UNSIGNED_WRAP;
 }
 
