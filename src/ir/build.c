@@ -1,7 +1,6 @@
-/* build.c - the builder, its table of numbered values, and the sweep that most passes are made of. */
+/* build.c - the builder, and its table of numbered values. */
 #include "ir/build.h"
 
-#include "ir/flow.h"
 #include "ir/fold.h"
 #include "ir/known.h"
 
@@ -292,44 +291,13 @@ void sw_branch(sw_builder *builder, sw_value condition, sw_block if_true, sw_blo
     sw_add_edge(builder->function, builder->block, 1, if_false);
 }
 
-static sw_value rewrite_inst(sw_builder *builder, sw_value value, sw_rewriter *rewriter, void *state)
+sw_value sw_number_existing(sw_builder *builder, sw_value value)
 {
-    sw_inst *inst = sw_inst_of(builder->function, value);
-    sw_args(builder->function, inst);
-    builder->before = value;
-    builder->line = inst->line;
-    builder->permissions = inst->flags & SW_FLOAT_PERMISSIONS;
-    sw_value replacement = rewriter(builder, value, state);
-    if (replacement && replacement != value)
-        return replacement;
+    const sw_inst *inst = sw_inst_of(builder->function, value);
     sw_value *slot = number_slot(builder, inst);
     if (take_shared(builder, slot, inst))
         return *slot;
     if (slot)
         *slot = value;
     return value;
-}
-
-bool sw_rewrite(sw_function *function, const sw_dominators *dominators, sw_rewriter *rewriter, void *state)
-{
-    sw_flow flow;
-    if (!dominators) {
-        flow = sw_find_flow(function);
-        dominators = &flow.dominators;
-    }
-    sw_builder builder = {
-        .function = function, .numbers_arena = sw_scratch(function), .dominators = dominators};
-    sw_expect_numbers(&builder, function->value_limit);
-    bool changed = false;
-    SW_EACH (block, &dominators->order) {
-        builder.block = *block;
-        sw_each_inst (value, function, *block) {
-            sw_value replacement = rewrite_inst(&builder, value, rewriter, state);
-            if (replacement != value) {
-                sw_replace(function, value, replacement);
-                changed = true;
-            }
-        }
-    }
-    return changed;
 }

@@ -83,13 +83,8 @@ void sw_store(sw_builder *builder, sw_value pointer, sw_value value, sw_access a
 void sw_jump(sw_builder *builder, sw_block target);
 void sw_branch(sw_builder *builder, sw_value condition, sw_block if_true, sw_block if_false);
 
-/* Gives what an instruction should become, or 0 to leave it. The builder stands before it with its line and
- * permissions, and its arguments are up to date. For an instruction with no result, any other value (such as
- * an undefined one) removes it. Edges must not change. */
-typedef sw_value sw_rewriter(sw_builder *builder, sw_value value, void *state);
-
-/* Visits every reachable instruction, definitions before uses, and numbers those that stay. What the rewriter
- * builds is not visited. `dominators` may be NULL. True if anything was replaced. */
-bool sw_rewrite(sw_function *function, const sw_dominators *dominators, sw_rewriter *rewriter, void *state);
+/* Numbers an instruction that is in the builder's block already, and whose arguments are up to date. Gives an
+ * equal one that may take its place, or else the same. */
+sw_value sw_number_existing(sw_builder *builder, sw_value value);
 
 #endif

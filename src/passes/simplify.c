@@ -21,7 +21,6 @@ typedef struct sweep {
     sw_bits narrowable; /* among the values that were there before */
     sw_map decided_in;  /* by condition: a block that only one outcome of a branch on it leads to */
     sw_map phis;        /* by a hash of the block and the arguments */
-    sw_known_memo *memo;
     bool has_constant_branch;
 } sweep;
 
@@ -173,16 +172,10 @@ static bool remove_trivial_phis(sw_function *function, const sw_dominators *domi
 
 /* The pass */
 
-static sw_value simplify_inst(sw_builder *builder, sw_value value, void *argument)
+/* What the instruction should become, or 0 to leave it. */
+static sw_value simplify_inst(sweep *state, sw_builder *builder, sw_value value)
 {
-    sweep *state = argument;
     sw_inst *inst = sw_inst_of(state->function, value);
-    if (builder->block != state->block) {
-        builder->memo = state->memo;
-        enter_block(state, builder->block);
-    }
-    if (!sw_bits_has(state->reached, state->block))
-        return 0;
     switch (inst->op) {
     case SW_OP_PHI: {
         sw_value only = only_input(state->function, state->dominators, state, value);
@@ -197,6 +190,26 @@ static sw_value simplify_inst(sw_builder *builder, sw_value value, void *argumen
     default: break;
     }
     return sw_bits_has(state->narrowable, value) ? sw_narrow(builder, value) : sw_fold(builder, inst);
+}
+
+static void sweep_block(sweep *state, sw_builder *builder, sw_block block)
+{
+    sw_function *function = state->function;
+    enter_block(state, block);
+    bool is_reached = sw_bits_has(state->reached, block);
+    builder->block = block;
+    sw_each_inst (value, function, block) {
+        sw_inst *inst = sw_inst_of(function, value);
+        sw_args(function, inst);
+        builder->before = value;
+        builder->line = inst->line;
+        builder->permissions = inst->flags & SW_FLOAT_PERMISSIONS;
+        sw_value replacement = is_reached ? simplify_inst(state, builder, value) : 0;
+        if (!replacement || replacement == value)
+            replacement = sw_number_existing(builder, value);
+        if (replacement != value)
+            sw_replace(function, value, replacement);
+    }
 }
 
 static sw_dominators keep_reachable(sw_function *function)
@@ -217,9 +230,14 @@ static bool sweep_once(sw_function *function)
                    .reached = sw_bits_new(scratch, function->blocks.count),
                    .narrowable = sw_find_narrowable(function),
                    .decided_in = {.arena = scratch},
-                   .phis = {.arena = scratch},
-                   .memo = sw_new_known_memo(function)};
-    sw_rewrite(function, &dominators, simplify_inst, &state);
+                   .phis = {.arena = scratch}};
+    sw_builder builder = {.function = function,
+                          .numbers_arena = scratch,
+                          .dominators = &dominators,
+                          .memo = sw_new_known_memo(function)};
+    sw_expect_numbers(&builder, function->value_limit);
+    SW_EACH (block, &dominators.order)
+        sweep_block(&state, &builder, *block);
     if (state.has_constant_branch) {
         sw_arena_rewind(scratch, mark);
         cut_constant_branches(function);

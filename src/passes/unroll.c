@@ -21,7 +21,6 @@ enum {
     MOST_WHOLE_WITH_ARRAY = 1536,
     MOST_IN_A_ROUND = 96,
     LARGEST_FACTOR = 8,
-
     DEEPEST_NEST = 3
 };
 
