@@ -33,6 +33,15 @@ typedef struct sw_builder {
 /* A builder that inserts before an instruction, with its line, and does no numbering. */
 sw_builder sw_builder_before(sw_function *function, sw_value value);
 
+/* Moves a builder before an instruction, and gives it that line. */
+static inline void sw_stand_before(sw_builder *builder, sw_value value)
+{
+    const sw_inst *inst = sw_inst_of(builder->function, value);
+    builder->block = inst->block;
+    builder->before = value;
+    builder->line = inst->line;
+}
+
 /* Optional: a guess at how many values a builder will number saves growing its table. */
 void sw_expect_numbers(sw_builder *builder, uint32_t count);
 

@@ -6,7 +6,6 @@
  * the others. */
 #include "passes/addresses.h"
 
-#include "ir/build.h"
 #include "passes/pointers.h"
 #include "passes/terms.h"
 
@@ -39,22 +38,6 @@ typedef struct sharer {
     sw_map family_by_hash, member_by_pointer; /* counted from 1 */
     bool keeps_apart;                         /* the uniform terms of the address in hand all come first */
 } sharer;
-
-/* Folding would move constants about, and so undo the form. */
-static sw_value add_to_pointer(sw_builder *builder, sw_value pointer, sw_value offset)
-{
-    builder->literal = true;
-    pointer = sw_binary(builder, SW_OP_POINTER_ADD, pointer, offset);
-    builder->literal = false;
-    return pointer;
-}
-
-static sw_value add_constant(sw_builder *builder, sw_value pointer, uint64_t constant)
-{
-    sw_type type = sw_integer_type(sw_type_bits(sw_type_of(builder->function, pointer)));
-    return constant ? add_to_pointer(builder, pointer, sw_constant(builder->function, type, constant))
-                    : pointer;
-}
 
 static uint32_t loop_depth(const sharer *s, sw_value value)
 {
@@ -137,13 +120,13 @@ static sw_value add_terms(sharer *s, sw_value pointer, const sw_term *first, con
     bool is_narrow = sw_type_bits(sw_type_of(s->function, pointer)) == 32;
     sw_op root = sw_op_of(s->function, pointer); /* a variable's address costs nothing if it is added last */
     if (first != end && is_narrow && (root == SW_OP_GLOBAL_ADDRESS || root == SW_OP_ALLOCATE))
-        return add_to_pointer(builder, pointer, sum_terms(builder, first, end, SW_TYPE_I32));
+        return sw_add_to_address(builder, pointer, sum_terms(builder, first, end, SW_TYPE_I32));
     for (const sw_term *next = first; first != end; first = next) {
         while (next != end && rank_of(s, next) == rank_of(s, first))
             next++;
-        pointer = add_to_pointer(builder, pointer,
-                                 is_narrow ? sum_terms(builder, first, next, SW_TYPE_I32)
-                                           : wide_sum(builder, first, next));
+        pointer = sw_add_to_address(builder, pointer,
+                                    is_narrow ? sum_terms(builder, first, next, SW_TYPE_I32)
+                                              : wide_sum(builder, first, next));
     }
     return pointer;
 }
@@ -169,10 +152,10 @@ static bool build_apart(sharer *s, sw_address *address, family *made)
     if (extent.least < 0)
         offset = sw_binary_with(&s->builder, SW_OP_ADD, offset, 0 - (uint64_t)extent.least);
     if (extent.least < -LARGEST_ORIGIN)
-        uniform = add_constant(&s->builder, uniform, (uint64_t)extent.least);
+        uniform = sw_offset_address(&s->builder, uniform, (uint64_t)extent.least);
     else if (extent.least < 0)
         made->origin = 0 - (uint64_t)extent.least;
-    made->base = add_to_pointer(&s->builder, uniform, widen(&s->builder, SW_OP_ZERO_EXTEND, offset));
+    made->base = sw_add_to_address(&s->builder, uniform, widen(&s->builder, SW_OP_ZERO_EXTEND, offset));
     *sw_map_slot(&s->addressing->bases, made->base) |= SW_BASE_HAS_LANE_OFFSET;
     return true;
 }
@@ -273,33 +256,18 @@ static member find_member(sharer *s, sw_value pointer)
     return SW_LAST(&s->members);
 }
 
-static void stand_before(sw_builder *builder, sw_value access)
-{
-    const sw_inst *inst = sw_inst_of(builder->function, access);
-    builder->block = inst->block;
-    builder->before = access;
-    builder->line = inst->line;
-}
-
 static void rebuild_address(sharer *s, sw_value access)
 {
     sw_inst *inst = sw_inst_of(s->function, access);
-    stand_before(&s->builder, access);
+    sw_stand_before(&s->builder, access);
     s->reader.block = inst->block;
     sw_based based = sw_peel_offset(s->function, sw_arg(s->function, access, 0));
     member found = find_member(s, based.base);
     const family *shared = &s->families.items[found.family - 1];
     uint64_t constant = found.constant + (uint64_t)based.offset;
-    sw_arg_slots(inst)[0] = add_constant(&s->builder, shared->base, constant - shared->origin);
+    sw_arg_slots(inst)[0] = sw_offset_address(&s->builder, shared->base, constant - shared->origin);
     uint8_t alignment = sw_alignment_at(shared->alignment_log2, (int64_t)constant);
     inst->access.alignment_log2 = SW_MAX(inst->access.alignment_log2, alignment);
-}
-
-static sw_builder numbering_builder(sw_addressing *addressing)
-{
-    return (sw_builder){.function = addressing->function,
-                        .numbers_arena = sw_scratch(addressing->function),
-                        .dominators = &addressing->divergence.flow.dominators};
 }
 
 void sw_share_bases(sw_addressing *addressing)
@@ -309,7 +277,7 @@ void sw_share_bases(sw_addressing *addressing)
     sharer s = {.addressing = addressing,
                 .function = function,
                 .arena = arena,
-                .builder = numbering_builder(addressing),
+                .builder = sw_address_builder(addressing),
                 .reader = sw_new_address_reader(function, &addressing->divergence),
                 .family_by_hash.arena = arena,
                 .member_by_pointer.arena = arena};
@@ -328,102 +296,4 @@ bool sw_is_uniform_load(const sw_addressing *addressing, sw_value access, sw_val
            sw_map_get(&addressing->bases, base) & SW_BASE_IS_UNIFORM &&
            !sw_outlives_loop(&addressing->divergence, sw_inst_of(addressing->function, base)->block,
                              inst->block);
-}
-
-/* An earlier access through a base, whose address is therefore in range. */
-typedef struct anchor {
-    sw_value pointer;
-    sw_block block;
-    int32_t offset;
-} anchor;
-
-typedef struct fitter {
-    sw_addressing *addressing;
-    sw_builder builder;
-    sw_map anchor_by_base; /* counted from 1 */
-    SW_VECTOR(anchor) anchors;
-} fitter;
-
-static bool fits(const sw_access_rules *rules, int64_t offset)
-{
-    return offset >= rules->least_offset && offset <= rules->greatest_offset;
-}
-
-/* A new anchor is made of integers, so that nothing later takes its constant for an offset. */
-static sw_value from_anchor(fitter *f, const sw_access_rules *rules, sw_based based)
-{
-    sw_builder *builder = &f->builder;
-    uint32_t *number = sw_map_slot(&f->anchor_by_base, based.base);
-    const anchor *known = *number ? &f->anchors.items[*number - 1] : NULL;
-    if (known && sw_dominates(builder->dominators, known->block, builder->block) &&
-        fits(rules, based.offset - known->offset))
-        return add_constant(builder, known->pointer, (uint64_t)(based.offset - known->offset));
-    sw_value pointer = based.base;
-    if (based.offset) {
-        sw_type type = sw_type_of(builder->function, pointer);
-        builder->literal = true;
-        pointer = sw_convert(builder, SW_OP_BITCAST, sw_integer_type(sw_type_bits(type)), pointer);
-        pointer = sw_binary_with(builder, SW_OP_ADD, pointer, (uint64_t)based.offset);
-        pointer = sw_convert(builder, SW_OP_BITCAST, type, pointer);
-        builder->literal = false;
-    }
-    SW_PUSH(f->anchor_by_base.arena, &f->anchors, (anchor){pointer, builder->block, based.offset});
-    *number = f->anchors.count;
-    return pointer;
-}
-
-/* The windows are a fixed grid, so that numbering shares each one's base. */
-static sw_value from_window(fitter *f, const sw_access_rules *rules, sw_based based, uint32_t traits)
-{
-    sw_builder *builder = &f->builder;
-    int64_t span = (int64_t)rules->greatest_offset - rules->least_offset + 1;
-    int64_t within =
-        (((int64_t)based.offset - rules->least_offset) % span + span) % span + rules->least_offset;
-    uint64_t excess = (uint64_t)(based.offset - within);
-    sw_value base = based.base;
-    if (traits & SW_BASE_HAS_LANE_OFFSET)
-        base = add_to_pointer(builder, add_constant(builder, sw_arg(builder->function, base, 0), excess),
-                              sw_arg(builder->function, base, 1));
-    else
-        base = add_constant(builder, base, excess);
-    return add_constant(builder, base, (uint64_t)within);
-}
-
-static sw_access_rules rules_for(const sw_addressing *addressing, sw_value access, sw_value base)
-{
-    const sw_function *function = addressing->function;
-    unsigned size = sw_access_size(function, access),
-             alignment_log2 = sw_inst_of(function, access)->access.alignment_log2;
-    if (sw_is_uniform_load(addressing, access, base) && alignment_log2 >= 2 && size >= 4)
-        return addressing->rules->uniform_loads;
-    sw_access_rules rules = addressing->rules->spaces[sw_pointer_space(sw_type_of(function, base))];
-    if (rules.pair_reach && size >= 8 && alignment_log2 < sw_trailing_zeros(size))
-        rules.greatest_offset = (int32_t)(rules.pair_reach * size / 2 - 1);
-    return rules;
-}
-
-static void fit_offset(fitter *f, sw_value access)
-{
-    const sw_function *function = f->addressing->function;
-    sw_value *pointer = sw_args(function, sw_inst_of(function, access));
-    sw_based based = sw_peel_offset(function, *pointer);
-    sw_access_rules rules = rules_for(f->addressing, access, based.base);
-    uint32_t traits = sw_map_get(&f->addressing->bases, based.base);
-    stand_before(&f->builder, access);
-    if (rules.checks_base && (!(traits & SW_BASE_IS_IN_RANGE) || based.offset < 0))
-        *pointer = from_anchor(f, &rules, based);
-    else if (!fits(&rules, based.offset))
-        *pointer = from_window(f, &rules, based, traits);
-}
-
-void sw_fit_offsets(sw_addressing *addressing)
-{
-    sw_function *function = addressing->function;
-    fitter f = {.addressing = addressing,
-                .builder = numbering_builder(addressing),
-                .anchor_by_base.arena = sw_scratch(function)};
-    SW_EACH (block, &addressing->divergence.flow.dominators.order)
-        sw_each_inst (value, function, *block)
-            if (sw_address_count(sw_op_of(function, value)))
-                fit_offset(&f, value);
 }

@@ -57,7 +57,7 @@ sw_wide sw_llvm_float_to_integer(sw_builder *builder, sw_op op, unsigned bits, s
 enum { CAST_FROM_POINTER = SW_OP_COUNT, CAST_TO_POINTER, CAST_TO_NARROWER_FLOAT };
 llvm_value sw_llvm_read_cast(llvm_reader *reader, unsigned op);
 
-/* Values as a row of bits, the lowest first, that can be cut up anew. Zeros follow the last piece. */
+/* bits.c: values as a row of bits, the lowest first, that can be cut up anew. Zeros follow the last piece. */
 typedef struct llvm_bits {
     SW_VECTOR(struct llvm_piece {
         sw_value value;

@@ -69,6 +69,13 @@ enum llvm_basic_type {
     BASIC_LIMIT = 12
 };
 
+typedef struct llvm_basic_row {
+    char name[13];
+    uint8_t kind, part, bits;
+} llvm_basic_row;
+
+extern const llvm_basic_row sw_llvm_basic_types[BASIC_LIMIT];
+
 /* A type as it was lately written, in a few bytes that end with a bracket. */
 typedef struct llvm_spelling {
     uint64_t words[2], masks[2];
@@ -92,10 +99,29 @@ typedef struct llvm_types {
 llvm_type *sw_llvm_basic_type(llvm_types *types, unsigned basic);
 llvm_type *sw_llvm_integer_type(llvm_types *types, uint32_t bits);
 llvm_type *sw_llvm_pointer_type(llvm_types *types, uint32_t space);
+llvm_type *sw_llvm_vector_type(llvm_types *types, llvm_type *lane, uint32_t lanes);
+llvm_type *sw_llvm_struct_type(llvm_types *types, const llvm_member *members, uint32_t count, bool packed);
+llvm_type *sw_llvm_derived_type(llvm_types *types, llvm_kind kind, llvm_type *element, uint64_t count);
 llvm_type *sw_llvm_pair_type(llvm_types *types, llvm_type *first, llvm_type *second);
 
 /* The scalar, or a vector of it if `shape` is a vector. */
 llvm_type *sw_llvm_type_like(llvm_types *types, const llvm_type *shape, llvm_type *scalar);
+
+/* For types that go by a name, and so equal no other. */
+llvm_type *sw_llvm_new_type(llvm_types *types, llvm_type type);
+llvm_type *sw_llvm_new_scalar(llvm_types *types, llvm_kind kind, sw_type part, uint32_t bits);
+void sw_llvm_set_members(llvm_types *types, llvm_type *type, const llvm_member *members, uint32_t count,
+                         bool packed);
+
+/* False if the type has no size. */
+bool sw_llvm_lay_out(llvm_types *types, llvm_type *type, sw_place place);
+
+/* For messages. */
+const char *sw_llvm_type_text(const llvm_types *types, const llvm_type *type);
+
+_Noreturn void sw_llvm_fail_too_deep(const llvm_types *types, sw_place place);
+
+/* type_syntax.c */
 
 bool sw_llvm_at_type(const llvm_lexer *lexer);
 llvm_type *sw_llvm_read_type(llvm_types *types, llvm_lexer *lexer);
@@ -106,12 +132,6 @@ uint32_t sw_llvm_read_space(llvm_lexer *lexer);
 /* From `%name = type`. */
 void sw_llvm_define_type(llvm_types *types, llvm_lexer *lexer);
 void sw_llvm_check_types_defined(const llvm_types *types);
-
-/* False if the type has no size. */
-bool sw_llvm_lay_out(llvm_types *types, llvm_type *type, sw_place place);
-
-/* For messages. */
-const char *sw_llvm_type_text(const llvm_types *types, const llvm_type *type);
 
 static inline bool has_lanes_of(const llvm_type *type, llvm_kind kind)
 {
