@@ -204,6 +204,15 @@ static void check_matrix_product(const verifier *state, const sw_inst *inst)
         require(state, arg_type(state, i) == SW_TYPE_I32, "a matrix product takes only dwords");
 }
 
+static void check_scan(const verifier *state, const sw_inst *inst)
+{
+    bool on_floats = (inst->immediate & SW_SCAN_COMBINERS) >= SW_SCAN_FADD;
+    require(state,
+            sw_scan_combiner(inst->immediate) != SW_OP_NONE && sw_type_bits(inst->type) >= 8 &&
+                (on_floats ? sw_is_float : sw_is_integer)(inst->type),
+            "what combines the lanes must suit their type");
+}
+
 static void check_store(const verifier *state, const sw_inst *inst)
 {
     require(state, arg_type(state, 1) != SW_TYPE_I1, "memory cannot hold an i1");
@@ -235,13 +244,6 @@ static void check_floating(const verifier *state, const sw_inst *inst)
     case SW_OP_KERNEL_PARAMETER:
         require(state, (uint64_t)index + (sw_type_bits(inst->type) + 7) / 8 <= function->signature.size,
                 "a kernel parameter must lie within the argument block");
-        break;
-    case SW_OP_REDUCE:
-    case SW_OP_SCAN:
-        require(state,
-                sw_scan_combiner(index) != SW_OP_NONE && sw_type_bits(inst->type) >= 8 &&
-                    ((index & SW_SCAN_COMBINERS) >= SW_SCAN_FADD ? sw_is_float : sw_is_integer)(inst->type),
-                "what combines the lanes must suit their type");
         break;
     case SW_OP_WORKGROUP_SIZE:
     case SW_OP_WORKGROUP_COUNT:
@@ -296,6 +298,8 @@ static void check_particulars(const verifier *state, const sw_inst *inst)
                     inst->type == (sw_dot_is_float(inst->immediate) ? SW_TYPE_F32 : SW_TYPE_I32),
                 "a dot product's type must suit its factors");
         break;
+    case SW_OP_REDUCE:
+    case SW_OP_SCAN: check_scan(state, inst); break;
     case SW_OP_AMD_WMMA: check_matrix_product(state, inst); break;
     case SW_OP_STORE: check_store(state, inst); break;
     case SW_OP_FILL_MEMORY:
