@@ -136,7 +136,7 @@ typedef struct sw_compile_options {
     uint32_t subgroup_size;   /* 0 for what the source names, or else the target's usual one */
     bool compute_unit_mode;   /* RDNA: keep a workgroup on one compute unit, rather than on a pair (WGP) */
 
-    const char *entry_point; /* SPIR-V: the only one to compile; NULL for every compute shader and kernel */
+    const char *entry_point; /* the only kernel or compute shader to compile; NULL for all */
     const char *environment; /* SPIR-V: to validate against, such as "vulkan1.3"; NULL for any version */
     const sw_specialisation *specialisations; /* SPIR-V: constants that do not keep their defaults */
     size_t specialisation_count;

@@ -18,7 +18,7 @@ enum { WRITES = COMPILE | REPORT, LAUNCH = RUN | REPORT, SOURCES = WRITES | RUN,
     X(DEPENDENCIES,     COMPILE,       "--depfile",          "FILE",     "list the files that were read, for Make or Ninja") \
     X(ASSEMBLY,         COMPILE,       "-S",                 NULL,       "write assembly, not a code object") \
     X(EMIT_IR,          COMPILE,       "--emit-ir",          NULL,       "write the IR that the front end made") \
-    X(KERNEL,           SOURCES,       "--kernel",           "NAME",     "the kernel to run; of SPIR-V, the only one to compile") \
+    X(KERNEL,           SOURCES,       "--kernel",           "NAME",     "the only kernel to compile or run; a report shows it first") \
     X(SPECIALISE,       SOURCES,       "--spec",             "ID=VALUE", "set a specialisation constant")     \
     X(DESCRIPTORS,      SOURCES,       "--descriptors",      "SET.BINDING=N", "the length of an unsized array of buffers (8)") \
     X(GLOBAL,           LAUNCH,        "--global",           "X[,Y,Z]",  "the grid's size in work-items")     \

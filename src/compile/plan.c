@@ -11,14 +11,9 @@ typedef struct search {
     sw_ids functions, globals; /* in the order found */
 } search;
 
-static bool is_defined(const sw_function *function)
-{
-    return function->blocks.count > 0 || function->refusal;
-}
-
 static void need_function(search *state, uint32_t index)
 {
-    if (is_defined(state->module->functions.items[index]) && sw_bits_add(state->has_function, index))
+    if (sw_is_defined(state->module->functions.items[index]) && sw_bits_add(state->has_function, index))
         SW_PUSH(state->module->arena, &state->functions, index);
 }
 
@@ -72,7 +67,7 @@ sw_ids sw_plan_module(const sw_job *job)
     bool has_only_kernels = true;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const sw_function *function = module->functions.items[i];
-        has_only_kernels &= function->is_kernel || !is_defined(function);
+        has_only_kernels &= function->is_kernel || !sw_is_defined(function);
         if (function->is_kernel || function->is_exported)
             need_function(&state, i);
     }

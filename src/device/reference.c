@@ -57,7 +57,7 @@ void sw_load_for_interpreter(sw_context *context, sw_program *program, const sw_
     program->prepare = prepare;
     for (uint32_t i = 0; i < module->functions.count; i++) {
         const sw_function *function = module->functions.items[i];
-        if (function->is_kernel && (function->blocks.count > 0 || function->refusal))
+        if (function->is_kernel && sw_is_defined(function))
             SW_PUSH(&context->work, &program->kernels,
                     describe_kernel(context, function, i, sw_interpreter_workgroup_bytes(code, i)));
     }

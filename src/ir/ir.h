@@ -154,6 +154,12 @@ static inline bool sw_flushes(const sw_function *function, sw_type type)
     return sw_type_bits(type) == 32 ? function->flushes_f32_denormals : function->flushes_other_denormals;
 }
 
+/* One that was refused counts, so that whatever needs it is told why. */
+static inline bool sw_is_defined(const sw_function *function)
+{
+    return function->blocks.count > 0 || function->refusal;
+}
+
 static inline bool sw_may_call(const sw_function *function)
 {
     return function->has_had_op[SW_OP_CALL] || function->has_had_op[SW_OP_CALL_INDIRECT];

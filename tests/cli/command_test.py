@@ -86,9 +86,21 @@ class Usage(KernelsTest):
             ("run - --global 1 --arg @-", "only once"),
             ("run k.ll -t ref --global 1", "keep, put, put3, spin"),
             ("run k.ll -t ref --global 1 --kernel putt", "no kernel `putt`"),
+            ("compile k.ll -t gfx900 -o out --kernel putt", "no kernel `putt`.* keep, put, put3, spin"),
         ]:
             with self.subTest(words):
                 self.refuse(2, pattern, *words.split())
+
+    def test_a_named_kernel_is_the_only_one_compiled(self) -> None:
+        refused = 'define void @refused() {\n  call void asm "", ""()\n  ret void\n}\n'
+        self.write("more.ll", KERNELS + refused)
+        self.succeed("compile", "k.ll", "-t", "gfx900", "--emit-ir", "-o", "k.ir")
+        for source, target in [("more.ll", "gfx900"), ("more.ll", "tgllp"), ("k.ir", "gfx900")]:
+            with self.subTest(source=source, target=target):
+                words = ["-t", target, "--kernel", "put", "--verify", "-S", "-o", "-"]
+                listing = self.succeed("compile", source, *words)
+                self.assertRegex(listing, rb"\bput\b")
+                self.assertNotRegex(listing, rb"keep|put3|spin|refused")
 
     def test_a_quoted_word_cannot_drive_the_terminal(self) -> None:
         self.refuse(2, r"unknown command `\?\[31m`", "\x1b[31m")

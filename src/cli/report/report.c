@@ -35,6 +35,7 @@ static void launch_compiled(job *launch, const sw_compiled *compiled)
 void report_command(int count, char **words)
 {
     settings chosen = read_settings(REPORT, count, words);
+    chosen.compile.entry_point = NULL; /* the page has them all, and opens at the one that was named */
     check_writable(chosen.output, chosen.input);
     job launch = begin_job(&chosen);
     sw_source source = read_source(&chosen);
