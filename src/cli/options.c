@@ -258,8 +258,14 @@ settings read_settings(command which, int count, char **words)
         allocate_zeroed((size_t)count, sizeof(sw_specialisation));
     self.chosen.compile.descriptor_arrays = self.chosen.descriptor_arrays =
         allocate_zeroed((size_t)count, sizeof(sw_descriptor_array));
+    bool options_ended = false;
     for (int i = 0; i < count;) {
-        if (words[i][0] == '-' && words[i][1] != '\0') {
+        if (!options_ended && strcmp(words[i], "--") == 0) {
+            options_ended = true;
+            i++;
+            continue;
+        }
+        if (!options_ended && words[i][0] == '-' && words[i][1] != '\0') {
             i += read_option(&self, words[i], i + 1 < count ? words[i + 1] : NULL);
             continue;
         }

@@ -102,6 +102,11 @@ class Usage(KernelsTest):
                 self.assertRegex(listing, rb"\bput\b")
                 self.assertNotRegex(listing, rb"keep|put3|spin|refused")
 
+    def test_two_dashes_end_the_options(self) -> None:
+        self.write("-k.ll", KERNELS)
+        words = ["compile", "-t", "gfx900", "-o", "-"]
+        self.assertEqual(self.succeed(*words, "--", "-k.ll"), self.succeed(*words, "k.ll"))
+
     def test_a_quoted_word_cannot_drive_the_terminal(self) -> None:
         self.refuse(2, r"unknown command `\?\[31m`", "\x1b[31m")
 
