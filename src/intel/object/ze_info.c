@@ -19,13 +19,35 @@ static sw_parameter end_parameter(const sw_intel_payload_field *field)
                           .pointee_alignment = 1};
 }
 
+/* Of a letter beyond ASCII, in UTF-8. It is 0 for other bytes, and for what YAML bars or takes for a line's
+ * end. */
+static size_t letter_length(const uint8_t *at)
+{
+    static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    size_t length = *at < 0xc0 ? 0 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : *at < 0xf8 ? 4 : 0;
+    uint32_t letter = *at & 0x7fU >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        letter = letter << 6 | (at[i] & 0x3fU);
+    }
+    bool is_barred = letter >> 11 == 0xd800 >> 11 || (letter | 1) == 0x2029 || (letter | 1) == 0xffff;
+    return letter >= least[length] && letter <= 0x10ffff && !is_barred ? length : 0;
+}
+
+/* YAML's escapes stand for letters, not bytes, so they cannot spell a name that is not text. */
 static void escape(sw_buffer *out, const char *text)
 {
-    for (; *text; text++) {
-        if ((uint8_t)*text < ' ' || *text == '"' || *text == '\\' || *text == 0x7f)
-            sw_print(out, "\\x%02x", (unsigned)*text);
+    for (const uint8_t *at = (const uint8_t *)text; *at;) {
+        size_t length = *at < 0x80 ? 1 : letter_length(at);
+        if (length == 0)
+            sw_fail(out->arena->context, SW_UNSUPPORTED, SW_NOWHERE,
+                    "the name '%s' is not printable UTF-8, which Intel's code objects need", text);
+        if (*at < ' ' || *at == '"' || *at == '\\' || *at == 0x7f)
+            sw_print(out, "\\x%02x", *at);
         else
-            sw_append(out, text, 1);
+            sw_append(out, at, length);
+        at += length;
     }
 }
 

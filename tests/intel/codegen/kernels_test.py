@@ -263,6 +263,19 @@ class Kernels(CommandTest):
         self.compiled("kernel void k_1(global int *p) { *p = 1; }")
         self.assertIn(b"kernels_misc_info:\n  - name: k_1\n", self.read("k"))
 
+    def test_a_name_is_found_again_or_refused(self):
+        def kernel(name):
+            spelt = "".join(f"\\{byte:02X}" for byte in name)
+            return self.write("k.ll", f'define spir_kernel void @"k{spelt}"() {{\n  ret void\n}}\n')
+
+        for name in ["\u00e9\u4e16\U0001f30a", '\t"\\\x7f', "\u00a0\ufffd\U0010ffff"]:
+            self.succeed("compile", kernel(name.encode()), "-t", "tgllp", "-o", "k")
+            self.succeed("run", "k", "--kernel", "k" + name, "--global", 1)
+        for name in ["ff", "80", "c3", "c080", "c285", "e280a8", "eda080", "efbfbe", "f4908080"]:
+            self.refuse(
+                77, "not printable UTF-8", "compile", kernel(bytes.fromhex(name)), "-t", "tgllp", "-o", "k"
+            )
+
     def test_refusals(self):
         for pattern, source in (
             ("f64", "kernel void k(global double *p) { *p = 1 / *p; }"),
