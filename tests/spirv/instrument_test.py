@@ -21,6 +21,33 @@ void main() {
 }
 """
 
+RAW_CHAIN = """OpCapability Shader
+OpCapability RawAccessChainsNV
+OpExtension "SPV_NV_raw_access_chains"
+OpMemoryModel Logical GLSL450
+OpEntryPoint GLCompute %main "main" %buffer
+OpExecutionMode %main LocalSize 1 1 1
+OpDecorate %block Block
+OpMemberDecorate %block 0 Offset 0
+OpDecorate %buffer DescriptorSet 0
+OpDecorate %buffer Binding 0
+%uint = OpTypeInt 32 0
+%four = OpConstant %uint 4
+%zero = OpConstant %uint 0
+%block = OpTypeStruct %uint
+%to_block = OpTypePointer StorageBuffer %block
+%to_uint = OpTypePointer StorageBuffer %uint
+%buffer = OpVariable %to_block StorageBuffer
+%void = OpTypeVoid
+%signature = OpTypeFunction %void
+%main = OpFunction %void None %signature
+%entry = OpLabel
+%word = OpRawAccessChainNV %to_uint %buffer %four %zero %zero
+OpStore %word %four Aligned 4
+OpReturn
+OpFunctionEnd
+"""
+
 FOLLOWER = """#version 450
 #extension GL_EXT_buffer_reference : require
 layout(buffer_reference) buffer Node;
@@ -311,6 +338,11 @@ class InstrumentTest(CommandTest):
             self.assertEqual(self.succeed(*run, "--arg", "u32[4]:1,9,0,0", *parts), b"1 9 0 24\n")
             done = self.start(*run, "--arg", "u32[4]:1,9,1,7", *parts)
             self.assertEqual((done.stdout, done.stderr.count(b"index 9 is out of range")), (b"1 9 1 0\n", 3))
+
+    def test_an_extensions_chain_hands_on_its_check(self) -> None:
+        listed = self.succeed("instrument", self.write("s.spvasm", RAW_CHAIN), "--list", "-o", "out.spv")
+        self.assertEqual(re.findall(rb"Op\w+", listed), [b"OpStore"])
+        self.succeed("val", "out.spv")
 
     def test_addresses(self) -> None:
         run = ["run", self.write("s.comp", FOLLOWER), "--instrument", "--global", 3, "--print", 0]

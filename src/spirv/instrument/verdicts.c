@@ -222,6 +222,21 @@ static void join(const tracker *t, const sw_edit_inst *inst, uint32_t one, uint3
     derive(t, inst, fact_of(t, one)->variable == fact_of(t, other)->variable ? one : 0, verdict);
 }
 
+/* The way of any extension's instruction. It cannot be skipped as an access is, since its result has no zero.
+ */
+static bool follow_operands(const tracker *t, const sw_edit_inst *inst)
+{
+    uint32_t from = 0, verdict = 0;
+    SW_EDIT_EACH_REFERENCE (word, inst) {
+        uint32_t own = put_verdict_of(t, inst->words[word]);
+        from = verdict ? (own ? 0 : from) : inst->words[word];
+        verdict = put_first_error(t, verdict, own);
+    }
+    if (verdict)
+        derive(t, inst, from, verdict);
+    return verdict != 0;
+}
+
 /* Does the instruction only make one stand-in for a descriptor from others? Then it gets their verdict. */
 static bool follow(tracker *t, sw_edit_inst *inst)
 {
@@ -258,7 +273,8 @@ static bool follow(tracker *t, sw_edit_inst *inst)
             sw_edit_emit(t->editor, t->self->at, SPV_OP_PHI, sw_words_type(t->self, 3), SW_NO_OPERANDS)->id);
         SW_PUSH(t->self->arena, &t->phis, inst);
         return true;
-    default: return false;
+    case SPV_OP_FUNCTION_CALL: return false;
+    default: return follow_operands(t, inst);
     }
 }
 
