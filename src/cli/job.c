@@ -73,6 +73,10 @@ static void read_arguments(job *self)
             fail(EXIT_USAGE, NULL, "standard input can be read only once");
         input_taken |= takes_input;
         self->arguments[i] = read_argument(specs->words[i]);
+        if (specs->words[i][0] == '@') { /* Only --save may replace it. */
+            check_differs(self->chosen->output, specs->words[i] + 1);
+            check_differs(self->chosen->statistics, specs->words[i] + 1);
+        }
     }
 }
 

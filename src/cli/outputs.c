@@ -97,6 +97,20 @@ static char *follow_links(const char *path)
     fail_to_write(path, ELOOP);
 }
 
+static bool would_replace(const char *path, const char *input)
+{
+    struct stat status;
+    return path && input && !is_standard_stream(path) && !is_standard_stream(input) &&
+           stat(path, &status) == 0 && S_ISREG(status.st_mode) && are_one_file(path, input);
+}
+
+void check_differs(const char *path, const char *needed)
+{
+    if (would_replace(path, needed))
+        fail(EXIT_USAGE, path,
+             "this file is read as well as the input, and would be overwritten; name another");
+}
+
 void check_writable(const char *path, const char *input)
 {
     struct stat status;
@@ -105,7 +119,7 @@ void check_writable(const char *path, const char *input)
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         fail_to_write(path, EISDIR);
-    if (exists && S_ISREG(status.st_mode) && input && !is_standard_stream(input) && are_one_file(path, input))
+    if (would_replace(path, input))
         fail(EXIT_USAGE, path, "this file is the input, and would be overwritten; name another");
     char *folder = path_beside(path, ".");
     if (access(exists ? path : folder, W_OK) != 0)

@@ -15,6 +15,9 @@ char *make_temporary_folder(void);
  * NULL. */
 void check_writable(const char *path, const char *input);
 
+/* Fails if the output at `path`, which may be NULL, would replace that other file. */
+void check_differs(const char *path, const char *needed);
+
 typedef struct output {
     const char *path;
     const void *data;

@@ -4,15 +4,31 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "allocation.h"
 #include "encoding.h"
 #include "files.h"
 #include "messages.h"
+#include "outputs.h"
 #include "paths.h"
 #include "seawall/host.h"
 #include "words.h"
+
+void check_not_replaced(const settings *chosen, const char *path)
+{
+    const char *const outputs[] = {chosen->output, chosen->statistics, chosen->dependency_file};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        check_differs(outputs[i], path);
+    for (size_t i = 0; i < chosen->saves.count; i++)
+        check_differs(strchr(chosen->saves.words[i], '=') + 1, path);
+}
+
+static bool writes_files(const settings *chosen)
+{
+    return chosen->output || chosen->statistics || chosen->saves.count > 0;
+}
 
 /* For their standard input both compilers search the current folder first, whatever they are told. */
 static void check_not_hidden(const char *input, const char *header)
@@ -50,15 +66,18 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
         .flag_count = flags.count,
         .keeps_accesses = compile->robustness != SW_ROBUST_NONE || compile->sanitize,
         .debug_information = compile->sanitize || chosen->instruments || compile->details,
-        .lists_includes = chosen->dependency_file || !is_plain};
+        .lists_includes = writes_files(chosen) || !is_plain};
     sw_status status = sw_translate(source, &options, &chosen->translation);
     free(flags.words);
     const sw_translation *made = or_out_of_memory(chosen->translation);
     fputs(made->messages, stderr);
     if (status != SW_OK)
         leave(exit_status_of(status));
-    for (size_t i = 0; !is_plain && i < made->include_count; i++)
-        check_not_hidden(chosen->input, made->includes[i]);
+    for (size_t i = 0; i < made->include_count; i++) {
+        check_not_replaced(chosen, made->includes[i]);
+        if (!is_plain)
+            check_not_hidden(chosen->input, made->includes[i]);
+    }
 
     /* Seawall's own messages give places in the translation, so they must not pass for the source's. */
     static char name[FILENAME_MAX];
@@ -81,8 +100,10 @@ static void complete_settings(settings *chosen, const sw_source *source)
                  chosen->source_flags.words[0], source->name);
         chosen->compile.environment = chosen->environment;
     }
-    if (sw_libclc_open(source, &chosen->library))
+    if (sw_libclc_open(source, &chosen->library)) {
+        check_not_replaced(chosen, chosen->library.name);
         chosen->compile.library = &chosen->library;
+    }
 }
 
 sw_source read_source(settings *chosen)

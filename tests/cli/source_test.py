@@ -50,6 +50,34 @@ class SourceTest(CommandTest):
                 1, rf"^{name}:5:(\d+:)? error: .*'M'", "run", self.write(name, text), "-Imy headers", *LAUNCH
             )
 
+    def test_no_output_replaces_a_header(self):
+        header, said = "my headers/n.h", "n.h: error: this file is read as well as the input"
+        for name, text in SOURCES.items():
+            source = (self.write(name, text), "-DM=2", "-Imy headers", "-t", "gfx900")
+            self.refuse(2, said, "compile", *source, "-o", f"./{header}")
+        for command, *words in (
+            ("compile", "-o", "k.o", "--stats", header),
+            ("compile", "-o", "k.o", "--depfile", header),
+            ("report", "-o", header),
+            ("run", *LAUNCH, f"--save=0={header}"),
+        ):
+            self.refuse(2, said, command, "k.cl", *source[1:], *words)
+        self.assertEqual(self.read(header), b"#define N 40\n")
+
+    def test_nor_any_other_file_that_is_read(self):
+        said = "error: this file is read as well as the input"
+        self.write("k.cl", "kernel void k(global float *r) { *r = sin(*r); }")
+        self.clang("k.ll", "kernel void k(global int *r) { *r += 1; }", "-S", "-emit-llvm", "-g")
+        self.write("k.ll", self.read("k.ll").replace(b"<stdin>", b"k.cl"))
+        self.refuse(2, said, "report", "k.ll", "-t", "gfx900", "-o", "k.cl")
+        with mock.patch.dict(os.environ, SEAWALL_LIBCLC=self.write("maths.spv", "never read")):
+            self.refuse(2, said, "compile", "k.cl", "-t", "gfx900", "-o", "maths.spv")
+        launch = ("k.ll", "-t", "gfx900", "--global=1", "--arg=@" + self.write("data", bytes(4)))
+        self.refuse(2, said, "run", *launch, "--stats=data")
+        self.refuse(2, said, "report", *launch, "-o", "data")
+        self.succeed("run", *launch, "--save=0=data")
+        self.assertEqual(self.read("data"), b"\1\0\0\0")
+
     def test_what_is_missing_is_named(self):
         self.write("sine.cl", "kernel void k(global float *r) { *r = sin(*r); }")
         with mock.patch.dict(os.environ, PATH=str(self.folder)):

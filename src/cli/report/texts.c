@@ -12,6 +12,7 @@
 #include "../json.h"
 #include "../messages.h"
 #include "../paths.h"
+#include "../source.h"
 #include "seawall/spirv.h"
 
 enum { LARGEST_SOURCE = 16 << 20 };
@@ -51,7 +52,7 @@ json_t *input_as_json(const sw_source *input)
     return is_binary ? disassembly_of(input) : text_as_json(input->data, input->size);
 }
 
-static json_t *read_source_file(const char *path)
+static json_t *read_source_file(const settings *chosen, const char *path)
 {
     bool is_source = false;
     for (size_t i = 0; i < COUNT_OF(source_suffixes); i++)
@@ -61,15 +62,16 @@ static json_t *read_source_file(const char *path)
     if (!is_source || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_size > LARGEST_SOURCE || !try_to_read_input(path, &contents))
         return NULL;
+    check_not_replaced(chosen, path);
     json_t *text = text_as_json(contents.data, contents.size);
     free(contents.data);
     return text;
 }
 
-static json_t *read_beside(const char *input, const char *name)
+static json_t *read_beside(const settings *chosen, const char *name)
 {
-    char *path = path_beside(input, name);
-    json_t *text = read_source_file(path);
+    char *path = path_beside(chosen->input, name);
+    json_t *text = read_source_file(chosen, path);
     free(path);
     return text;
 }
@@ -98,6 +100,6 @@ json_t *find_source_text(const subject *about, const char *name)
         if (strcmp(held->name, name) == 0)
             return text_as_json(held->data, held->size);
     }
-    json_t *text = read_source_file(name);
-    return text || own->data ? text : read_beside(about->chosen->input, name);
+    json_t *text = read_source_file(about->chosen, name);
+    return text || own->data ? text : read_beside(about->chosen, name);
 }
