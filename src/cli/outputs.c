@@ -20,13 +20,11 @@
 #include "paths.h"
 
 /* The standard stream that the path stands for, such as /dev/stdout, or -1. */
-static int stream_behind(const char *path, const struct stat *file)
+static int stream_behind(const char *path)
 {
-    struct stat stream;
-    if (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0)
-        for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
-            if (fstat(number, &stream) == 0 && stream.st_dev == file->st_dev && stream.st_ino == file->st_ino)
-                return number;
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
+        if (stands_for_stream(path, number))
+            return number;
     return -1;
 }
 
@@ -71,7 +69,7 @@ static bool write_directly(const output *what)
         struct stat status;
         if (stat(what->path, &status) != 0)
             return false;
-        stream = stream_behind(what->path, &status);
+        stream = stream_behind(what->path);
         if (stream < 0 && S_ISREG(status.st_mode))
             return false;
     }

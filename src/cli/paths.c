@@ -44,3 +44,10 @@ bool are_one_file(const char *path, const char *other)
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
+
+bool stands_for_stream(const char *path, int number)
+{
+    struct stat file, stream;
+    return (strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0) && stat(path, &file) == 0 &&
+           fstat(number, &stream) == 0 && stream.st_dev == file.st_dev && stream.st_ino == file.st_ino;
+}

@@ -17,4 +17,7 @@ char *path_beside(const char *path, const char *name);
 /* False unless both exist. Links are followed. */
 bool are_one_file(const char *path, const char *other);
 
+/* As /dev/stdout does for the open file with the number 1. */
+bool stands_for_stream(const char *path, int number);
+
 #endif

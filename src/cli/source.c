@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "allocation.h"
@@ -28,6 +29,14 @@ void check_not_replaced(const settings *chosen, const char *path)
 static bool writes_files(const settings *chosen)
 {
     return chosen->output || chosen->statistics || chosen->saves.count > 0;
+}
+
+/* By another program, to which a pipe would give nothing, and whose standard input is not ours. */
+static bool can_be_read_again(const char *path)
+{
+    struct stat status;
+    return !is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           !stands_for_stream(path, STDIN_FILENO);
 }
 
 /* For their standard input both compilers search the current folder first, whatever they are told. */
@@ -59,7 +68,7 @@ static sw_source translate(settings *chosen, sw_language language, const sw_sour
     const sw_translate_options options = {
         .size = sizeof options,
         .language = language,
-        .is_file = is_plain && !is_standard_stream(chosen->input),
+        .is_file = is_plain && can_be_read_again(chosen->input),
         .target = language == SW_LANGUAGE_GLSL ? chosen->environment : compile->target,
         .flags = flags.words,
         .subgroup_size = compile->subgroup_size,

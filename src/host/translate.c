@@ -56,7 +56,7 @@ typedef struct job {
     owned_translation *result;
     FILE *messages;
     char paths[FILE_COUNT][PATH_MAX + LONGEST_OWN_NAME], target[64],
-        renaming[PATH_MAX + 2 * LONGEST_OWN_NAME];
+        renaming[PATH_MAX + 2 * LONGEST_OWN_NAME], source_path[PATH_MAX + LONGEST_OWN_NAME];
     const char **words;
     size_t word_count;
 } job;
@@ -293,6 +293,16 @@ static sw_status judge(job *self, const compiler *tool, const sw_process_result 
     return complain(self, SW_INVALID_INPUT, "%s failed with exit status %d", self->words[0], run->code);
 }
 
+/* A compiler would take -k.cl for an option, and @k.cl for a file of options. */
+static const char *path_of_source(job *self)
+{
+    const char *name = self->source->name;
+    if (name[0] != '-' && name[0] != '@')
+        return name;
+    snprintf(self->source_path, sizeof self->source_path, "./%s", name);
+    return self->source_path;
+}
+
 static sw_status run_compiler(job *self, const compiler *tool)
 {
     self->word_count = 1;
@@ -304,7 +314,7 @@ static sw_status run_compiler(job *self, const compiler *tool)
     ADD_WORDS(self, "-o", self->paths[FILE_OUTPUT]);
     sw_process_options process = {.size = sizeof process, .words = self->words};
     if (self->options.is_file) {
-        ADD_WORDS(self, self->source->name);
+        ADD_WORDS(self, path_of_source(self));
     } else {
         process.input = self->source->data;
         process.input_size = self->source->size;

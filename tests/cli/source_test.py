@@ -4,11 +4,12 @@ import math
 import os
 import re
 import shlex
+import subprocess
 import unittest
 from pathlib import Path
 from unittest import mock
 
-from command import CommandTest
+from command import SEAWALL, CommandTest
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SOURCES = {
@@ -43,6 +44,26 @@ class SourceTest(CommandTest):
             )
             piped = ("run", "-", "-x", name[2:], "-D", "M=3", "-Imy headers", *LAUNCH)
             self.assertEqual(self.succeed(*piped, stdin=text.encode()), b"43\n")
+
+    def test_a_name_is_never_taken_for_an_option(self):
+        for name, text in SOURCES.items():
+            for mark in "-@":
+                words = (
+                    "-DM=2",
+                    "-Imy headers",
+                    *LAUNCH,
+                    "--stats=k.json",
+                    "--",
+                    self.write(mark + name, text),
+                )
+                self.assertEqual(self.succeed("run", *words), b"42\n")
+
+    def test_a_source_may_be_a_file_that_can_be_read_only_once(self):
+        self.write("k.cl", SOURCES["k.cl"])
+        command = shlex.join([SEAWALL, "run", "-x", "cl", "-DM=2", "-Imy headers", *LAUNCH])
+        for way in "<(cat k.cl)", "/dev/stdin <k.cl":
+            said = subprocess.check_output(["bash", "-c", f"{command} {way}"], cwd=self.folder, timeout=120)
+            self.assertEqual(said, b"42\n")
 
     def test_errors_have_their_place(self):
         for name, text in SOURCES.items():
