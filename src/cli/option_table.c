@@ -12,10 +12,6 @@
 #define AS_ROW(id, commands, name, value, help) {OPTION_##id, commands, name, value, help},
 const option option_table[] = {OPTIONS(AS_ROW){0}};
 
-/* Real GPUs that get "not supported" rather than "unknown". */
-static const char *const absent_targets[] = {"gfx803",  "gfx908",  "gfx90a",  "gfx942",  "gfx950",
-                                             "gfx1010", "gfx1150", "gfx1151", "gfx1200", "gfx1201"};
-
 const char *command_name(command which)
 {
     return which == RUN ? "run" : which == TEST ? "test" : which == REPORT ? "report" : "compile";
@@ -82,15 +78,24 @@ void print_help(command which)
     leave_after_printing();
 }
 
+/* Those get "not supported" rather than "unknown". */
+static bool is_named_like_an_amd_gpu(const char *name)
+{
+    if (strncmp(name, "gfx", strlen("gfx")) != 0)
+        return false;
+    const char *number = name + strlen("gfx");
+    size_t length = strspn(number, "0123456789abcdef");
+    return !number[length] && length == (number[0] == '1' ? 4 : 3);
+}
+
 const char *known_target(command which, const char *name)
 {
     for (size_t i = 0; target_name(which, i); i++)
         if (strcmp(name, target_name(which, i)) == 0)
             return name;
-    for (size_t i = 0; i < COUNT_OF(absent_targets); i++)
-        if (strcmp(name, absent_targets[i]) == 0)
-            fail(EXIT_UNSUPPORTED, NULL, "the target %s is not supported; the targets are %s", name,
-                 target_list(which));
+    if (is_named_like_an_amd_gpu(name))
+        fail(EXIT_UNSUPPORTED, NULL, "the target %s is not supported; the targets are %s", name,
+             target_list(which));
     fail(EXIT_USAGE, NULL, "unknown target `%s`; the targets of `%s` are %s", name, command_name(which),
          target_list(which));
 }

@@ -58,7 +58,7 @@ enum { WRITES = COMPILE | REPORT, LAUNCH = RUN | REPORT, SOURCES = WRITES | RUN,
     X(VERIFY,           ANY,           "--verify",           NULL,       "check the program after every pass") \
     X(TIME_PASSES,      SOURCES,       "--time-passes",      NULL,       "print how long each pass took")     \
     X(HELP,             ANY,           "--help",             NULL,       "print this")                        \
-    X(ROBUST,           ANY,           "--robust",           NULL,       "make stray accesses harmless; =private: only those") \
+    X(ROBUST,           ANY,           "--robust",           NULL,       "bound private and workgroup memory, and a shader's buffers; =private: only the first") \
     X(INSTRUMENT,       RUN | TEST,    "--instrument",       NULL,       "report a shader's bad descriptors and buffer addresses") \
     X(SANITIZE,         RUN | TEST,    "--sanitize",         NULL,       "report stray accesses, unset reads, races and lone barriers")
 

@@ -10,6 +10,7 @@
 #include "messages.h"
 #include "option_table.h"
 #include "paths.h"
+#include "seawall/spirv.h"
 
 typedef struct parser {
     command which;
@@ -103,6 +104,16 @@ static sw_language read_language(const char *name)
     return language;
 }
 
+/* Checked here, since some kinds of input never come to look at it. */
+static const char *known_environment(const char *name)
+{
+    for (size_t i = 0; sw_spirv_environment_name(i); i++)
+        if (strcmp(name, sw_spirv_environment_name(i)) == 0)
+            return name;
+    fail(EXIT_USAGE, NULL,
+         "there is no target environment `%s`; `seawall val --help` lists vulkan1.3 and the others", name);
+}
+
 static void set_limit(settings *chosen, measure what, const option *row, const char *value)
 {
     chosen->allowed.limits[what] =
@@ -154,7 +165,7 @@ static void apply(parser *self, const option *row, const char *value)
     case OPTION_DEFINE:
     case OPTION_INCLUDE: add_source_flag(chosen, row->name, value); break;
     case OPTION_SOURCE_FLAG: add_source_flag(chosen, "", value); break;
-    case OPTION_ENVIRONMENT: chosen->environment = value; break;
+    case OPTION_ENVIRONMENT: chosen->environment = known_environment(value); break;
     case OPTION_OPT: append_word(&chosen->optimisations, value); break;
     case OPTION_O0: compile->optimisation = SW_OPTIMISE_NOTHING; break;
     case OPTION_O2: compile->optimisation = SW_OPTIMISE_FULLY; break;
@@ -217,6 +228,17 @@ static int read_option(parser *self, const char *word, const char *next)
     return row->value && !equals ? 2 : 1;
 }
 
+/* An option that asks for safety must not be taken and then do nothing. */
+static void check_robustness(const settings *chosen)
+{
+    sw_robustness robustness = chosen->compile.robustness;
+    if (chosen->device && robustness == SW_ROBUST_PRIVATE)
+        fail(EXIT_USAGE, NULL,
+             "a driver can bound only buffers, so --device cannot go with --robust=private");
+    if (chosen->allowed.limits[MEASURE_BOUNDS_CHECKS].option && robustness == SW_ROBUST_NONE)
+        fail(EXIT_USAGE, NULL, "--max-bounds-checks counts the checks of --robust, so give that too");
+}
+
 static void check_complete(const parser *self)
 {
     const settings *chosen = &self->chosen;
@@ -276,6 +298,7 @@ settings read_settings(command which, int count, char **words)
         self.chosen.input = words[i++];
     }
     check_complete(&self);
+    check_robustness(&self.chosen);
     self.chosen.launch.profile = which == REPORT || self.chosen.statistics;
     self.chosen.compile.details = self.chosen.launch.profile || has_limits(&self.chosen.allowed);
     return self.chosen;

@@ -75,6 +75,10 @@ class Usage(KernelsTest):
             ("compile k.ll -t gfx900 -o", "needs a value"),
             ("compile k.ll --verify=yes", "takes no value"),
             ("compile k.ll --global 1", "unknown option"),
+            ("compile k.ll -t gfx900 -o out --target-env vulkan9", "no target environment `vulkan9`"),
+            ("compile k.ll -t gfx900 -o out --max-bounds-checks 0", "checks of --robust"),
+            ("compile k.ll -t gfx9000 -o out", "unknown target"),
+            ("run k.ll --global 1 --device vulkan --robust=private", "only buffers"),
             ("run k.ll -t z80", "gfx900.*ref"),
             ("run k.ll", "--global"),
             ("run k.ll --global 0", "numbers from 1"),
@@ -113,6 +117,7 @@ class Usage(KernelsTest):
     def test_missing_features_are_named(self) -> None:
         for words, pattern in [
             ("compile k.ll -t gfx90a -o out", "gfx90a"),
+            ("compile k.ll -t gfx1012 -o out", "gfx1012"),
         ]:
             with self.subTest(words):
                 self.refuse(77, pattern, *words.split())
