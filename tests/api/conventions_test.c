@@ -97,6 +97,37 @@ static void a_later_release_s_options_are_refused_only_if_set(void **state)
     call_each(newer, SW_UNSUPPORTED, SW_UNSUPPORTED);
 }
 
+static void a_failed_call_sets_its_result_to_null(void **state)
+{
+    (void)state;
+    static max_align_t stale;
+    sw_context *context = sw_context_create(NULL);
+    const void *unsized = &(size_t){0};
+#define EXPECT_NULL(type, call)                   \
+    do {                                          \
+        type *result = (void *)&stale;            \
+        assert_int_equal(call, SW_INVALID_USAGE); \
+        assert_null(result);                      \
+    } while (0)
+    EXPECT_NULL(const sw_compiled, sw_compile(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_spirv_output, sw_spirv_assemble(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_spirv_output, sw_spirv_disassemble(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_validated, sw_spirv_validate(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_optimised, sw_spirv_optimise(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_instrumented, sw_spirv_instrument(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_fuzzed, sw_spirv_fuzz(context, &shader, unsized, &result));
+    EXPECT_NULL(const sw_reduced, sw_spirv_reduce(context, &shader, unsized, &result));
+    EXPECT_NULL(sw_program, sw_program_load(context, &shader, unsized, &result, NULL));
+    EXPECT_NULL(sw_program, sw_program_load_instrumented(context, NULL, &shader, unsized, &result, NULL));
+    EXPECT_NULL(sw_program, sw_device_load(context, NULL, &shader, unsized, &result));
+    EXPECT_NULL(sw_device, sw_device_open(context, unsized, &result));
+    EXPECT_NULL(const sw_run_statistics, sw_launch(context, NULL, unsized, &result));
+    EXPECT_NULL(sw_script, sw_script_read(context, &script_text, unsized, &result));
+    EXPECT_NULL(const sw_script_outcome, sw_script_run(context, NULL, unsized, &result));
+    EXPECT_NULL(const sw_source, sw_script_write(context, NULL, 0, &shader, &result));
+    sw_context_destroy(context);
+}
+
 static void processors_are_counted_by_the_affinity_mask(void **state)
 {
     (void)state;
@@ -114,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(absent_options_are_the_defaults),
                                        cmocka_unit_test(options_need_their_size),
                                        cmocka_unit_test(a_later_release_s_options_are_refused_only_if_set),
+                                       cmocka_unit_test(a_failed_call_sets_its_result_to_null),
                                        cmocka_unit_test(processors_are_counted_by_the_affinity_mask)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,6 +14,7 @@ import sys
 import tempfile
 import unittest
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,7 +24,7 @@ HEADERS = sorted((ROOT / "include/seawall").glob("*.h"))
 INCLUDES = "".join(f"#include <seawall/{header.name}>\n" for header in HEADERS)
 CLANG = ["clang-19", "-I", str(ROOT / "include"), "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 
-Promises = dict[str, str]  # from "field sw_source.size" to "16 size_t"
+Promises = dict[str, str]  # from "field sw_source.size" to "16 8 size_t": its offset, size and type
 
 
 def output_of(*words: object, text: str = "") -> str:
@@ -59,49 +60,63 @@ def symbols(library: str) -> set[str]:
 
 
 def current() -> Promises:
-    rows = []  # a key, a number that C computes or None, and a description
+    rows = []  # a key, the numbers that C computes, and a description
     core = symbols("libseawall.so")
     for function in declarations("FunctionDecl"):
         library = "core" if function["name"] in core else "run"
-        rows.append((f"function {function['name']}", None, f"{library} {function['type']['qualType']}"))
+        rows.append((f"function {function['name']}", [], f"{library} {function['type']['qualType']}"))
     for alias in declarations("TypedefDecl"):
         if not alias["type"]["qualType"].endswith(alias["name"]):
-            rows.append((f"typedef {alias['name']}", None, alias["type"]["qualType"]))
+            rows.append((f"typedef {alias['name']}", [], alias["type"]["qualType"]))
     for enum in children(syntax_tree(), "EnumDecl"):
         names = [constant["name"] for constant in children(enum, "EnumConstantDecl")]
-        rows += [(f"constant {name}", name, "") for name in names if name.startswith("SW_")]
+        rows += [(f"constant {name}", [name], "") for name in names if name.startswith("SW_")]
     for record in declarations("RecordDecl"):
         name, fields = record["name"], children(record, "FieldDecl")
         if fields:
             rows.append(
-                (f"struct {name}", f"sizeof({name})", "fixed" if "Fixed." in comment_of(record) else "grows")
+                (
+                    f"struct {name}",
+                    [f"sizeof({name})"],
+                    "fixed" if "Fixed." in comment_of(record) else "grows",
+                )
             )
         for field in fields:
             rows.append(
                 (
                     f"field {name}.{field['name']}",
-                    f"offsetof({name}, {field['name']})",
+                    [f"offsetof({name}, {field['name']})", f"sizeof((({name} *)0)->{field['name']})"],
                     field["type"]["qualType"],
                 )
             )
 
-    prints = "".join(f'printf("%lld\\n", (long long)({number or 0}));' for _, number, _ in rows)
+    prints = "".join(
+        f'printf("%lld\\n", (long long)({number}));' for _, numbers, _ in rows for number in numbers
+    )
     with tempfile.TemporaryDirectory() as folder:
         program = f"{INCLUDES}#include <stdio.h>\nint main(void) {{ {prints} }}\n"
         output_of(*CLANG, "-x", "c", "-", "-o", f"{folder}/numbers", text=program)
-        values = output_of(f"{folder}/numbers").split()
-    return {
-        key: f"{value if number else ''} {text}".strip()
-        for (key, number, text), value in zip(rows, values, strict=True)
-    }
+        values = iter(output_of(f"{folder}/numbers").split())
+    return {key: " ".join([*islice(values, len(numbers)), text]).strip() for key, numbers, text in rows}
 
 
 def recorded() -> Promises:
     return dict(line.split(": ", 1) for line in RECORD.read_text().splitlines())
 
 
+def padding_added(options: str, old: Promises, new: Promises) -> int:
+    size = int(old[f"struct {options}"].split()[0])
+    places = [value.split() for key, value in new.items() if key.startswith(f"field {options}.")]
+    filled = sum(int(length) for offset, length, *_ in places if int(offset) >= size)
+    return int(new[f"struct {options}"].split()[0]) - size - filled
+
+
 def breakages(old: Promises, new: Promises) -> list[str]:
     found = []
+    for key in old.keys() & new.keys():
+        # A new caller's padding need not be zero either, and an old library would take it for an option.
+        if re.fullmatch(r"struct \w+_options", key) and padding_added(key.split()[1], old, new):
+            found.append(f"{key} must grow by just the size of its new fields: fill the gaps with more")
     for key, was in old.items():
         now = new.get(key, "gone")
         if now != was and not (was.endswith("grows") and now.endswith("grows")):
@@ -128,18 +143,23 @@ class Promised(unittest.TestCase):
         self.assertEqual(changes, [], "run tests/api/promises_test.py --refresh")
 
     def test_breakages_are_told_from_growth(self) -> None:
-        old = {"struct sw_a_options": "16 grows", "field sw_a_options.on": "8 bool", "struct sw_b": "8 fixed"}
+        old = {
+            "struct sw_a_options": "16 grows",
+            "field sw_a_options.on": "8 1 bool",
+            "struct sw_b": "8 fixed",
+        }
         growth = {
             "struct sw_a_options": "24 grows",
-            "field sw_a_options.more": "16 bool",
+            "field sw_a_options.more": "16 8 uint64_t",
             "constant SW_C": "3",
         }
         self.assertEqual(breakages(old, old | growth), [])
         for change in (
-            {"field sw_a_options.on": "12 bool"},
-            {"field sw_a_options.on": "8 int"},
-            {"field sw_a_options.in_padding": "9 bool"},
-            {"field sw_b.in_padding": "7 bool"},
+            {"field sw_a_options.on": "12 1 bool"},
+            {"field sw_a_options.on": "8 4 int"},
+            {"field sw_a_options.in_padding": "9 1 bool"},
+            {"field sw_b.in_padding": "7 1 bool"},
+            {"struct sw_a_options": "24 grows", "field sw_a_options.before_padding": "16 1 bool"},
             {"struct sw_b": "16 fixed"},
         ):
             self.assertEqual(len(breakages(old, old | change)), 1, change)

@@ -1,7 +1,8 @@
 /* locale_test.c - a host program's locale changes nothing. Turkish has a decimal comma, a capital i that is
- * not I, and in ISO 8859-9 letters beyond ASCII. */
-#define _POSIX_C_SOURCE 200809L
+ * not I, and in ISO 8859-9 letters beyond ASCII. Its floating-point modes change no code or launch either. */
+#define _GNU_SOURCE
 #include <ctype.h>
+#include <fenv.h>
 #include <locale.h>
 
 #include "calls.h"
@@ -40,8 +41,23 @@ static void every_call_gives_the_same(void **state)
     sw_context_destroy(context);
 }
 
+static void so_it_does_with_other_rounding_and_traps(void **state)
+{
+    (void)state;
+    sw_context *context = sw_context_create(NULL);
+    fesetround(FE_UPWARD);
+    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    EACH_CALL (each)
+        if (!is_right(make_call(each, context)))
+            fail_msg("%s depends on the floating-point modes", each->name);
+    assert_int_equal(fegetround(), FE_UPWARD);
+    fesetenv(FE_DFL_ENV);
+    sw_context_destroy(context);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(every_call_gives_the_same)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_call_gives_the_same),
+                                       cmocka_unit_test(so_it_does_with_other_rounding_and_traps)};
     return cmocka_run_group_tests(tests, record_digests, NULL);
 }

@@ -81,9 +81,34 @@ static void a_program_may_be_launched_from_many_contexts(void **state)
     sw_context_destroy(context);
 }
 
+static void *allocate_here(void *user, size_t size)
+{
+    return pthread_equal(pthread_self(), *(pthread_t *)user) ? malloc(size) : NULL;
+}
+
+static void release_here(void *user, void *memory, size_t size)
+{
+    (void)size;
+    assert_true(pthread_equal(pthread_self(), *(pthread_t *)user));
+    free(memory);
+}
+
+static void only_the_caller_s_thread_uses_the_allocator(void **state)
+{
+    (void)state;
+    pthread_t caller = pthread_self();
+    sw_context *context = sw_context_create(&(sw_allocator){allocate_here, release_here, &caller});
+    context->pools_nothing = true;
+    EACH_CALL (each)
+        if (!is_right(make_call(each, context)))
+            fail_msg("%s allocates on another thread", each->name);
+    sw_context_destroy(context);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(contexts_share_nothing),
-                                       cmocka_unit_test(a_program_may_be_launched_from_many_contexts)};
+                                       cmocka_unit_test(a_program_may_be_launched_from_many_contexts),
+                                       cmocka_unit_test(only_the_caller_s_thread_uses_the_allocator)};
     return cmocka_run_group_tests(tests, record_digests, NULL);
 }
