@@ -13,7 +13,8 @@ add_dependencies(seawall-products ${exported})
 install(TARGETS ${exported} EXPORT Seawall INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/seawall TYPE INCLUDE)
 install(FILES README.md LICENSE DESTINATION ${doc_folder})
-install(DIRECTORY docs examples adapters DESTINATION ${doc_folder} REGEX "/(demo|build|__pycache__)$" EXCLUDE)
+# The headers are the API's reference, and the manual links to them.
+install(DIRECTORY docs examples adapters include DESTINATION ${doc_folder} REGEX "/(demo|build|__pycache__)$" EXCLUDE)
 
 write_basic_package_version_file(SeawallConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT Seawall NAMESPACE Seawall:: FILE SeawallTargets.cmake DESTINATION ${cmake_folder})

@@ -83,7 +83,27 @@ class Command(unittest.TestCase):
         self.assertIn("seawall opt", succeed(PREFIX / "bin/spirv-opt", "--help"))
 
 
+class Package(unittest.TestCase):
+    def test_making_one_leaves_the_list_of_installed_files_alone(self) -> None:
+        def manifests() -> list[str]:
+            return [path.read_text() for path in BUILD.glob("install_manifest.txt")]
+
+        before = manifests()
+        succeed("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", "packages")
+        self.assertEqual(manifests(), before)
+        listing = succeed("tar", "-tf", next(WORK.glob("packages/*.tar.gz")))
+        self.assertRegex(listing, "/bin/seawall\n")
+        self.assertNotRegex(listing, r"(?m)^[^/]*/bin/spirv-")
+
+
 class Help(unittest.TestCase):
+    def test_the_manual_s_links_lead_to_files_unless_they_are_to_the_source(self) -> None:
+        pages = list((PREFIX / "share/doc/seawall").rglob("*.md"))
+        self.assertGreater(len(pages), 10)
+        for page in pages:
+            for link in re.findall(r"\]\((?!\.\./src/)([-\w./]+)[#)]", page.read_text()):
+                self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
+
     def complete(self, *words: str) -> list[str]:
         script = '. "$0"; COMP_WORDS=(seawall "$@"); COMP_CWORD=$#; _seawall; echo "${COMPREPLY[@]}"'
         return succeed(
