@@ -80,12 +80,19 @@ static sw_module *read_and_link(sw_context *context, const sw_source *first, sw_
     return keep_one_kernel(sw_link_modules(parts, count), entry_point);
 }
 
+/* A program that was built against a later release may ask for more than this one has. */
+static void require_known(sw_context *context, const char *option, unsigned value, unsigned last)
+{
+    if (value > last)
+        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "this release has no %s %u", option, value);
+}
+
 sw_module *sw_read_source(sw_context *context, const sw_source *source, const sw_compile_options *options,
                           sw_debug_info *debug)
 {
-    if ((unsigned)options->robustness > SW_ROBUST_ALL)
-        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE, "there is no robustness %u",
-                (unsigned)options->robustness);
+    require_known(context, "optimisation", options->optimisation, SW_OPTIMISE_NOTHING);
+    require_known(context, "output", options->output, SW_OUTPUT_IR);
+    require_known(context, "robustness", options->robustness, SW_ROBUST_ALL);
     sw_module *module = options->linked_count ? read_and_link(context, source, *options)
                                               : read_one(context, source, options, debug, NULL);
     module->robustness = options->robustness;

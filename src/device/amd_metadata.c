@@ -109,7 +109,7 @@ static void read_required_size(record from, sw_signature *signature)
     if (sizes->count != 3)
         SW_FAIL_DAMAGED(from.context, "`%s` in its metadata does not have three numbers", key);
     for (unsigned axis = 0; axis < 3; axis++)
-        signature->required_size[axis] = bounded(from, key, &sizes->items[axis], SW_MAX_WORKGROUP_SIZE);
+        signature->required_size[axis] = bounded(from, key, &sizes->items[axis], SW_LARGEST_WORKGROUP);
 }
 
 static sw_device_kernel read_kernel(record from)
@@ -118,7 +118,7 @@ static sw_device_kernel read_kernel(record from)
         .info = {.name = text(from, required(from, ".name", SW_PACKED_STRING)),
                  .workgroup_bytes = number(from, ".group_segment_fixed_size", SW_MAX_WORKGROUP_BYTES),
                  .private_bytes = number(from, ".private_segment_fixed_size", SW_MAX_PRIVATE_BYTES)},
-        .signature = {.max_workgroup_size = number(from, ".max_flat_workgroup_size", SW_MAX_WORKGROUP_SIZE),
+        .signature = {.max_workgroup_size = number(from, ".max_flat_workgroup_size", SW_LARGEST_WORKGROUP),
                       .whole_workgroups = number_or(from, ".uniform_work_group_size", 1, false)},
         .argument_bytes = number(from, ".kernarg_segment_size", SW_MAX_ARGUMENT_BYTES),
         .needs_stack = number_or(from, ".uses_dynamic_stack", 1, false)};

@@ -73,8 +73,8 @@ static void describe(sw_arena *arena, sw_device_kernel *kernel)
                                        .is_in_constant_memory = parameter->space == SW_SPACE_CONSTANT};
         list[i] = &infos[i];
     }
-    if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_MAX_WORKGROUP_SIZE)
-        signature->max_workgroup_size = SW_MAX_WORKGROUP_SIZE;
+    if (signature->max_workgroup_size == 0 || signature->max_workgroup_size > SW_LARGEST_WORKGROUP)
+        signature->max_workgroup_size = SW_LARGEST_WORKGROUP;
     kernel->info.parameters = list;
     kernel->info.parameter_count = count - sw_kernel_prints(signature);
     kernel->info.max_workgroup_size = signature->max_workgroup_size;
@@ -109,6 +109,20 @@ static void load_object(sw_context *context, sw_program *program, const uint8_t 
         sw_load_amd_object(context, program, bytes, size);
 }
 
+static void refuse_changes_to_code(sw_context *context, const sw_compile_options *options)
+{
+    bool limits_registers =
+        options->max_vector_registers || options->max_scalar_registers || options->max_flags;
+    const char *change = options->robustness != SW_ROBUST_NONE ? "made robust"
+                         : limits_registers                    ? "given fewer registers"
+                         : options->subgroup_size              ? "given a subgroup size"
+                         : options->specialisation_count       ? "specialised"
+                                                               : NULL;
+    if (change)
+        sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE,
+                "a code object cannot be %s: ask for that when compiling its source", change);
+}
+
 static void load(sw_context *context, void *argument)
 {
     load_call *call = argument;
@@ -122,9 +136,7 @@ static void load(sw_context *context, void *argument)
     if (call->compiled) {
         load_object(context, program, call->compiled->data, call->compiled->size);
     } else if (sw_is_elf(source->data, source->size)) {
-        if (call->options.robustness != SW_ROBUST_NONE)
-            sw_fail(context, SW_INVALID_USAGE, SW_NOWHERE,
-                    "a code object cannot be made robust: ask for that when compiling its source");
+        refuse_changes_to_code(context, &call->options);
         load_object(context, program, source->data, source->size);
         check_object_target(context, program->target, call->options.target);
     } else {

@@ -9,7 +9,6 @@
 #include "seawall/run.h"
 
 enum {
-    SW_MAX_WORKGROUP_SIZE = 1024,
     SW_MAX_WORKGROUP_BYTES = 64 << 10,
     SW_MAX_PRIVATE_BYTES = 128 << 10,
     SW_MAX_ARGUMENT_BYTES = 16 << 20,

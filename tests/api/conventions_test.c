@@ -95,6 +95,11 @@ static void a_later_release_s_options_are_refused_only_if_set(void **state)
     call_each(newer, SW_OK, SW_INVALID_USAGE);
     newer[127] = 1;
     call_each(newer, SW_UNSUPPORTED, SW_UNSUPPORTED);
+
+    sw_context *context = sw_context_create(NULL);
+    sw_validate_options rules = {.size = sizeof rules, .limits_given = 1U << SW_LIMIT_COUNT};
+    assert_int_equal(sw_spirv_validate(context, &shader, &rules, NULL), SW_UNSUPPORTED);
+    sw_context_destroy(context);
 }
 
 static void a_failed_call_sets_its_result_to_null(void **state)

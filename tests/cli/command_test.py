@@ -106,6 +106,11 @@ class Usage(KernelsTest):
                 self.assertRegex(listing, rb"\bput\b")
                 self.assertNotRegex(listing, rb"keep|put3|spin|refused")
 
+    def test_a_code_object_cannot_be_changed_by_running_it(self) -> None:
+        self.succeed("compile", "k.ll", "-t", "gfx1100", "--kernel", "put", "-o", "k")
+        for option in ["--max-vgprs=32", "--max-sgprs=32", "--subgroup-size=64", "--spec=0=1"]:
+            self.refuse(2, "a code object cannot be", "run", "k", "--global", 1, option)
+
     def test_two_dashes_end_the_options(self) -> None:
         self.write("-k.ll", KERNELS)
         words = ["compile", "-t", "gfx900", "-o", "-"]

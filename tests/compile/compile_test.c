@@ -125,6 +125,13 @@ static void options_of_other_releases_work(void **state)
     sw_context_destroy(context);
     newer.later = 1;
     expect_failure(&source, &newer, SW_UNSUPPORTED, "too old");
+
+    sw_compile_options later_values[] = {usual, usual, usual};
+    later_values[0].optimisation = (sw_optimisation)(SW_OPTIMISE_NOTHING + 1);
+    later_values[1].output = (sw_output_kind)(SW_OUTPUT_IR + 1);
+    later_values[2].robustness = (sw_robustness)(SW_ROBUST_ALL + 1);
+    for (size_t i = 0; i < sizeof later_values / sizeof *later_values; i++)
+        expect_failure(&source, &later_values[i], SW_UNSUPPORTED, "this release has no");
 }
 
 int main(void)

@@ -24,6 +24,8 @@ static void read_options(sw_validator *v, sw_context *context, const sw_validate
 {
     sw_validate_options *options = &v->options;
     sw_read_sized_struct(context, options, sizeof *options, given);
+    if (options->limits_given >> SW_LIMIT_COUNT)
+        sw_fail(context, SW_UNSUPPORTED, SW_NOWHERE, "the options give a limit that this release lacks");
     v->environment = sw_spirv_require_environment(context, options->environment);
     v->vulkan = v->environment->api == SW_SPIRV_VULKAN;
     v->opencl = v->environment->api == SW_SPIRV_OPENCL;
