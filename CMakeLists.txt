@@ -10,7 +10,11 @@ project(Seawall VERSION ${version} LANGUAGES C DESCRIPTION "Fast compiler and em
 include(CMakeDependentOption)
 option(SEAWALL_SHARED "Build the shared libraries" ${PROJECT_IS_TOP_LEVEL})
 option(SEAWALL_INSTALL "Have rules for installing" ${PROJECT_IS_TOP_LEVEL})
-option(SEAWALL_WERROR "Stop at a compiler's warning" ${PROJECT_IS_TOP_LEVEL})
+set(is_known_compiler OFF) # a newer one's new warnings must not stop a newcomer's build
+if(CMAKE_C_COMPILER_VERSION VERSION_LESS 13 OR (CMAKE_C_COMPILER_ID STREQUAL Clang AND CMAKE_C_COMPILER_VERSION VERSION_LESS 20))
+    set(is_known_compiler ${PROJECT_IS_TOP_LEVEL})
+endif()
+option(SEAWALL_WERROR "Stop at a compiler's warning" ${is_known_compiler})
 cmake_dependent_option(SEAWALL_RUN "Build seawall-run and the command" ${PROJECT_IS_TOP_LEVEL} "NOT WIN32" OFF)
 cmake_dependent_option(SEAWALL_OPENCL "Build the OpenCL driver" ${PROJECT_IS_TOP_LEVEL} SEAWALL_RUN OFF)
 cmake_dependent_option(SEAWALL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL}
@@ -27,11 +31,12 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_UNITY_BUILD OFF) # files have static names in common
 include(GNUInstallDirs)
 
-# Contraction is off because float results must be the same on every host.
+# Float results must be the same on every host, and whatever flags a parent project has.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-    $<$<BOOL:${SEAWALL_WERROR}>:-Werror> -ffp-contract=off -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+    $<$<BOOL:${SEAWALL_WERROR}>:-Werror> -fno-fast-math -ffp-contract=off -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 if(SEAWALL_SANITIZE)
     add_compile_options(-fsanitize=${SEAWALL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${SEAWALL_SANITIZE})

@@ -67,7 +67,7 @@ sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 sanitize:
 	@tools/install build test
 	@$(call configure,build-sanitize) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
-		-DSEAWALL_SANITIZE=address,undefined
+		-DSEAWALL_SANITIZE=address,undefined -DSEAWALL_WERROR=ON
 	@cmake --build build-sanitize --parallel $(JOBS)
 	@$(CTEST) --test-dir build-sanitize
 
