@@ -101,7 +101,7 @@ class Help(unittest.TestCase):
         pages = list((PREFIX / "share/doc/seawall").rglob("*.md"))
         self.assertGreater(len(pages), 10)
         for page in pages:
-            for link in re.findall(r"\]\((?!\.\./src/)([-\w./]+)[#)]", page.read_text()):
+            for link in re.findall(r"\]\(([-\w./]+)[#)]", page.read_text()):
                 self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
 
     def complete(self, *words: str) -> list[str]:
