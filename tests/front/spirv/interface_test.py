@@ -168,7 +168,7 @@ class Interface(ShaderTest):
         module = self.write("in.spvasm", assembly("").replace("OpDecorate %buffer Binding 0", ""))
         words = ["compile", module, "-t", "gfx900", "-o", "object"]
         self.refuse(1, "needs a Binding decoration", *words, "--target-env", "vulkan1.3")
-        self.refuse(2, "environment 'metal'", *words, "--target-env", "metal")
+        self.refuse(2, "environment `metal`", *words, "--target-env", "metal")
         self.succeed(*words, "--target-env", "spv1.6")
 
     def test_variables_that_vulkan_forbids_are_refused(self):
