@@ -92,8 +92,10 @@ static void encode(emitter *e, const sw_amd_inst *inst)
     e->code.size += 4 * sw_amd_encode(e->stream->target, inst, words);
     e->code.instruction_count++;
     for (size_t i = 0; i < SW_AMD_MAX_WORDS; i++)
-        memcpy(bytes + 4 * i, (uint8_t[]){(uint8_t)words[i], (uint8_t)(words[i] >> 8), (uint8_t)(words[i] >> 16),
-                                          (uint8_t)(words[i] >> 24)}, 4);
+        memcpy(bytes + 4 * i,
+               (uint8_t[]){(uint8_t)words[i], (uint8_t)(words[i] >> 8), (uint8_t)(words[i] >> 16),
+                           (uint8_t)(words[i] >> 24)},
+               4);
 }
 
 /* For an instruction that is no item of the stream. */

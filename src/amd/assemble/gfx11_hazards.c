@@ -233,7 +233,8 @@ void sw_amd_cure_gfx11_hazards(sw_amd_stream *stream)
             exposed = TRANS_VALUS + 1;
         if (is_valu(inst) && (guards_every_valu || exposed))
             guard_valu(stream, i, found, exposed > 0);
-        exposed = sw_amd_has_trait(inst, SW_AMD_TRANS) ? TRANS_VALUS + 1 : exposed - (exposed && is_valu(inst));
+        exposed =
+            sw_amd_has_trait(inst, SW_AMD_TRANS) ? TRANS_VALUS + 1 : exposed - (exposed && is_valu(inst));
         if (inst->opcode == SW_S_SWAPPC_B64 || inst->opcode == SW_S_SETPC_B64)
             guard_call_or_return(stream, i, found);
         else if (found.lane_masks && (is_valu(inst) || sw_amd_info_of(inst)->format <= SW_AMD_SOPP))

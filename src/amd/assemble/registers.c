@@ -8,10 +8,11 @@ static unsigned find_results(const sw_amd_target *target, const sw_amd_inst *ins
     for (unsigned slot = 0; slot < 2; slot++)
         if (info->destinations[slot] && inst->destinations[slot] != SW_AMD_NONE &&
             inst->destinations[slot] != SW_AMD_NULL)
-            found->items[count++] = (sw_amd_span){inst->destinations[slot],
-                                                  (uint16_t)sw_amd_slot_dwords(target, info->destinations[slot])};
+            found->items[count++] = (sw_amd_span){
+                inst->destinations[slot], (uint16_t)sw_amd_slot_dwords(target, info->destinations[slot])};
     if (SW_RARELY(info->format == SW_AMD_VOPD))
-        tied = (sw_amd_table[inst->dual[0]].traits & SW_AMD_TIED ? 1 : 0) | (sw_amd_table[inst->dual[1]].traits & SW_AMD_TIED ? 2 : 0);
+        tied = (sw_amd_table[inst->dual[0]].traits & SW_AMD_TIED ? 1 : 0) |
+               (sw_amd_table[inst->dual[1]].traits & SW_AMD_TIED ? 2 : 0);
     if (SW_RARELY(tied == 1))
         SW_SWAP(sw_amd_span, found->items[0], found->items[1]);
     found->results = (uint8_t)count;
@@ -40,7 +41,8 @@ void sw_amd_find_registers(const sw_amd_target *target, const sw_amd_inst *inst,
         spans[inst->opcode == SW_V_MOVRELS_B32].count = (uint16_t)SW_MAX(inst->literal, 1);
     if (reads_vcc)
         spans[count++] = (sw_amd_span){SW_AMD_VCC, target->wave_size / 32};
-    else if (SW_RARELY(info->format == SW_AMD_FLAT || info->format == SW_AMD_SCRATCH) && !sw_amd_is_rdna(target))
+    else if (SW_RARELY(info->format == SW_AMD_FLAT || info->format == SW_AMD_SCRATCH) &&
+             !sw_amd_is_rdna(target))
         spans[count++] = (sw_amd_span){SW_AMD_FLAT_SCRATCH, 2};
     found->count = (uint8_t)count;
 }

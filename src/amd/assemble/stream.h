@@ -73,7 +73,7 @@ typedef struct sw_amd_stream {
     const sw_amd_target *target;
     sw_amd_item *items;
     uint32_t count;
-    uint32_t *offsets; /* the function's */
+    uint32_t *offsets;     /* the function's */
     sw_amd_window *window; /* interleave.c's, from one block to the next */
 } sw_amd_stream;
 

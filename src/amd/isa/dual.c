@@ -107,7 +107,8 @@ bool sw_amd_make_dual(const sw_amd_target *target, const sw_amd_inst *a, const s
     if (sw_amd_dual_number(a->opcode) >= FIRST_ONLY_IN_Y)
         SW_SWAP(const sw_amd_inst *, a, b);
     if (a->encoding != SW_AMD_PLAIN || b->encoding != SW_AMD_PLAIN || !sw_amd_has_opcode(target, SW_V_DUAL) ||
-        check_pairing(target, a, b) || (sw_amd_has_literal(a) && sw_amd_has_literal(b) && a->literal != b->literal) ||
+        check_pairing(target, a, b) ||
+        (sw_amd_has_literal(a) && sw_amd_has_literal(b) && a->literal != b->literal) ||
         may_overload_bus(target, a, b))
         return false;
     sw_amd_inst pair = sw_amd_blank(SW_V_DUAL);
