@@ -5,7 +5,7 @@
 #   make install    under PREFIX, /usr/local by default; DESTDIR is honoured
 #   make package    a .deb and a tarball, in build/packages
 #   make demo       compile an example kernel and run it
-#   make test       the tests; ONLY=REGEX picks some
+#   make test       the tests; ONLY=REGEX picks some, and SKIP=REGEX leaves some out
 #   make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make trials     the packages, other compilers and a fresh Debian; ONLY="deb fetch" picks some
 #   make threads    the library from many threads, under ThreadSanitizer
@@ -26,7 +26,8 @@
 #   make clean
 
 JOBS ?= $(shell nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
-CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900 $(if $(ONLY),-R '$(ONLY)')
+CTEST = ctest --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900 $(if $(ONLY),-R '$(ONLY)') \
+	$(if $(SKIP),-E '$(SKIP)')
 
 # A folder that is already configured keeps its generator.
 configure = cmake -S . -B $(1) $(if $(wildcard $(1)/CMakeCache.txt),,-G Ninja) --log-level=WARNING
@@ -61,13 +62,14 @@ test:
 	@cmake --build build --parallel $(JOBS)
 	@$(CTEST) --test-dir build
 
-# A sanitizer's usual exit status, 1, would pass for the command's refusal of bad input.
+# A sanitizer's usual exit status, 1, would pass for the command's refusal of bad input. A fixed address spares
+# each of the tests' many processes half a million relocations.
 sanitize: export ASAN_OPTIONS = exitcode=99
 sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
 sanitize:
 	@tools/install build test
 	@$(call configure,build-sanitize) -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" \
-		-DSEAWALL_SANITIZE=address,undefined -DSEAWALL_WERROR=ON
+		-DSEAWALL_SANITIZE=address,undefined -DSEAWALL_WERROR=ON -DCMAKE_EXE_LINKER_FLAGS=-no-pie
 	@cmake --build build-sanitize --parallel $(JOBS)
 	@$(CTEST) --test-dir build-sanitize
 
