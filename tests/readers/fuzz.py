@@ -19,7 +19,6 @@ from pathlib import Path
 
 import seeds
 
-TURN_SECONDS = 180
 MOST_CRASHES = 3  # each ends a turn early, so a reader with more waits for them to be fixed
 COLUMNS = ["time", "reader", "seconds", "runs", "edges", "findings"]
 
@@ -84,7 +83,9 @@ class Campaign:
             "-close_fd_mask=2",
             "-print_final_stats=1",
         ]
-        seconds = max(10, min(TURN_SECONDS, round(self.seconds - self.clean_seconds(reader))))
+        # A turn begins by running the whole corpus again, which can take minutes, so it is not cut up. The
+        # limit is counted in ticks and may come early.
+        seconds = round(1.05 * (self.seconds - self.clean_seconds(reader))) + 1
         with (own / "output").open("w") as output:
             process = subprocess.Popen([*self.command(reader), *options, own / "corpus"], stderr=output)
             resource.prlimit(process.pid, resource.RLIMIT_CPU, (seconds, resource.RLIM_INFINITY))
